@@ -3,7 +3,7 @@
 //! Any valid module has a tree. What the tree cannot say is a `Foreign` node that names the construct,
 //! so only work that reaches the node is affected. `match` and `del xs[i]` are spelled with other nodes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use num_bigint::BigInt;
@@ -32,6 +32,29 @@ impl Module {
             Some(Global::Function(function)) => Some(function),
             _ => None,
         }
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &Arc<Function>> {
+        self.globals.keys().filter_map(|name| self.function(name))
+    }
+
+    /// Calls `visit` on `nodes`, on all inside them, and on every top-level function that they reach.
+    pub fn reach<'m>(&'m self, nodes: impl IntoIterator<Item = Node<'m>>, visit: &mut impl FnMut(Node<'m>)) {
+        let (mut todo, mut seen): (Vec<_>, _) = (nodes.into_iter().collect(), BTreeSet::new());
+        while let Some(next) = todo.pop() {
+            next.walk(&mut |node| {
+                visit(node);
+                let new = node.globals().iter().filter(|name| seen.insert(*name));
+                todo.extend(new.filter_map(|name| self.function(name)).flat_map(|function| function.nodes()));
+            });
+        }
+    }
+
+    /// The top-level names that `nodes` mention, themselves or through the functions that they reach.
+    pub fn mentions<'m>(&'m self, nodes: impl IntoIterator<Item = Node<'m>>) -> BTreeSet<&'m str> {
+        let mut found = BTreeSet::new();
+        self.reach(nodes, &mut |node| found.extend(node.globals().iter().map(String::as_str)));
+        found
     }
 
     pub fn name(&self, local: Local) -> &str {
@@ -271,6 +294,44 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The top-level names that this one node mentions.
+    pub fn globals(self) -> &'a [String] {
+        match self {
+            Self::Expr(Expr { kind: ExprKind::Global(name), .. }) => std::slice::from_ref(name),
+            Self::Expr(Expr { kind: ExprKind::Foreign(_, names), .. })
+            | Self::Stmt(Stmt { kind: StmtKind::Foreign(_, names), .. }) => names,
+            _ => &[],
+        }
+    }
+
+    /// Each name, index or slice that this one node assigns, with the expression that its value comes from.
+    pub fn assignments(self) -> Vec<(&'a Expr, &'a Expr)> {
+        let written: Vec<_> = match self {
+            Self::Stmt(stmt) => match &stmt.kind {
+                StmtKind::Assign(targets, value) => targets.iter().map(|target| (target, value)).collect(),
+                StmtKind::Update(target, _, value) | StmtKind::For { target, iterable: value, .. } => {
+                    vec![(target, value)]
+                }
+                _ => Vec::new(),
+            },
+            Self::Expr(expr) => match &expr.kind {
+                ExprKind::Walrus(target, value) => vec![(&**target, &**value)],
+                ExprKind::Comprehension(inner) => {
+                    inner.clauses.iter().map(|clause| (&clause.target, &clause.iterable)).collect()
+                }
+                _ => Vec::new(),
+            },
+        };
+        let each =
+            |(target, value): (&'a Expr, _)| target.unpacked().into_iter().map(move |one| (one, value));
+        written.into_iter().flat_map(each).collect()
+    }
+
+    /// The names, indices and slices that this one node assigns.
+    pub fn targets(self) -> impl Iterator<Item = &'a Expr> {
+        self.assignments().into_iter().map(|(target, _)| target)
+    }
+
     /// The nodes directly inside this one.
     pub fn children(self) -> Vec<Node<'a>> {
         let block = |block: &'a [Stmt]| block.iter().map(Node::Stmt);
@@ -343,6 +404,24 @@ impl<'a> Node<'a> {
                 | ExprKind::Library(_)
                 | ExprKind::Foreign(..) => Vec::new(),
             },
+        }
+    }
+}
+
+impl Expr {
+    /// The names, indices and slices in an assignment's target, from left to right.
+    pub fn unpacked(&self) -> Vec<&Self> {
+        match &self.kind {
+            ExprKind::Tuple(items) => items.iter().flat_map(Self::unpacked).collect(),
+            ExprKind::Starred(inner) => inner.unpacked(),
+            _ => vec![self],
+        }
+    }
+
+    pub fn as_local(&self) -> Option<Local> {
+        match self.kind {
+            ExprKind::Local(local) => Some(local),
+            _ => None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::syntax::{Expr, ExprKind, Function, Global, Module, Node, Stmt, StmtKind};
+use crate::syntax::{Expr, ExprKind, Function, Global, Local, Module, Node, Operator, Stmt, StmtKind};
 
 /// Methods and functions that change a collection.
 const MUTATORS: &str = "__delitem__ add append appendleft clear difference_update discard extend extendleft \
@@ -13,64 +13,58 @@ pub fn is_mutator(name: &str) -> bool {
     MUTATORS.split(' ').any(|known| known == name)
 }
 
-/// Calls `visit` on `nodes`, on all inside them, and on every top-level function that they reach.
-pub fn reach<'m>(
-    module: &'m Module,
-    nodes: impl IntoIterator<Item = Node<'m>>,
-    visit: &mut impl FnMut(Node<'m>),
-) {
-    let (mut todo, mut seen): (Vec<_>, _) = (nodes.into_iter().collect(), BTreeSet::new());
-    while let Some(next) = todo.pop() {
-        next.walk(&mut |node| {
-            visit(node);
-            let functions =
-                names(node).iter().filter(|name| seen.insert(*name)).filter_map(|name| module.function(name));
-            todo.extend(functions.flat_map(|function| function.nodes()));
-        });
-    }
-}
-
-/// The top-level names that this one node mentions.
-fn names(node: Node<'_>) -> &[String] {
-    match node {
-        Node::Expr(Expr { kind: ExprKind::Global(name), .. }) => std::slice::from_ref(name),
-        Node::Expr(Expr { kind: ExprKind::Foreign(_, names), .. })
-        | Node::Stmt(Stmt { kind: StmtKind::Foreign(_, names), .. }) => names,
-        _ => &[],
-    }
-}
-
-fn mentions<'m>(module: &'m Module, nodes: impl IntoIterator<Item = Node<'m>>) -> BTreeSet<&'m str> {
-    let mut found = BTreeSet::new();
-    reach(module, nodes, &mut |node| found.extend(names(node).iter().map(String::as_str)));
+fn variables_in<'m>(module: &'m Module, nodes: impl IntoIterator<Item = Node<'m>>) -> BTreeSet<&'m str> {
+    let mut found = module.mentions(nodes);
     found.retain(|name| matches!(module.globals.get(*name), Some(Global::Variable(_))));
     found
 }
 
 /// Whether running `nodes` may change a collection. `x += y` counts unless `y` is plainly a number.
 pub fn mutates<'m>(module: &'m Module, nodes: impl IntoIterator<Item = Node<'m>>) -> bool {
-    fn stores(target: &Expr) -> bool {
-        match &target.kind {
-            ExprKind::Tuple(items) => items.iter().any(stores),
-            ExprKind::Starred(inner) => stores(inner),
-            kind => !matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)),
-        }
+    let (mut sources, mut todo, mut found) = (sources(module), nodes.into_iter().collect::<Vec<_>>(), false);
+    while !found && !todo.is_empty() {
+        module.reach(std::mem::take(&mut todo), &mut |node| {
+            found |= is_mutation(node);
+            // A variable may hold a function, a method or a generator, which runs where it is used.
+            if let Node::Expr(Expr { kind: ExprKind::Local(local), .. }) = node {
+                todo.extend(sources.remove(local).into_iter().flatten());
+            }
+        });
     }
-    let mut found = false;
-    reach(module, nodes, &mut |node| {
-        found |= match node {
-            Node::Stmt(Stmt { kind: StmtKind::Assign(targets, _), .. }) => targets.iter().any(stores),
-            Node::Stmt(Stmt { kind: StmtKind::For { target, .. }, .. }) => stores(target),
-            Node::Stmt(Stmt { kind: StmtKind::Update(target, op, value), .. }) => {
-                stores(target) || op.symbol() == "*" || !matches!(value.kind, ExprKind::Int(_))
+    found
+}
+
+fn is_mutation(node: Node<'_>) -> bool {
+    let stores =
+        node.targets().any(|target| !matches!(target.kind, ExprKind::Local(_) | ExprKind::Global(_)));
+    stores
+        || match node {
+            Node::Stmt(Stmt { kind: StmtKind::Update(_, op, value), .. }) => {
+                *op == Operator::Multiply || !matches!(value.kind, ExprKind::Int(_))
             }
             Node::Expr(Expr { kind: ExprKind::Attribute(_, name) | ExprKind::Library(name), .. }) => {
                 name == "collections.defaultdict" || is_mutator(name)
             }
             _ => false,
-        };
-    });
-    found
+        }
+}
+
+/// What is assigned to each variable of a function.
+fn sources(module: &Module) -> HashMap<Local, Vec<Node<'_>>> {
+    let mut sources = HashMap::<_, Vec<_>>::new();
+    let mut visit = |node| {
+        if let Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. }) = node {
+            sources.entry(*local).or_default().push(node);
+        }
+        for (target, value) in node.assignments() {
+            target
+                .as_local()
+                .into_iter()
+                .for_each(|local| sources.entry(local).or_default().push(Node::Expr(value)));
+        }
+    };
+    module.functions().flat_map(|function| function.nodes()).for_each(|node| node.walk(&mut visit));
+    sources
 }
 
 /// What is known of a module's variables without running it.
@@ -123,9 +117,9 @@ impl<'m> Variables<'m> {
     /// print or may fail on purpose.
     pub fn setup(&self, function: &'m Function, effects: bool) -> Vec<&'m Stmt> {
         let module = self.module;
-        let mut needed = mentions(module, function.nodes());
+        let mut needed = variables_in(module, function.nodes());
         let mut left: Vec<_> =
-            module.body.iter().map(|stmt| Some(mentions(module, [Node::Stmt(stmt)]))).collect();
+            module.body.iter().map(|stmt| Some(variables_in(module, [Node::Stmt(stmt)]))).collect();
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (stmt, mentioned) in module.body.iter().zip(&mut left) {
@@ -164,27 +158,15 @@ impl<'m> Variables<'m> {
 
 /// The top-level names that a statement assigns, each as often as it does.
 fn assigned(stmt: &Stmt) -> Vec<&str> {
-    fn add<'m>(target: &'m Expr, found: &mut Vec<&'m str>) {
-        match &target.kind {
-            ExprKind::Global(name) => found.push(name),
-            ExprKind::Tuple(items) => items.iter().for_each(|item| add(item, found)),
-            ExprKind::Starred(inner) => add(inner, found),
-            _ => {}
-        }
-    }
     let mut found = Vec::new();
-    Node::Stmt(stmt).walk(&mut |node| match node {
-        Node::Stmt(Stmt { kind: StmtKind::Assign(targets, _), .. }) => {
-            targets.iter().for_each(|each| add(each, &mut found))
+    Node::Stmt(stmt).walk(&mut |node| {
+        // A `:=` may run any number of times.
+        let times = if matches!(node, Node::Expr(_)) { 2 } else { 1 };
+        for target in node.targets() {
+            if let ExprKind::Global(name) = &target.kind {
+                found.extend(std::iter::repeat_n(name.as_str(), times));
+            }
         }
-        Node::Stmt(Stmt { kind: StmtKind::Update(target, ..) | StmtKind::For { target, .. }, .. }) => {
-            add(target, &mut found)
-        }
-        // It may run any number of times.
-        Node::Expr(Expr { kind: ExprKind::Walrus(target, _), .. }) => {
-            (0..2).for_each(|_| add(target, &mut found))
-        }
-        _ => {}
     });
     found
 }

@@ -34,7 +34,7 @@ pub(super) fn assignment<'a>(module: &'a Module, name: &str) -> Option<(Span, &'
     let mut bindings = 0;
     for stmt in &module.body {
         Node::Stmt(stmt).walk(&mut |node| {
-            bindings += targets(node).iter().filter(|target| is_named(target, name)).count();
+            bindings += node.targets().filter(|target| is_named(target, name)).count();
         });
     }
     let assigned = |stmt: &'a Stmt| match &stmt.kind {
@@ -71,7 +71,7 @@ fn hidden_use(module: &Module, name: &str) -> bool {
 }
 
 fn functions(module: &Module) -> impl Iterator<Item = Node<'_>> {
-    module.globals.keys().filter_map(|name| module.function(name)).flat_map(|function| function.nodes())
+    module.functions().flat_map(|function| function.nodes())
 }
 
 fn is_named(expr: &Expr, name: &str) -> bool {
@@ -91,37 +91,12 @@ fn share<'a>(target: &Expr, value: &'a Expr, name: &str) -> Option<&'a Expr> {
     }
 }
 
-/// The names, indices and slices that `node` itself assigns to.
-fn targets(node: Node<'_>) -> Vec<&Expr> {
-    let mut pending: Vec<&Expr> = match node {
-        Node::Stmt(stmt) => match &stmt.kind {
-            StmtKind::Assign(targets, _) => targets.iter().collect(),
-            StmtKind::Update(target, ..) | StmtKind::For { target, .. } => vec![target],
-            _ => Vec::new(),
-        },
-        Node::Expr(expr) => match &expr.kind {
-            ExprKind::Walrus(target, _) => vec![target],
-            ExprKind::Comprehension(inner) => inner.clauses.iter().map(|clause| &clause.target).collect(),
-            _ => Vec::new(),
-        },
-    };
-    let mut found = Vec::new();
-    while let Some(target) = pending.pop() {
-        match &target.kind {
-            ExprKind::Tuple(items) | ExprKind::List(items) => pending.extend(items),
-            ExprKind::Starred(inner) => pending.push(inner),
-            _ => found.push(target),
-        }
-    }
-    found
-}
-
 /// Whether every mention of `name` under `root` only reads it.
 fn reads(root: Node<'_>, name: &str, nested: bool) -> bool {
     let mut safe = !matches!(root, Node::Expr(expr) if is_named(expr, name));
     let mut bindings = Vec::new();
     root.walk(&mut |node| {
-        let targets = targets(node);
+        let targets: Vec<_> = node.targets().collect();
         bindings.extend(targets.iter().copied().filter(|target| is_named(target, name)));
         let mentions = node.children().into_iter().filter_map(|child| match child {
             Node::Expr(expr) if is_named(expr, name) => Some(expr),

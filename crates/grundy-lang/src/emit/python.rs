@@ -8,7 +8,6 @@ use ruff_python_ast as ast;
 use ruff_text_size::Ranged;
 
 use super::listed;
-use crate::compile::needs::reach;
 use crate::diagnostic::Diagnostic;
 use crate::parse::bindings::{Binder, Bindings, Mentions};
 use crate::parse::validity::checked_suite;
@@ -213,7 +212,7 @@ impl<'m> Program<'m> {
         };
         let top_level =
             self.module.body.iter().filter(|stmt| self.own.iter().any(|block| block.span == stmt.span));
-        reach(self.module, function.nodes().chain(top_level.map(Node::Stmt)), &mut |node| match node {
+        self.module.reach(function.nodes().chain(top_level.map(Node::Stmt)), &mut |node| match node {
             Node::Stmt(Stmt { kind: StmtKind::For { iterable, .. }, .. }) => {
                 harmless += usize::from(is_heaps(iterable))
             }
