@@ -12,6 +12,8 @@ fn family(ty: &Type) -> Option<&'static str> {
     match ty {
         _ if is_number(ty) => Some("number"),
         Type::Collection(kind, _) if *kind == Kind::Mixed || kind.is_dict() => None,
+        // These may stand for a bare position.
+        Type::Sum(_) | Type::Score(_) => None,
         _ => Some(ty.as_compared().name()),
     }
 }
@@ -69,6 +71,7 @@ impl<'m> Lower<'m> {
                 self.choose(a.word(), some, none).map(|holds| holds.word())
             }
             (_, Type::Optional(_)) => self.equal(b, a),
+            (Type::None, _) | (_, Type::None) => Ok(Word::Const(0)),
             (x, y) if family(x).zip(family(y)).is_some_and(|(x, y)| x != y) => Ok(Word::Const(0)),
             (Type::Float, _) | (_, Type::Float) if is_number(&a.ty) && is_number(&b.ty) => {
                 self.on_exact_floats(Op::FloatEqual, &a, &b)

@@ -77,7 +77,16 @@ impl<'m> Lower<'m> {
         let nonzero = match &data.ty {
             Type::Bool => return Ok(data.word()),
             Type::None | Type::Unknown(_) => Word::Const(0),
-            Type::Ending | Type::Sum(_) | Type::Score(_) => Word::Const(1),
+            Type::Ending => Word::Const(1),
+            // A bare position is kept as a sum of one part, or as a move that scores nothing.
+            Type::Sum(_) | Type::Score(_) => {
+                let real = match data.ty {
+                    Type::Score(_) => data.word(),
+                    _ => self.length(data.payload().into()).map(|parts| self.op(Op::NotEqual, parts, 1))?,
+                };
+                self.unless(real, |lower| lower.leave("the truth of a move that may be a bare position"))?;
+                Word::Const(1)
+            }
             Type::Int => data.word(),
             Type::Float => self.op(Op::ShiftLeft, data.word(), 1),
             Type::Optional(_) => {

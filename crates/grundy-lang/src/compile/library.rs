@@ -33,11 +33,20 @@ fn find<'m>(module_name: &str, name: &str) -> Option<Closure<'m>> {
     module.function(name).map(|function| Closure::top_level(function, module))
 }
 
-/// Whether only the prelude may use this imported name.
+/// The function of the prelude for a built-in or an imported name.
+fn named<'m>(path: &str) -> Option<Closure<'m>> {
+    let (module, name) =
+        path.strip_prefix("of_").unwrap_or(path).split_once('.').unwrap_or(("builtins", path));
+    find(module, &name.replace('.', "_"))
+}
+
+/// Whether a game file's compiled code cannot use this imported name. Of most, nothing is known: not even
+/// whether they are true, or `None`.
 pub fn is_private(name: &str) -> bool {
-    ["intrinsics", "of_", "dict.", "int.", "list.", "operators.", "set.", "str."]
-        .iter()
-        .any(|prefix| name.starts_with(prefix))
+    let own = ["of_", "dict.", "int.", "list.", "operators.", "set.", "str."];
+    let special = ["len", "grundy.Sum", "sys.stderr", "sys.stdout"];
+    own.iter().any(|prefix| name.starts_with(prefix))
+        || !special.contains(&name) && constant(name).is_none() && named(name).is_none()
 }
 
 pub fn constant(name: &str) -> Option<Data> {
@@ -98,10 +107,7 @@ impl<'m> Lower<'m> {
             }
             _ => {}
         }
-        let (module, name) =
-            path.strip_prefix("of_").unwrap_or(path).split_once('.').unwrap_or(("builtins", path));
-        let closure =
-            find(module, &name.replace('.', "_")).ok_or_else(|| self.unsupported(format!("`{path}`")))?;
+        let closure = named(path).ok_or_else(|| self.unsupported(format!("`{path}`")))?;
         self.call_closure(&closure, arguments, callers)
     }
 

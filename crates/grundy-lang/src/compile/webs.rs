@@ -85,6 +85,9 @@ struct Flow {
     function: usize,
     /// Variables of closures that may run after a later assignment.
     shared: BTreeSet<Local>,
+    /// Variables of the other closures, which only a `:=` can assign before they run; and those that one does.
+    captured: BTreeSet<Local>,
+    named: BTreeSet<Local>,
     /// Variables that a `def` binds.
     functions: BTreeSet<Local>,
     /// Whether a closure made here can outlive its statement.
@@ -95,29 +98,25 @@ struct Flow {
 const EAGER: &str =
     "all any frozenset len list max min next set sorted sum tuple grundy.Heaps grundy.mex grundy.xor";
 
-fn locals_in<'a>(nodes: impl IntoIterator<Item = Node<'a>>, assigned_only: bool) -> BTreeSet<Local> {
-    fn targets(target: &Expr, found: &mut BTreeSet<Local>) {
-        match &target.kind {
-            ExprKind::Local(local) => drop(found.insert(*local)),
-            ExprKind::Tuple(items) => items.iter().for_each(|item| targets(item, found)),
-            ExprKind::Starred(inner) => targets(inner, found),
-            _ => {}
-        }
-    }
+fn mentioned<'a>(nodes: impl IntoIterator<Item = Node<'a>>) -> BTreeSet<Local> {
     let mut found = BTreeSet::new();
     let mut visit = |node| match node {
-        Node::Stmt(Stmt { kind: StmtKind::Assign(all, _), .. }) => {
-            all.iter().for_each(|each| targets(each, &mut found))
-        }
-        Node::Stmt(Stmt { kind: StmtKind::Update(target, ..) | StmtKind::For { target, .. }, .. }) => {
-            targets(target, &mut found);
-        }
-        Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. }) => drop(found.insert(*local)),
-        Node::Expr(Expr { kind: ExprKind::Walrus(target, _), .. }) => targets(target, &mut found),
-        Node::Expr(Expr { kind: ExprKind::Local(local), .. }) if !assigned_only => drop(found.insert(*local)),
+        Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. })
+        | Node::Expr(Expr { kind: ExprKind::Local(local), .. }) => drop(found.insert(*local)),
         _ => {}
     };
     nodes.into_iter().for_each(|node| node.walk(&mut visit));
+    found
+}
+
+/// The variables that are assigned under `root`, apart from those that belong to a comprehension.
+fn assigned(root: Node<'_>) -> BTreeSet<Local> {
+    let mut found = BTreeSet::new();
+    root.walk(&mut |node| match node {
+        Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. }) => drop(found.insert(*local)),
+        Node::Expr(Expr { kind: ExprKind::Comprehension(_), .. }) => {}
+        _ => found.extend(node.targets().filter_map(Expr::as_local)),
+    });
     found
 }
 
@@ -202,21 +201,19 @@ impl Flow {
         (self.state, self.function) = outer;
     }
 
-    fn share<'a>(&mut self, nodes: impl IntoIterator<Item = Node<'a>>, is_inside: impl Fn(Local) -> bool) {
-        self.shared.extend(locals_in(nodes, false).into_iter().filter(|local| !is_inside(*local)));
+    fn capture<'a>(
+        &mut self,
+        nodes: impl IntoIterator<Item = Node<'a>>,
+        own: &BTreeSet<Local>,
+        lasting: bool,
+    ) {
+        if lasting { &mut self.shared } else { &mut self.captured }.extend(mentioned(nodes).difference(own));
     }
 
     fn closure(&mut self, function: &Function, lasting: bool) {
         self.function(function);
-        if lasting {
-            let own: BTreeSet<_> = self
-                .owners
-                .iter()
-                .filter(|(_, owner)| **owner == place(function))
-                .map(|(local, _)| *local)
-                .collect();
-            self.share(function.nodes(), |local| own.contains(&local));
-        }
+        let own = self.owners.iter().filter(|(_, owner)| **owner == place(function)).map(|(local, _)| *local);
+        self.capture(function.nodes(), &own.collect(), lasting);
     }
 
     fn block(&mut self, block: &[Stmt]) {
@@ -227,6 +224,14 @@ impl Flow {
         let outer = std::mem::replace(&mut self.lasting, lasting);
         self.expr(expr);
         self.lasting = outer;
+    }
+
+    /// An item of a tuple or a generator. A closure there is handed on, even by a call that is eager.
+    fn item(&mut self, item: &Expr) {
+        self.expr_where(
+            self.lasting || matches!(item.kind, ExprKind::Lambda(_) | ExprKind::Comprehension(_)),
+            item,
+        );
     }
 
     fn stmt(&mut self, stmt: &Stmt) {
@@ -247,7 +252,7 @@ impl Flow {
                 self.either(|flow| flow.block(body), |flow| flow.block(orelse));
             }
             StmtKind::While { test, body, orelse } => {
-                let breaks = self.repeat(locals_in([Node::Stmt(stmt)], true), |flow| {
+                let breaks = self.repeat(assigned(Node::Stmt(stmt)), |flow| {
                     flow.expr(test);
                     let ended = flow.state.clone().filter(|_| !matches!(test.kind, ExprKind::Bool(true)));
                     flow.block(body);
@@ -257,8 +262,8 @@ impl Flow {
                 self.meet(breaks);
             }
             StmtKind::For { target, iterable, body, orelse } => {
-                let assigned = locals_in([Node::Stmt(stmt)], true);
-                let lasting = !assigned.is_disjoint(&locals_in([Node::Expr(iterable)], false));
+                let assigned = assigned(Node::Stmt(stmt));
+                let lasting = !assigned.is_disjoint(&mentioned([Node::Expr(iterable)]));
                 self.expr_where(lasting, iterable);
                 let breaks = self.repeat(assigned, |flow| {
                     let ended = flow.state.clone();
@@ -295,11 +300,11 @@ impl Flow {
     }
 
     fn assign(&mut self, target: &Expr) {
-        match &target.kind {
-            ExprKind::Local(local) => self.define(*local, place(target)),
-            ExprKind::Tuple(items) => items.iter().for_each(|item| self.assign(item)),
-            ExprKind::Starred(inner) => self.assign(inner),
-            _ => self.expr(target),
+        for target in target.unpacked() {
+            match target.as_local() {
+                Some(local) => self.define(local, place(target)),
+                None => self.expr(target),
+            }
         }
     }
 
@@ -319,7 +324,9 @@ impl Flow {
             ExprKind::Walrus(target, value) => {
                 self.expr_where(true, value);
                 self.assign(target);
+                self.named.extend(target.as_local());
             }
+            ExprKind::Tuple(items) | ExprKind::List(items) => items.iter().for_each(|item| self.item(item)),
             ExprKind::And(operands) | ExprKind::Or(operands) => self.short_circuit(operands),
             ExprKind::Compare(first, rest) => {
                 self.expr(first);
@@ -344,8 +351,8 @@ impl Flow {
     }
 
     fn comprehension(&mut self, expr: &Expr, Comprehension { kind, item, clauses }: &Comprehension) {
-        let assigned = locals_in([Node::Expr(expr)], true);
-        let lasting = *kind == ComprehensionKind::Generator && (self.lasting || !assigned.is_empty());
+        let assigned = assigned(Node::Expr(expr));
+        let lasting = self.lasting || !assigned.is_empty();
         self.expr(&clauses[0].iterable);
         self.repeat(assigned, |flow| {
             let ended = flow.state.clone();
@@ -361,20 +368,21 @@ impl Flow {
                     skipped.extend(flow.state.clone());
                 }
             }
-            flow.expr(item);
+            flow.item(item);
             flow.meet(skipped);
             ended
         });
         // The clauses were followed as one loop, which misses a target that a later clause binds again.
-        let targets = clauses.iter().flat_map(|clause| locals_in([Node::Expr(&clause.target)], false));
+        let targets = clauses.iter().flat_map(|clause| mentioned([Node::Expr(&clause.target)]));
         self.shared.extend(targets.duplicates());
-        if lasting {
-            let own = locals_in(clauses.iter().map(|clause| Node::Expr(&clause.target)), false);
-            self.share(Node::Expr(expr).children().into_iter().skip(1), |local| own.contains(&local));
+        if *kind == ComprehensionKind::Generator {
+            let own = mentioned(clauses.iter().map(|clause| Node::Expr(&clause.target)));
+            self.capture(Node::Expr(expr).children().into_iter().skip(1), &own, lasting);
         }
     }
 
     fn finish(mut self) -> Webs {
+        self.shared.extend(self.captured.intersection(&self.named));
         let count = self.definitions.len();
         let mut leaders: Vec<usize> = (0..count).collect();
         fn leader(leaders: &mut [usize], mut index: usize) -> usize {

@@ -83,7 +83,8 @@ impl Resolver {
                 tests.push(here(ExprKind::Or(choices)));
             }
             ast::Pattern::MatchSequence(case) => {
-                let kinds = ["tuple", "list", "range"].map(|name| here(ExprKind::Library(name.to_owned())));
+                let kinds = ["tuple", "list", "range", "collections.deque"]
+                    .map(|name| here(ExprKind::Library(name.to_owned())));
                 let arguments = vec![subject.clone(), here(ExprKind::Tuple(kinds.into()))];
                 tests.push(here(library_call("isinstance", arguments, span(pattern))));
                 let length = here(library_call("len", vec![subject.clone()], span(pattern)));

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use ruff_python_ast as ast;
+use ruff_python_ast::helpers::any_over_expr;
 
 use super::bindings::{Binder, Bindings, Mentions};
 use super::expr::{method_call, operator};
@@ -198,6 +199,13 @@ impl Resolver {
     fn parameters(&mut self, list: &ast::Parameters) -> Resolved<Vec<Parameter>> {
         if list.kwarg.is_some() {
             return Err("`**` parameters");
+        }
+        // The tree does not run a default. At the top level, one that does more than look leaves the module open.
+        let acts = |part: &ast::Expr| part.is_call_expr() || part.is_named_expr();
+        if self.depth > 0
+            && list.iter().filter_map(|each| each.default()).any(|default| any_over_expr(default, acts))
+        {
+            return Err("a call in a default value");
         }
         fn listed(
             group: &[ast::ParameterWithDefault],

@@ -10,7 +10,7 @@ use super::bindings::{Binder, Bindings, Mentions};
 use super::{Meaning, Resolver, names, span};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
-use crate::syntax::{ExprKind, Global, Stmt};
+use crate::syntax::{ExprKind, Global, Stmt, StmtKind};
 
 /// A top-level name's binding, before the bodies of functions are resolved.
 #[derive(Clone, PartialEq)]
@@ -27,6 +27,10 @@ struct Scope {
     bound: BTreeMap<String, Bound>,
     /// Whether a statement so far may have called one of the file's functions.
     called: bool,
+    /// What each name was bound to when a statement first used it.
+    used: BTreeMap<String, Option<Bound>>,
+    /// The names that definitions bind, each with the index of its statement.
+    definitions: Vec<(String, usize)>,
 }
 
 impl Scope {
@@ -47,6 +51,14 @@ impl Scope {
         self.bound.insert(name.to_owned(), merged);
     }
 
+    fn note_uses(&mut self, names: impl IntoIterator<Item = String>) {
+        for name in names {
+            let bound = self.bound.get(&name).cloned();
+            self.called |= matches!(bound, Some(Bound::Function(_) | Bound::Foreign(..)));
+            self.used.entry(name).or_insert(bound);
+        }
+    }
+
     /// Whether a decorator, a default or an annotation, which the tree does not run, may call the file's code.
     fn may_run_unseen(&self, stmt: &ast::Stmt) -> bool {
         let own = |expr: &ast::Expr| {
@@ -58,24 +70,20 @@ impl Scope {
         let runs = |expr: &ast::Expr| {
             any_over_expr(expr, |part: &ast::Expr| part.is_named_expr() || part.is_call_expr() && own(part))
         };
-        let in_parameters = |list: &ast::Parameters| {
-            list.iter().flat_map(|each| each.annotation().into_iter().chain(each.default())).any(runs)
-        };
-        match stmt {
-            ast::Stmt::FunctionDef(function) => {
-                let mut decorators = function.decorator_list.iter().map(|decorator| &decorator.expression);
-                decorators.any(|decorator| own(decorator.as_call_expr().map_or(decorator, |call| &call.func)))
-                    || in_parameters(&function.parameters)
-                    || function.returns.as_deref().is_some_and(runs)
+        let mut written =
+            parameters(stmt).flat_map(|each| each.annotation().into_iter().chain(each.default()));
+        written.any(runs)
+            || match stmt {
+                ast::Stmt::FunctionDef(function) => {
+                    let mut decorators =
+                        function.decorator_list.iter().map(|decorator| &decorator.expression);
+                    decorators
+                        .any(|decorator| own(decorator.as_call_expr().map_or(decorator, |call| &call.func)))
+                        || function.returns.as_deref().is_some_and(runs)
+                }
+                ast::Stmt::AnnAssign(declaration) => runs(&declaration.annotation),
+                _ => false,
             }
-            ast::Stmt::Assign(assign) => assign
-                .value
-                .as_lambda_expr()
-                .and_then(|lambda| lambda.parameters.as_deref())
-                .is_some_and(in_parameters),
-            ast::Stmt::AnnAssign(declaration) => runs(&declaration.annotation),
-            _ => false,
-        }
     }
 
     /// The binding that `name = lambda ...` or `name = a_function` makes.
@@ -89,6 +97,18 @@ impl Scope {
         };
         matches!(bound, Bound::Function(_) | Bound::Library(_)).then_some((&target.id, bound))
     }
+}
+
+/// The parameters of a `def` or of a named `lambda`.
+fn parameters(stmt: &ast::Stmt) -> impl Iterator<Item = ast::AnyParameterRef<'_>> {
+    let list = match stmt {
+        ast::Stmt::FunctionDef(function) => Some(&*function.parameters),
+        ast::Stmt::Assign(assign) => {
+            assign.value.as_lambda_expr().and_then(|lambda| lambda.parameters.as_deref())
+        }
+        _ => None,
+    };
+    list.into_iter().flatten()
 }
 
 pub(crate) fn is_main_guard(stmt: &ast::Stmt) -> bool {
@@ -142,6 +162,14 @@ impl Resolver {
             };
             globals.insert(name, global);
         }
+        // A definition that the tree does not hold may have been called, and have changed whatever it names.
+        for (name, index) in scope.definitions.iter().filter(|_| scope.called) {
+            if let Some(Global::Foreign(_, construct)) = globals.get(name) {
+                let names = Mentions::of(&suite[*index]).names.into_iter().collect();
+                body.push(Stmt { kind: StmtKind::Foreign(construct, names), span: span(&suite[*index]) });
+            }
+        }
+        body.sort_by_key(|stmt| stmt.span.start);
         Ok((body, globals))
     }
 
@@ -151,17 +179,18 @@ impl Resolver {
         suite: &'a [ast::Stmt],
     ) -> Result<(Scope, Vec<&'a ast::Stmt>), Diagnostic> {
         let (mut scope, mut executed, mut patched) = (Scope::default(), Vec::new(), Vec::new());
-        let mut used = BTreeMap::new();
         for (index, stmt) in suite.iter().enumerate().filter(|(_, stmt)| !is_main_guard(stmt)) {
             let mentions = Mentions::of(stmt);
             self.open |= names::REFLECTIVE.iter().any(|name| mentions.names.contains(name));
             self.open |= scope.may_run_unseen(stmt);
             patched.extend(mentions.patched);
+            scope.note_uses(parameters(stmt).filter_map(|each| each.default()).flat_map(Mentions::names_in));
             for (name, at) in mentions.rebound {
                 scope.bind(&name, Bound::Foreign(at, "`global`"), at);
             }
             if let Some((name, bound)) = scope.naming(stmt, index) {
                 scope.bind(name, bound, span(stmt));
+                scope.definitions.push((name.to_owned(), index));
                 continue;
             }
             if stmt.as_ann_assign_stmt().is_some_and(|declaration| declaration.value.is_none()) {
@@ -170,11 +199,7 @@ impl Resolver {
             let only_names =
                 stmt.is_function_def_stmt() || stmt.is_import_stmt() || stmt.is_import_from_stmt();
             if !only_names {
-                for name in mentions.names {
-                    let bound = scope.bound.get(&name).cloned();
-                    scope.called |= matches!(bound, Some(Bound::Function(_) | Bound::Foreign(..)));
-                    used.entry(name).or_insert(bound);
-                }
+                scope.note_uses(mentions.names);
                 executed.push(stmt);
             }
             let bindings = Bindings::of(std::slice::from_ref(stmt));
@@ -182,14 +207,17 @@ impl Resolver {
             for (name, binder, at) in bindings.bound {
                 let mut bound = match binder {
                     Binder::Assignment => Bound::Variable(at),
-                    Binder::Definition if only_names => Bound::Function(index),
+                    Binder::Definition if only_names => {
+                        scope.definitions.push((name.clone(), index));
+                        Bound::Function(index)
+                    }
                     Binder::Import(path) if only_names => {
                         check_import(&path, at).map(|()| Bound::Library(path))?
                     }
                     Binder::Definition | Binder::Import(_) => Bound::Foreign(at, "a conditional definition"),
                     Binder::Foreign(construct) => Bound::Foreign(at, construct),
                 };
-                let earlier_use = used.get(&name).filter(|seen| match seen {
+                let earlier_use = scope.used.get(&name).filter(|seen| match seen {
                     Some(bound) => matches!(bound, Bound::Library(_)),
                     None => names::is_builtin(&name),
                 });

@@ -7,3 +7,4 @@ mod inputs;
 mod meaning;
 mod programs;
 mod support;
+mod traps;

@@ -8,7 +8,7 @@ from intrinsics import fail
 def boundary(items: Any, x: Any, lo: int, hi: Any, after: bool) -> int:
     if lo < 0:
         fail("a bound cannot be negative")
-    low, high = lo, len(items) if hi is None else hi + 0
+    low, high = lo, len(items) if hi is None or hi == -1 else hi + 0
     while low < high:
         middle = (low + high) // 2
         if not x < items[middle] if after else items[middle] < x:

@@ -85,10 +85,11 @@ def str(value: Any = "", /) -> Any:
     return written(value)
 
 
-def print(*values: Any, sep: Any = " ", end: Any = "\n", file: Any = None, flush: Any = False) -> None:
+def print(*values: Any, sep: Any = None, end: Any = None, file: Any = None, flush: Any = False) -> None:
     if not kind(file, "None =sys.stderr =sys.stdout"):
         unsupported("printing to a file")
-    show(sep.join(str(value) for value in values) + end)
+    text = (" " if sep is None else sep).join(str(value) for value in values)
+    show(text + ("\n" if end is None else end))
 
 
 def ord(letter: Any, /) -> Any:
@@ -110,7 +111,7 @@ def bin(n: Any, /) -> Any:
 
 
 def abs(number: Any, /) -> Any:
-    if kind(number, "float"):
+    if kind(present(number), "float"):
         return -number if number < 0 else number + 0.0
     return larger(number, -number)
 
@@ -120,7 +121,7 @@ def divmod(a: Any, b: Any, /) -> Any:
 
 
 def round(number: Any, /) -> Any:
-    return int(on_floats(number, 0, "round")) if kind(number, "float") else integer(number)
+    return int(on_floats(number, 0, "round")) if kind(present(number), "float") else integer(number)
 
 
 def pow(base: Any, exp: Any, mod: Any = None) -> Any:
@@ -150,6 +151,8 @@ def isinstance(value: Any, classes: Any, /) -> Any:
         return kind(value, "tuple Heaps")
     if kind(classes, "=list"):
         return kind(value, "list")
+    if kind(classes, "=collections.deque"):
+        return kind(value, "deque")
     if kind(classes, "=str"):
         return kind(value, "str")
     if kind(classes, "=range"):
@@ -280,9 +283,18 @@ def filter(function: Any, items: Any, /) -> Any:
 def zip(*iterables: Any, strict: Any = False) -> Any:
     if strict and any(len(items) != len(iterables[0]) for items in iterables):
         leave("a strict `zip` of unequal lengths")
-    return zipped(iterables) if kind(iterables, "fixed") else columns([tuple(items) for items in iterables])
+    return zipped(iterables) if kind(iterables, "fixed") else columns([indexed(items) for items in iterables])
+
+
+def indexed(items: Any) -> Any:
+    """An iterable as a row in which later changes show."""
+    if kind(present(items), "iterator collection"):
+        unsupported("an iterator or a collection of several types here")
+    return present(items) if kind(present(items), "list deque") else gather(items, "tuple")
 
 
 def columns(rows: Any) -> Any:
-    for place in range(min((len(items) for items in rows), default=0)):
+    place = 0
+    while rows and all(place < len(items) for items in rows):
         yield tuple(items[place] for items in rows)
+        place += 1

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from intrinsics import fail, findable, gather, kind, locate, push, put, splice, stored, unsupported
+from intrinsics import fail, findable, gather, kind, locate, present, push, put, splice, stored, unsupported
 
 
 def place_of(table: Any, key: Any) -> int:
@@ -42,7 +42,7 @@ def assign(table: Any, key: Any, value: Any) -> None:
 
 
 def assign_all(table: Any, pairs: Any) -> None:
-    for key, value in items(pairs) if kind(pairs, "mapping") else pairs:
+    for key, value in items(present(pairs)) if kind(present(pairs), "mapping") else pairs:
         assign(table, key, value)
 
 
@@ -99,8 +99,10 @@ def clear(table: Any) -> None:
 def update(table: Any, other: Any, /) -> None:
     if not kind(table, "Counter"):
         assign_all(table, other)
-    elif kind(other, "mapping"):
-        for key, count in items(other):
+    elif other is None:
+        return
+    elif kind(present(other), "mapping"):
+        for key, count in items(present(other)):
             table[key] += count
     else:
         for key in other:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from intrinsics import fail, gather, integer, kind, known, sized, unsupported
+import of_builtins
+from intrinsics import fail, gather, integer, kind, known, present, sized, unsupported
 
 
 def product(*iterables: Any, repeat: int = 1) -> Any:
@@ -115,7 +116,7 @@ def chain_from_iterable(iterables: Any, /) -> Any:
 
 
 def count(start: int = 0, step: int = 1) -> Any:
-    number = integer(start)
+    number = present(start)
     while True:
         yield number
         number += step
@@ -126,7 +127,7 @@ def repeat(value: Any, times: Any = ...) -> Any:
 
 
 def cycle(items: Any, /) -> Any:
-    if kind(items, "iterator list set deque mapping"):
+    if kind(present(items), "iterator list set deque mapping collection"):
         unsupported("`cycle` over what may change or never end")
     while items:
         yield from items
@@ -192,10 +193,27 @@ def dropwhile(test: Any, items: Any, /) -> Any:
 
 
 def groupby(items: Any, key: Any = None) -> Any:
-    listed = gather(items, "tuple")
-    keys = listed if key is None else tuple(key(item) for item in listed)
-    start = 0
-    for stop in range(1, len(listed) + 1):
-        if stop == len(listed) or keys[stop] != keys[start]:
-            yield keys[start], iter(listed[start:stop])
-            start = stop
+    return groups((of_builtins.indexed(items), key, [0], []))
+
+
+def groups(reader: Any) -> Any:
+    """The reader has the items, the key, the next place, and any key and item that were read but not given."""
+    while has_more(reader):
+        wanted = reader[3][0][0]
+        yield wanted, group(reader, wanted)
+        for _ in group(reader, wanted):
+            pass
+
+
+def group(reader: Any, wanted: Any) -> Any:
+    while has_more(reader) and reader[3][0][0] == wanted:
+        yield reader[3].pop()[1]
+
+
+def has_more(reader: Any) -> bool:
+    items, key, place, ahead = reader
+    if not ahead and place[0] < len(items):
+        item = items[place[0]]
+        place[0] += 1
+        ahead.append((item if key is None else key(item), item))
+    return bool(ahead)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from intrinsics import fail, integer, kind, on_floats, square_root
+from intrinsics import fail, integer, kind, on_floats, present, square_root
 
 
 def isqrt(n: int, /) -> int:
@@ -55,11 +55,11 @@ def comb(n: int, k: int, /) -> int:
 
 
 def floor(x: Any, /) -> int:
-    return int(on_floats(x, 0, "floor")) if kind(x, "float") else integer(x)
+    return int(on_floats(x, 0, "floor")) if kind(present(x), "float") else integer(x)
 
 
 def ceil(x: Any, /) -> int:
-    return int(on_floats(x, 0, "ceil")) if kind(x, "float") else integer(x)
+    return int(on_floats(x, 0, "ceil")) if kind(present(x), "float") else integer(x)
 
 
 def sqrt(x: Any, /) -> Any:

@@ -41,6 +41,8 @@ def issuperset(items: Any, other: Any, /) -> bool:
 
 
 def isdisjoint(items: Any, other: Any, /) -> bool:
+    if kind(other, "iterator"):
+        return not any(item in items for item in other)
     return not merge(items, as_set(other), 2)
 
 
@@ -80,8 +82,18 @@ def clear(items: Any) -> None:
     splice(items, 0, len(items), ())
 
 
+def change(items: Any, others: Any, by_one: Any, keep: int) -> None:
+    """An iterator may look at the set, so each of its items takes effect at once."""
+    for other in others:
+        if kind(other, "iterator"):
+            for item in other:
+                by_one(items, item)
+        else:
+            splice(items, 0, len(items), merge(items, as_set(other), keep))
+
+
 def update(items: Any, *others: Any) -> None:
-    splice(items, 0, len(items), merged(items, others, 7))
+    change(items, others, add, 7)
 
 
 def intersection_update(items: Any, *others: Any) -> None:
@@ -89,7 +101,7 @@ def intersection_update(items: Any, *others: Any) -> None:
 
 
 def difference_update(items: Any, *others: Any) -> None:
-    splice(items, 0, len(items), merged(items, others, 1))
+    change(items, others, discard, 1)
 
 
 def symmetric_difference_update(items: Any, other: Any, /) -> None:

@@ -58,14 +58,14 @@ def rindex(text: Any, part: Any, start: Any = None, stop: Any = None, /) -> int:
 
 
 def startswith(text: Any, part: Any, start: Any = None, stop: Any = None, /) -> bool:
-    if kind(part, "tuple"):
+    if kind(present(part), "tuple"):
         return any(startswith(text, text_of(each), start, stop) for each in part)
     room = places(text, part, start, stop)
     return room.start < room.stop and stands_at(text, part, room.start)
 
 
 def endswith(text: Any, part: Any, start: Any = None, stop: Any = None, /) -> bool:
-    if kind(part, "tuple"):
+    if kind(present(part), "tuple"):
         return any(endswith(text, text_of(each), start, stop) for each in part)
     room = places(text, part, start, stop)
     return room.start < room.stop and stands_at(text, part, room.stop - 1)
