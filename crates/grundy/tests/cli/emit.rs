@@ -149,6 +149,23 @@ fn python_searches_where_there_is_no_rule() {
 }
 
 #[test]
+fn python_prints_a_winning_move() {
+    let format = "CASES = 'until end'\nOUTPUT = '{winner} {move}!'\n";
+    let program = |game: &str| Program::of(&format!("{game}{format}"), "python");
+    let by_rule = program(&format!("{TAKE}def first_wins(n):\n    return n % 3 != 0\n"));
+    assert_eq!(by_rule.run("3 1000000000001").ok(), "Second!\nFirst 999999999999!\n");
+    // The rule is wrong on what is not legal, and moves lead there.
+    let odd = "def legal(n):\n    return n % 2 == 1\ndef first_wins(n):\n    return n % 6 != 3\n";
+    program(&format!("{TAKE}{odd}")).agrees_with_judge("1 3 5 7 9 11");
+    let partisan = "def left_moves(a, b):\n    if a: yield a - 1, b\ndef right_moves(a, b):\n    if b: yield a, b - 1\n\
+        def first_wins(a, b):\n    return a > b\n";
+    program(partisan).agrees_with_judge("3 2\n2 2\n1 0\n");
+    let sums = "from grundy import Sum\ndef moves(n):\n    return range(n)\ndef start(a, b):\n    return Sum(a, b)\n\
+        def first_wins(a, b):\n    return a != b\n";
+    program(sums).agrees_with_judge("5 2\n1 4\n3 3\n");
+}
+
+#[test]
 fn python_runs_the_files_own_read_and_write() {
     let game = format!(
         "import grundy as g\n{TAKE}def first_wins(n):\n    print('noise')\n    return g.xor([n % 3]) != 0\n\
@@ -163,7 +180,7 @@ fn python_runs_the_files_own_read_and_write() {
 fn what_would_be_wrong_is_refused() {
     let rule = |body: &str| format!("{TAKE}def first_wins(n):\n    {}\n", body.replace("; ", "\n    "));
     emit(&rule("return n % 3 != 0 and n != 7"), "python").fails(1, "it says False for n = 7");
-    emit(&format!("OUTPUT = '{{move}}'\n{}", rule("return n % 3 != 0")), "python").fails(2, "game.py:1");
+    emit(&format!("OUTPUT = '{{move}}'\n{}", rule("return n % 3 != 0")), "cpp").fails(2, "game.py:1");
     for (body, cause) in [
         ("a = [0]; b = a; b.append(n); return len(a) > 1", "two names"),
         ("a = [0]; b = a; a.append(n); return len(b) > 1", "two names"),

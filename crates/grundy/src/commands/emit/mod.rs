@@ -165,7 +165,7 @@ pub fn program(game: &GameFile, language: Language, method: &Method) -> Result<S
     let mut remarks = title.map(str::to_owned).into_iter().chain([standing(method)]).collect_vec();
     let (mark, code) = match language {
         Language::Cpp => ("//", cpp::program(game, &format, &mut remarks)?),
-        Language::Python => ("#", python::program(game, &format, *method == Method::Search)?),
+        Language::Python => ("#", python::program(game, &format, *method == Method::Search, &mut remarks)?),
     };
     Ok(format!("{}\n{code}", remarks.iter().map(|remark| comment(mark, remark)).join("")))
 }
@@ -200,9 +200,13 @@ fn shows(game: &GameFile, format: &Format, name: &str, piece: &Piece) -> Option<
 
 fn check_format(game: &GameFile, format: &Format, language: Language) -> Result<(), Diagnostic> {
     if let Some(span) = shows(game, format, "moves", &Piece::Move) {
-        let fault =
-            Diagnostic::at(span, "the output has a winning move, which an emitted program does not find");
-        return Err(fault.help("`grundy judge` prints it"));
+        if game.module().function("write").is_some() || game.contract().scoring {
+            let cause = "an emitted program finds no moves for `write`, or in a scoring game";
+            return Err(Diagnostic::at(span, cause).help("`grundy judge` prints them"));
+        }
+        if language == Language::Cpp {
+            return Err(only_python(span, "the output has a winning move"));
+        }
     }
     if language == Language::Python {
         return Ok(());

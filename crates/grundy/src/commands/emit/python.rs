@@ -13,21 +13,75 @@ use crate::judge::format::{Arithmetic, Cases, Format, Item, Length, Piece, Size}
 
 const SEARCHED: [Entry; 5] = [Entry::Moves, Entry::LeftMoves, Entry::RightMoves, Entry::Ending, Entry::Start];
 
-pub fn program(game: &GameFile, format: &Format, searches: bool) -> Result<String, Diagnostic> {
+const WINNING_MOVE: &str = "\
+def winning_move(search, first, is_lost):
+    table = search.parts(first)
+    for place, position in enumerate(table if search.ended((table, 0)) is None else ()):
+        for result in search.movers[0](position) or ():
+            after = table[:place] + search.parts(result) + table[place + 1 :]
+            if is_lost(after):
+                return after";
+
+/// Adds to `remarks` how a move is found, if the rule does not tell.
+pub fn program(
+    game: &GameFile,
+    format: &Format,
+    searches: bool,
+    remarks: &mut Vec<String>,
+) -> Result<String, Diagnostic> {
     let (module, contract) = (game.module(), game.contract());
-    let entries = if searches { &SEARCHED[..] } else { &[Entry::FirstWins] };
+    let shows_move = module.function("write").is_none() && format.output.contains(&Piece::Move);
+    let mut entries = if searches || shows_move { SEARCHED.to_vec() } else { Vec::new() };
+    if !searches {
+        entries.push(Entry::FirstWins);
+        entries.extend(shows_move.then_some(Entry::Legal));
+    }
     let entries = entries.iter().filter(|entry| contract.has(**entry)).map(|entry| entry.name());
     let custom = ["read", "write"].into_iter().filter(|name| module.function(name).is_some()).collect_vec();
     let mut program = Program::new(module, &entries.chain(custom.clone()).collect_vec(), GRUNDY_MODULE)?;
-    let plain = !searches && custom.is_empty() && program.simplify_heaps(Entry::FirstWins.name());
-    let names =
-        Variables::new(format, |name| if program.is_taken(name) { format!("{name}_") } else { name.into() });
+    let plain =
+        !searches && !shows_move && custom.is_empty() && program.simplify_heaps(Entry::FirstWins.name());
+    let names = Variables::new(format, |name| spell(&program, name));
     let heaps = if plain { "as_heaps" } else { "Heaps" };
     let mut main = Main { game, format, program: &program, names, heaps, lines: Vec::new() };
-    main.write(searches);
-    let call = if searches || program.may_recurse() { "with_deep_stack(main)" } else { "main()" };
+    main.write(searches, shows_move);
+    if shows_move && !searches {
+        let how = match rule_judges_moves(contract) && !program.uses("Sum") {
+            true => "It tries the moves in turn until the rule says that one wins.",
+            false => "It finds a winning move by search, so it suits only small inputs.",
+        };
+        remarks.push(how.into());
+    }
+    let call =
+        if searches || shows_move || program.may_recurse() { "with_deep_stack(main)" } else { "main()" };
     let text = format!("def main() -> None:\n{}\n\n\n{call}", indent(&main.lines.join("\n")));
-    program.finish(&text)
+    program.finish(&if shows_move { format!("{WINNING_MOVE}\n\n\n{text}") } else { text })
+}
+
+/// A name that a variable of `main` may have.
+fn spell(program: &Program, name: &str) -> String {
+    if program.is_taken(name) || name == "winning_move" { format!("{name}_") } else { name.into() }
+}
+
+/// Whether a position that a move leaves is an input, with the same moves for whoever is to play.
+fn rule_judges_moves(contract: &Contract) -> bool {
+    !contract.has(Entry::Start) && !contract.partisan()
+}
+
+/// Each parameter of the position called `position`, with an expression for its value.
+fn members<'a>(fields: &'a [Field], position: &'a str) -> impl Iterator<Item = (&'a Annotation, String)> {
+    fields.iter().enumerate().map(move |(place, field)| {
+        (&field.annotation, if fields.len() == 1 { position.into() } else { format!("{position}[{place}]") })
+    })
+}
+
+/// A call of one of the file's functions on the position called `position`.
+fn call(entry: Entry, fields: &[Field], position: &str) -> String {
+    format!(
+        "{}({})",
+        entry.name(),
+        members(fields, position).map(|(kind, value)| copy(kind, &value)).join(", ")
+    )
 }
 
 struct Main<'a> {
@@ -42,12 +96,13 @@ struct Main<'a> {
 
 impl Main<'_> {
     fn fresh(&mut self, name: &str) -> String {
-        self.names.fresh(&if self.program.is_taken(name) { format!("{name}_") } else { name.into() })
+        self.names.fresh(&spell(self.program, name))
     }
 
-    fn write(&mut self, searches: bool) {
+    fn write(&mut self, searches: bool, shows_move: bool) {
         let (format, module) = (self.format, self.game.module());
-        let search = searches.then(|| self.search(self.game.contract()));
+        let search = (searches || shows_move).then(|| self.search("search", false));
+        let test = search.as_ref().filter(|_| shows_move).map(|search| self.test_of_moves(search, !searches));
         let (cases, case) = (self.fresh("cases"), self.fresh("case"));
         let own_reader = module.function("read").is_some();
         if !own_reader {
@@ -79,26 +134,50 @@ impl Main<'_> {
         } else {
             self.read(&format.case, &cases);
         }
-        self.answer(if header.is_some() { &case } else { "1" }, search.as_deref());
+        self.answer(
+            if header.is_some() { &case } else { "1" },
+            search.as_deref().filter(|_| searches),
+            search.as_deref().zip(test.as_deref()),
+        );
         if let Some(header) = header {
             let body = self.lines.split_off(start).join("\n");
             self.lines.push(format!("{header}\n{}", indent(&body)));
         }
     }
 
-    /// Sets up the search, and gives its name.
-    fn search(&mut self, contract: &Contract) -> String {
-        let (search, position) = (self.fresh("search"), self.fresh("position"));
+    /// Defines whether the second player loses what a move has left, and gives that function's name.
+    fn test_of_moves(&mut self, search: &str, has_rule: bool) -> String {
+        let contract = self.game.contract();
+        let replies = if contract.partisan() { self.search("replies", true) } else { search.into() };
+        let (test, after, fields) = (self.fresh("is_lost"), self.fresh("after"), &contract.position);
+        let mut body = format!("return {replies}.lead(Sum(*{after})) < 0");
+        if has_rule && rule_judges_moves(contract) {
+            // The rule speaks only of legal inputs.
+            let position = format!("{after}[0]");
+            let numbers = members(fields, &position).filter(|(kind, _)| **kind == Annotation::Int);
+            let legal = std::iter::once(format!("len({after}) == 1"))
+                .chain(numbers.map(|(_, number)| format!("{number} >= 0")))
+                .chain(contract.has(Entry::Legal).then(|| call(Entry::Legal, fields, &position)))
+                .join(" and ");
+            body =
+                format!("if {legal}:\n    return not {}\n{body}", call(Entry::FirstWins, fields, &position));
+        }
+        self.lines.push(format!("def {test}({after}):\n{}", indent(&body)));
+        test
+    }
+
+    /// Sets up a search in which the first player starts, or else the `second`, and gives its name.
+    fn search(&mut self, name: &str, second: bool) -> String {
+        let (search, position) = (self.fresh(name), self.fresh("position"));
+        let contract = self.game.contract();
         let fields = &contract.position;
-        let member =
-            |place: usize| if fields.len() == 1 { position.clone() } else { format!("{position}[{place}]") };
-        let members = |each: &dyn Fn(&Annotation, &str) -> String| {
-            fields.iter().enumerate().map(|(place, field)| each(&field.annotation, &member(place))).join(", ")
-        };
-        let call = |entry: Entry| format!("lambda {position}: {}({})", entry.name(), members(&copy));
-        let movers =
-            SEARCHED[..3].iter().filter(|entry| contract.has(**entry)).map(|entry| call(*entry)).join(", ");
-        let frozen = members(&|annotation, value| fit(annotation, value, true));
+        let call = |entry: Entry| format!("lambda {position}: {}", call(entry, fields, &position));
+        let mut movers = SEARCHED[..3].to_vec();
+        if second {
+            movers.reverse();
+        }
+        let movers = movers.into_iter().filter(|entry| contract.has(*entry)).map(call).join(", ");
+        let frozen = members(fields, &position).map(|(kind, value)| fit(kind, &value, true)).join(", ");
         let frozen = if fields.len() == 1 { frozen } else { format!("({frozen})") };
         let mut arguments = vec![format!("movers=[{movers}]"), format!("freeze=lambda {position}: {frozen}")];
         arguments.extend(contract.has(Entry::Ending).then(|| format!("ending={}", call(Entry::Ending))));
@@ -177,7 +256,8 @@ impl Main<'_> {
         }
     }
 
-    fn answer(&mut self, case: &str, search: Option<&str>) {
+    /// `search` decides, if the rule does not. A move is found by `mover`: a search, and a test of moves.
+    fn answer(&mut self, case: &str, search: Option<&str>, mover: Option<(&str, &str)>) {
         let (format, game) = (self.format, self.game);
         let (winner, score) = (self.fresh("winner"), self.fresh("lead"));
         let [first, second, draw] = format.players.each_ref().map(|name| literal(name));
@@ -186,17 +266,24 @@ impl Main<'_> {
         let inputs: Vec<(&Field, String)> =
             inputs.map(|(field, name)| (field, copy(&field.annotation, &name))).collect();
         let arguments = inputs.iter().map(|(_, value)| value).join(", ");
+        let start = match game.contract().has(Entry::Start) {
+            true => format!("start({arguments})"),
+            false if inputs.len() == 1 => arguments.clone(),
+            false => format!("({arguments})"),
+        };
+        let left = self.fresh("left");
         self.lines.push(match search {
             Some(search) => {
-                let start = match game.contract().has(Entry::Start) {
-                    true => format!("start({arguments})"),
-                    false if inputs.len() == 1 => arguments,
-                    false => format!("({arguments})"),
-                };
                 format!("{score} = {search}.lead({start})\n{winner} = {first} if {score} > 0 else {second} if {score} < 0 else {draw}")
+            }
+            None if mover.is_some() => {
+                format!("{score} = 1 if first_wins({arguments}) else -1\n{winner} = {first} if {score} > 0 else {second}")
             }
             None => format!("{winner} = {first} if first_wins({arguments}) else {second}"),
         });
+        self.lines.extend(mover.map(|(search, test)| {
+            format!("{left} = winning_move({search}, {start}, {test}) if {score} > 0 else None")
+        }));
         let score = if game.contract().scoring { &score } else { "None" };
         let line = match game.module().function("write") {
             Some(write) => {
@@ -207,20 +294,20 @@ impl Main<'_> {
                 let given = wanted.filter_map(|name| known.iter().find(|(known, _)| *known == name));
                 format!("write({})", given.map(|(name, value)| format!("{name}={value}")).join(", "))
             }
-            None => self.template(case, &winner, score),
+            None => self.template(case, &winner, score, &left),
         };
         self.lines.push(format!("print({line}{})", self.program.print_suffix()));
     }
 
     /// `OUTPUT`, as an expression.
-    fn template(&mut self, case: &str, winner: &str, score: &str) -> String {
+    fn template(&mut self, case: &str, winner: &str, score: &str, left: &str) -> String {
         let format = self.format;
         if format.output == [Piece::Winner] {
             return winner.into();
         }
         let mut text = String::new();
         for piece in &format.output {
-            text += &match piece {
+            let code = match piece {
                 Piece::Text(text) => {
                     let quoted = literal(&text.replace('{', "{{").replace('}', "}}"));
                     quoted[1..quoted.len() - 1].to_owned()
@@ -232,8 +319,19 @@ impl Main<'_> {
                     self.lines.push(format!("{words} = {}", shown(&format.inputs[*index].annotation, &name)));
                     format!("{{{words}}}")
                 }
-                Piece::Winner | Piece::Move => format!("{{{winner}}}"),
+                Piece::Winner => format!("{{{winner}}}"),
+                Piece::Move => {
+                    let (line, part) = (self.fresh("line"), self.fresh("part"));
+                    let fields = &self.game.contract().position;
+                    let words = members(fields, &part).map(|(kind, value)| shown(kind, &value)).join(", ");
+                    let words = format!("as_words([[{words}] for {part} in {left}])");
+                    self.lines.push(format!("{line} = f\"{}\"", std::mem::take(&mut text)));
+                    self.lines
+                        .push(format!("{line} = {line}.rstrip() if {left} is None else {line} + {words}"));
+                    format!("{{{line}}}")
+                }
             };
+            text += &code;
         }
         format!("f\"{text}\"")
     }
