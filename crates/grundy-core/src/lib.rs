@@ -48,14 +48,21 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | [`game`] | The [`Game`] trait |
 //! | [`search`] | Outcomes, scores, nimbers, canonical forms and winning moves of any game |
 //! | [`value`] | Arithmetic on canonical forms |
 //! | [`heap`] | Nimber sequences of one-heap games, and their periods |
-//! | [`budget`] | Limits on time and memory |
+//!
+//! A [`Budget`] limits time and memory.
+//!
+//! # Stability
+//!
+//! What these pages show follows semantic versioning, and so does the use of `num-bigint` in [`value::Dyadic`].
+//! Items that are hidden from them serve grundy's other crates, and may change in any release.
 
-pub mod budget;
-pub mod game;
+#![warn(missing_docs)]
+
+mod budget;
+mod game;
 pub mod heap;
 mod kernels;
 pub mod search;
