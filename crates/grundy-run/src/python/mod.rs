@@ -55,6 +55,11 @@ impl Window {
         self.current = current;
     }
 
+    fn answer(&self, ask: Ask) -> Option<&Json> {
+        let (_, from, answers) = self.answers.iter().find(|(asked, ..)| *asked == ask)?;
+        answers.get(self.current.checked_sub(*from)?)
+    }
+
     pub(crate) fn is_at(&self, inputs: &[Value]) -> bool {
         self.inputs.get(self.current).is_some_and(|current| current == inputs)
     }
@@ -150,30 +155,26 @@ impl Python {
 
     /// [`Python::search`] for the first position of the window's current inputs.
     pub(crate) fn search_window(&mut self, question: Question) -> Result<Option<i128>, Error> {
-        Ok(number(&self.ask_window(Ask::OfInputs(question))?))
+        Ok(number(self.ask_window(Ask::OfInputs(question))?))
     }
 
     fn on_inputs(&mut self, entry: Entry, inputs: &[Value]) -> Result<Json, Error> {
         if self.window.is_at(inputs) {
-            return self.ask_window(Ask::Call(entry));
+            return self.ask_window(Ask::Call(entry)).cloned();
         }
         Ok(self.batch(Ask::Call(entry), [inputs])?.swap_remove(0))
     }
 
-    fn ask_window(&mut self, ask: Ask) -> Result<Json, Error> {
-        let current = self.window.current;
-        let known = self.window.answers.iter().find(|(asked, ..)| *asked == ask);
-        if let Some(answer) = known.and_then(|(_, from, answers)| answers.get(current.checked_sub(*from)?)) {
-            return Ok(answer.clone());
+    fn ask_window(&mut self, ask: Ask) -> Result<&Json, Error> {
+        if self.window.answer(ask).is_none() {
+            let (inputs, current) = (self.window.inputs.clone(), self.window.current);
+            let answers =
+                self.batch(ask, inputs[current..].iter().take(4 * self.stride).map(Vec::as_slice))?;
+            self.stride = answers.len().max(self.stride / 2);
+            self.window.answers.retain(|(asked, ..)| *asked != ask);
+            self.window.answers.push((ask, current, answers));
         }
-        let inputs = self.window.inputs.clone();
-        let coming = inputs[current..].iter().take(4 * self.stride).map(Vec::as_slice);
-        let answers = self.batch(ask, coming)?;
-        let first = answers[0].clone();
-        self.stride = answers.len().max(self.stride / 2);
-        self.window.answers.retain(|(asked, ..)| *asked != ask);
-        self.window.answers.push((ask, current, answers));
-        Ok(first)
+        Ok(self.window.answer(ask).ok_or_else(no_answer)?)
     }
 
     fn batch<'a>(
