@@ -8,7 +8,7 @@ def moves(heaps: list[int]):
 
 
 def read():
-    while (line := input()) != "END":
+    while (line := input().strip()) != "END":
         yield [len(heap) for heap in line.split()]
 
 

@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use grundy_core::{Limit, Stop};
 use grundy_lang::{Diagnostic, Source};
 
+use crate::system;
+
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -119,10 +121,13 @@ impl From<Diagnostic> for Failure {
 
 impl From<Limit> for Failure {
     fn from(limit: Limit) -> Self {
-        let mut failure = Self::unknown(limit.to_string());
+        let exit = if limit == Limit::Interrupted { Exit::Interrupted } else { Exit::Unknown };
+        let mut failure = Self::new(exit, Diagnostic::new(limit.to_string()));
         failure.0.limit = Some(limit);
         match limit {
             Limit::Time => failure.help("allow more with --time-limit SECONDS"),
+            Limit::Memory if system::address_space().is_some() => failure
+                .help("grundy takes at most half of what `ulimit -v` leaves; raise that, or --memory-limit"),
             Limit::Memory => failure.help("if the machine has more, allow it with --memory-limit SIZE"),
             Limit::Interrupted => failure,
         }

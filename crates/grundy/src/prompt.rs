@@ -1,9 +1,10 @@
 //! Lines from the user: with editing and history on a terminal, and plainly from a pipe.
 
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs, mem};
 
+use grundy_core::Limit;
 use rustyline::error::ReadlineError;
 use rustyline::history::{FileHistory, History};
 use rustyline::{Config, DefaultEditor};
@@ -11,13 +12,11 @@ use rustyline::{Config, DefaultEditor};
 use crate::failure::Failure;
 use crate::output::Out;
 use crate::session::Session;
-use crate::text::{CTRL_Z, is_blank};
-
-const LONGEST_LINE: u64 = 16 << 20;
+use crate::text::{Lines, trimmed};
 
 pub enum Prompt<'a> {
     Terminal { history: FileHistory, file: Option<PathBuf> },
-    Pipe(Box<dyn BufRead + 'a>),
+    Pipe(Lines<Box<dyn BufRead + 'a>>),
 }
 
 fn unreadable(error: impl ToString) -> Failure {
@@ -29,7 +28,7 @@ impl<'a> Prompt<'a> {
         Ok(if io::stdin().is_terminal() && io::stdout().is_terminal() {
             Self::Terminal { history: FileHistory::new(), file: None }
         } else {
-            Self::Pipe(Box::new(session.read(None)?))
+            Self::Pipe(Lines::new(Box::new(session.read(None)?)))
         })
     }
 
@@ -47,14 +46,13 @@ impl<'a> Prompt<'a> {
         *file = folder.map(|folder| folder.join(name)).inspect(|file| drop(history.load(file)));
     }
 
-    /// The next line without the blanks around it, or `None` at the end. Ctrl-C gives an empty line.
+    /// The next line without the blanks around it, or `None` at the end. Ctrl-C is a failure.
     pub fn line(&mut self, prompt: &str) -> Result<Option<String>, Failure> {
         Out.flush()?;
-        let line = match self {
-            Self::Terminal { history, file } => edit(history, file.as_deref(), prompt)?,
-            Self::Pipe(pipe) => read(pipe)?,
-        };
-        Ok(line.map(|line| line.trim_matches(|c| is_blank(c) || c == CTRL_Z).to_owned()))
+        match self {
+            Self::Terminal { history, file } => edit(history, file.as_deref(), prompt),
+            Self::Pipe(lines) => lines.read().map_err(unreadable),
+        }
     }
 }
 
@@ -68,19 +66,10 @@ fn edit(history: &mut FileHistory, file: Option<&Path>, prompt: &str) -> Result<
         Ok(line) => {
             let _ = history.add(&line);
             let _ = file.map(|file| history.append(file));
-            Ok(Some(line))
+            Ok(Some(trimmed(&line).to_owned()))
         }
-        Err(ReadlineError::Interrupted) => Ok(Some(String::new())),
+        Err(ReadlineError::Interrupted) => Err(Limit::Interrupted.into()),
         Err(ReadlineError::Eof) => Ok(None),
         Err(error) => Err(unreadable(error)),
     }
-}
-
-fn read(pipe: impl BufRead) -> Result<Option<String>, Failure> {
-    let mut line = Vec::new();
-    let length = Read::take(pipe, LONGEST_LINE + 1).read_until(b'\n', &mut line).map_err(unreadable)?;
-    if length as u64 > LONGEST_LINE {
-        return Err(Failure::bad("a line of the input is longer than 16 MiB"));
-    }
-    Ok((length > 0).then(|| String::from_utf8_lossy(&line).into_owned()))
 }

@@ -37,7 +37,8 @@ pub struct Flags {
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Say on stderr which methods are used
-    #[arg(long, short, global = true)]
+    // There is no `-v`, which is a value to `eval`.
+    #[arg(long, global = true)]
     verbose: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Text as it is really saved: byte-order marks, UTF-16, and the characters that web pages bring.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
 /// The mark that ends a text file on DOS.
 pub const CTRL_Z: char = '\x1a';
@@ -120,6 +120,54 @@ impl<R: Read> Read for Decoder<R> {
     }
 }
 
+/// The lines of a stream, whichever way they end, without the blanks around them.
+pub struct Lines<R> {
+    from: R,
+    after_return: bool,
+}
+
+impl<R: BufRead> Lines<R> {
+    const LONGEST: usize = 16 << 20;
+
+    pub fn new(from: R) -> Self {
+        Self { from, after_return: false }
+    }
+
+    /// The next line, as soon as it has ended. Bytes that are no text become U+FFFD.
+    pub fn read(&mut self) -> io::Result<Option<String>> {
+        let mut line = Vec::new();
+        loop {
+            let chunk = match self.from.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Ok([]) if line.is_empty() => return Ok(None),
+                Ok([]) => break,
+                chunk => chunk?,
+            };
+            if std::mem::take(&mut self.after_return) && chunk[0] == b'\n' {
+                self.from.consume(1);
+                continue;
+            }
+            let end = chunk.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
+            line.extend_from_slice(&chunk[..end.unwrap_or(chunk.len())]);
+            self.after_return = end.is_some_and(|end| chunk[end] == b'\r');
+            let taken = end.map_or(chunk.len(), |end| end + 1);
+            self.from.consume(taken);
+            if line.len() > Self::LONGEST {
+                return Err(io::Error::other("a line is longer than 16 MiB, the limit"));
+            }
+            if end.is_some() {
+                break;
+            }
+        }
+        Ok(Some(trimmed(&String::from_utf8_lossy(&line)).to_owned()))
+    }
+}
+
+/// A line without the blanks around it, or a final Ctrl-Z.
+pub fn trimmed(line: &str) -> &str {
+    line.trim_matches(|c| is_blank(c) || c == CTRL_Z)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -130,6 +178,15 @@ mod tests {
     impl Read for Drip<'_> {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
             self.0.read(&mut buffer[..1])
+        }
+    }
+
+    #[test]
+    fn lines_end_in_any_way() {
+        for chunk in [1, 2, 64] {
+            let mut lines = Lines::new(io::BufReader::with_capacity(chunk, &b"a\r\nb\r\rc\n\n d\x1a"[..]));
+            let lines: Vec<_> = std::iter::from_fn(|| lines.read().unwrap()).collect();
+            assert_eq!(lines, ["a", "b", "", "c", "", "d"]);
         }
     }
 

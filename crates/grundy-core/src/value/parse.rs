@@ -43,6 +43,8 @@ type List = Vec<Id>;
 type Bars = Range<usize>;
 type Parsed<T> = Result<T, EvalError>;
 
+/// Zero-width marks, which come along with pasted text.
+const INVISIBLE: [char; 5] = ['\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}'];
 const PLUS_MINUS: &[&str] = &["+-", "±"];
 const MINUS: &[&str] = &["-", "−", "–"];
 const STAR: &[&str] = &["*", "∗"];
@@ -85,7 +87,7 @@ impl<'a> Parser<'a> {
 
     /// Skips spaces, and gives the next character.
     fn peek(&mut self) -> Option<char> {
-        self.at += self.run(|c| c.is_whitespace() || c == '\u{feff}').len();
+        self.at += self.run(|c| c.is_whitespace() || INVISIBLE.contains(&c)).len();
         self.rest().chars().next()
     }
 

@@ -41,7 +41,12 @@ pub fn run(args: &Args, _: &Session) -> Result<Exit, Failure> {
     match args.shell {
         Shell::Zsh => {
             let either = format!("{{_alternative \"games:game:({names})\" \"files:file:_files\"}}");
-            write!(Out, "{}", script.replace(&format!("({names})"), &either))
+            // With two colons, zsh would offer no option after the game.
+            write!(
+                Out,
+                "{}",
+                script.replace(&format!("({names})"), &either).replace("'*::inputs", "'*:inputs")
+            )
         }
         Shell::Fish => {
             let commands =

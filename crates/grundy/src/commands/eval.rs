@@ -68,7 +68,16 @@ fn converse(mut calculator: Calculator, session: &Session) -> Result<Exit, Failu
         writeln!(Out, "Type a game value, such as {{0|*}} + ^, or `help`.")?;
     }
     let (mut exit, mut number) = (None, 0u64);
-    while let Some(line) = prompt.line("> ")? {
+    loop {
+        let line = match prompt.line("> ") {
+            Ok(Some(line)) => line,
+            Ok(None) => break,
+            Err(failure) if failure.exit() == Exit::Interrupted => {
+                writeln!(Out, "`quit` or Ctrl-D leaves.")?;
+                continue;
+            }
+            Err(failure) => return Err(failure),
+        };
         number += 1;
         let answer = || {
             let budget = session.interact();

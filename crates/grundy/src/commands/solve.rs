@@ -1,6 +1,6 @@
 //! `grundy solve`.
 
-use std::io::{BufRead, Write};
+use std::io::Write;
 
 use grundy_core::{Game, Limit};
 use grundy_lang::Value;
@@ -13,7 +13,7 @@ use crate::game::GameArg;
 use crate::input::{self, InputArgs};
 use crate::output::{self, Out};
 use crate::session::Session;
-use crate::text::{self, counted};
+use crate::text::{Lines, counted};
 
 /// Say who wins, with which move, and how that is known
 #[derive(clap::Args, Debug)]
@@ -87,14 +87,15 @@ fn solve(args: &Args, session: &Session, answerer: &mut Answerer, inputs: &[Valu
 
 /// Every line gets an object, so that a bad line shifts no answer.
 fn batch(args: &Args, session: &Session, answerer: &mut Answerer) -> Result<Exit, Failure> {
-    let mut exit = Exit::Done;
-    for (number, line) in (1u64..).zip(session.read(None)?.lines()) {
-        let line = line.map_err(|error| Failure::bad(format!("cannot read line {number}: {error}")))?;
-        let line = line.trim_matches(|c| text::is_blank(c) || c == text::CTRL_Z);
+    let (mut exit, mut lines) = (Exit::Done, Lines::new(session.read(None)?));
+    for number in 1u64.. {
+        let line =
+            lines.read().map_err(|error| Failure::bad(format!("cannot read line {number}: {error}")))?;
+        let Some(line) = line else { break };
         if line.is_empty() {
             continue;
         }
-        let result = match input::from_json(answerer.analyst().game(), line) {
+        let result = match input::from_json(answerer.analyst().game(), &line) {
             Ok(inputs) => solve(args, session, answerer, &inputs),
             Err(failure) => {
                 output::json(&json!({"error": failure.message()})).map_err(Failure::from).and(Err(failure))

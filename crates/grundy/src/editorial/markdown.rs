@@ -14,7 +14,7 @@ pub fn text(words: &str) -> String {
         line[place..].starts_with(|c| sign.contains(c))
     });
     let escaped = |(place, c): (usize, char)| {
-        let special = "\\`*_[]<>|#&~$!".contains(c) || marker == Some(place);
+        let special = "\\`*_[]<>#&~$!".contains(c) || marker == Some(place);
         special.then_some('\\').into_iter().chain([c])
     };
     line.char_indices().flat_map(escaped).collect()
@@ -78,8 +78,8 @@ impl Page {
     pub fn table(&mut self, header: &[String], rows: &[Vec<String>]) {
         let used =
             (0..header.len()).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect_vec();
-        // A bar ends a cell even inside code, and one that `text` has escaped must not be escaped again.
-        let cell = |cell: &String| cell.replace("\\|", "|").replace('|', "\\|");
+        // A bar ends a cell even inside code.
+        let cell = |cell: &String| cell.replace('|', "\\|");
         let line =
             |row: &[String]| format!("| {} |", used.iter().map(|&column| cell(&row[column])).join(" | "));
         let body = rows.iter().map(|row| line(row)).join("\n");
@@ -107,8 +107,9 @@ mod tests {
     fn blocks_and_cells_cannot_be_closed_from_inside() {
         let mut page = Page::default();
         page.block("python", "s = '''\n```\n'''");
-        page.table(&["a".into(), "b".into()], &[vec![code("x | y"), text("p|q")]]);
-        let expected = "````python\ns = '''\n```\n'''\n````\n\n| a | b |\n|---|---|\n| `x \\| y` | p\\|q |\n";
+        page.table(&["a".into(), "b".into()], &[vec![code(r"x | y\|"), text("p|q")]]);
+        let expected =
+            "````python\ns = '''\n```\n'''\n````\n\n| a | b |\n|---|---|\n| `x \\| y\\\\|` | p\\|q |\n";
         assert_eq!(page.finish(), expected);
     }
 }

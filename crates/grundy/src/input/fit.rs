@@ -57,6 +57,10 @@ impl<'a> Fitter<'a> {
             Kind::Word(text) | Kind::Quoted(text) => &**text,
         };
         match annotation {
+            Annotation::Int if node.span.start > 0 && number::is_later_group(text) => {
+                Err(fault(format!("{} could be a number, or the rest of the one before it", quote(text)))
+                    .help("write a number with no spaces in it, and no zeros before it"))
+            }
             Annotation::Int => number::integer(text.trim_matches(is_blank)).map_err(fault),
             Annotation::Bool => boolean(text).map_err(fault),
             Annotation::Any if matches!(node.kind, Kind::Word(_)) => Ok(loose(text)),

@@ -18,7 +18,7 @@ pub use self::fit::{boolean, collect, loose};
 use self::tree::Node;
 pub use self::tree::is_word;
 use crate::failure::Failure;
-use crate::text::counted;
+use crate::text::{counted, is_blank, is_invisible};
 use crate::{output, show};
 
 #[derive(clap::Args, Clone, Debug)]
@@ -64,8 +64,13 @@ pub fn from_json(game: &mut GameFile, line: &str) -> Result<Vec<Value>, Failure>
 }
 
 fn fit_json(contract: &Contract, line: &str) -> Result<Vec<Value>, Diagnostic> {
-    let line = line.trim_matches(|c| crate::text::is_blank(c) || c == crate::text::CTRL_Z);
-    let json = serde_json::from_str(line).map_err(|error| {
+    if line.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(Diagnostic::new("this is not UTF-8 text"));
+    }
+    // In a string, an odd space is data.
+    let line =
+        if line.contains('"') { line.into() } else { line.replace(is_invisible, "").replace(is_blank, " ") };
+    let json = serde_json::from_str(&line).map_err(|error| {
         let error = error.to_string().replace("at line 1 column", "at column");
         Diagnostic::new(format!("this is not JSON: {error}"))
     })?;

@@ -13,6 +13,9 @@ use crate::text::quote;
 const MOST_DIGITS: usize = 4300;
 /// Just below the bits of 10 to the power `MOST_DIGITS`.
 const MOST_BITS: u64 = 14_284;
+/// What print puts between groups of three digits.
+pub const THIN_SPACES: [char; 2] = ['\u{2009}', '\u{202f}'];
+const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 enum Fault {
     NotNumber,
@@ -25,7 +28,7 @@ pub fn integer(word: &str) -> Result<Value, String> {
     if let Ok(small) = word.parse() {
         return Ok(Value::Int(small));
     }
-    let text = word.replace('−', "-").replace("**", "^").replace('×', "*");
+    let text = in_ascii(word).replace("**", "^");
     // With no power in it, `3-5` is a range, a date or an edge, and no sum.
     let plain = !text.contains(['^', 'e', 'E']) && text.chars().skip(1).any(|c| "+-*".contains(c));
     if plain { Err(Fault::NotNumber) } else { sum(&text) }.map(Value::from).map_err(|fault| match fault {
@@ -35,6 +38,30 @@ pub fn integer(word: &str) -> Result<Value, String> {
             format!("{} is too large: a number may have about {MOST_DIGITS} digits", quote(word))
         }
     })
+}
+
+/// A number that was pasted from a statement, or typed in full width, as a keyboard would have it.
+fn in_ascii(word: &str) -> String {
+    let grouped = word.replace(THIN_SPACES, ",");
+    if grouped != word && is_grouped(&grouped) {
+        return grouped.replace(',', "");
+    }
+    let (mut text, mut raised) = (String::new(), false);
+    for c in word.chars() {
+        let exponent = SUPERSCRIPTS.chars().zip('0'..).find(|(small, _)| *small == c);
+        // After a superscript, a plain digit is no part of it.
+        if raised != exponent.is_some() && (!raised || c.is_numeric()) {
+            text.push('^');
+        }
+        raised = exponent.is_some();
+        text.push(match c {
+            '−' => '-',
+            '×' | '·' | '⋅' => '*',
+            '！'..='～' => char::from((u32::from(c) - u32::from('！')) as u8 + b'!'),
+            _ => exponent.map_or(c, |(_, digit)| digit),
+        });
+    }
+    text
 }
 
 fn sum(text: &str) -> Result<BigInt, Fault> {
@@ -109,6 +136,11 @@ pub fn is_grouped(word: &str) -> bool {
         && !head.starts_with('0')
         && group(head)
         && tail.split(',').all(|text| text.len() == 3 && group(text))
+}
+
+/// Whether a word looks like the end of `1 000` or `2 050`, more than like a number.
+pub fn is_later_group(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'0', b'0'..=b'9', b'0'..=b'9'])
 }
 
 /// A size or a count, for a flag such as `--up-to 1e7`.

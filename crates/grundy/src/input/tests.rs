@@ -80,6 +80,7 @@ fn inputs_are_read_as_people_type_them() {
             &[&["2", "1", "1"], &["1,1,2"], &["[1, 1, 2]"], &["[1,", "1,", "2]"], &["1 0 1 2"], &["1;1;2"]],
             "[[1,1,2]]",
         ),
+        ("row", &[&["2·10⁵", "13"], &["200\u{202f}000 1\u{200b}3"], &["２００００0、１３"]], "[[200000,13]]"),
         ("heaps", &[&[""], &["[]"], &["0"]], "[[]]"),
         ("row", &[&["100,200"], &["[100,200]"]], "[[100,200]]"),
         ("row", &[&["-1", "0"], &["−1,0"]], "[[-1,0]]"),
@@ -125,6 +126,9 @@ fn a_slip_is_named() {
         ("int", &["1e99999999999999999999"], "too large"),
         ("heaps", &["1,000"], "one number or several"),
         ("heaps", &["3", "1,200"], "one number or several"),
+        ("heaps", &["1", "000"], "or the rest of the one before it"),
+        ("heaps", &["3\u{2009}5"], "not a number"),
+        ("int", &["2³4"], "not a number"),
         ("heaps", &["1,,2"], "between two commas"),
         ("heaps", &["3", "-1"], "cannot hold -1"),
         ("heaps", &["[1, 2"], "never closed"),
@@ -166,53 +170,15 @@ fn boards_are_drawn_as_boards() {
 /// Any text is refused or read, and what is read comes back from its text and from its JSON.
 #[test]
 fn fuzzed_inputs_are_refused_or_come_back() {
-    const PIECES: &[&str] = &[
-        "0",
-        "1",
-        "2",
-        "17",
-        "000",
-        "9223372036854775808",
-        " ",
-        " ",
-        " ",
-        ",",
-        ",",
-        "[",
-        "]",
-        "(",
-        ")",
-        "{",
-        "}",
-        "-",
-        "+",
-        "^",
-        "*",
-        "e",
-        ".",
-        "_",
-        "x",
-        "#",
-        "/",
-        "A1",
-        "zz9",
-        "'",
-        "\n",
-        "\u{a0}",
-        "×",
-        "é",
-        "true",
-        "a=",
-        "b=",
-        "[1,2]",
-        "(0,1)",
-    ];
+    const PIECES: &str = "0 1 2 17 000 9223372036854775808 , , [ ] ( ) { } - + ^ * e . _ x # / A1 zz9 ' \" \n \u{a0} \
+        \u{200b} \u{202f} × ² ３ 、 é true a= b= [1,2] (0,1)";
+    let pieces = &PIECES.split(' ').chain([" "; 3]).collect_vec();
     let mut read = 0;
     for seed in 0..rounds(20_000) {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let contract =
             contract(&(0..random.random_range(1..4)).map(|_| KINDS.choose(random).unwrap()).join(" "));
-        let arguments = (0..random.random_range(0..4)).map(|_| jumble(random, PIECES, 5)).collect_vec();
+        let arguments = (0..random.random_range(0..4)).map(|_| jumble(random, pieces, 5)).collect_vec();
         let _ = fit_json(&contract, &arguments.concat());
         let values = match typed(&contract, &arguments) {
             Ok(values) => values,

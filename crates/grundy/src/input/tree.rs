@@ -6,7 +6,8 @@ use std::ops::Range;
 use grundy_lang::{Diagnostic, Span};
 use serde_json::Value as Json;
 
-use crate::text::{is_blank, quote};
+use super::number::THIN_SPACES;
+use crate::text::{is_blank, is_invisible, quote};
 
 const DEEPEST: usize = 64;
 const OPENERS: [char; 3] = ['[', '(', '{'];
@@ -65,7 +66,7 @@ pub fn depth(text: &str) -> isize {
 }
 
 pub fn is_separator(c: char) -> bool {
-    is_blank(c) || matches!(c, ',' | ';' | '，')
+    is_blank(c) || matches!(c, ',' | ';' | '，' | '；' | '、')
 }
 
 /// Whether `text` is read as one word.
@@ -75,6 +76,12 @@ pub fn is_word(text: &str) -> bool {
 
 fn ends_word(c: char) -> bool {
     is_separator(c) || OPENERS.contains(&c) || CLOSERS.contains(&c)
+}
+
+/// The word that `text` starts with. A mark that cannot be seen, or a thin space as in `1 000`, does not end it.
+fn word(text: &str) -> &str {
+    let is_inner = |c| is_invisible(c) || THIN_SPACES.contains(&c);
+    text[..text.find(|c| ends_word(c) && !is_inner(c)).unwrap_or(text.len())].trim_end_matches(is_inner)
 }
 
 /// The nodes in one stretch of `text`.
@@ -107,8 +114,9 @@ pub fn parse(text: &str, within: Range<usize>) -> Result<Vec<Node<'_>>, Diagnost
             at += length + 1;
             Kind::Quoted(rest[1..=length].into())
         } else {
-            at = start + rest.find(ends_word).unwrap_or(rest.len());
-            Kind::Word(text[start..at].into())
+            let word = word(rest);
+            at = start + word.len();
+            Kind::Word(if word.is_ascii() { word.into() } else { word.replace(is_invisible, "").into() })
         };
         nodes.push(Node { kind, span: (start..at).into() });
     }

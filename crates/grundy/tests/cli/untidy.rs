@@ -45,6 +45,42 @@ fn untidy_judge_input_gives_the_same_output() {
 }
 
 #[test]
+fn untidy_lines_give_the_same_output() {
+    let scratch = Scratch::new();
+    let table: [(&[&str], &str); 3] = [
+        (&["solve", "wythoff", "--batch"], "[1 , 2]\n[3, 4]\n"),
+        (&["eval"], "1 + 1\n{0 | *}\n"),
+        (&["play", "nim", "1", "2"], "hint\n2 to 1\n1\n"),
+    ];
+    for (args, text) in table {
+        let clean = scratch.feed(args, text).ok();
+        assert!(clean.lines().count() >= 2);
+        for (name, bytes) in saved(text) {
+            assert_eq!(scratch.feed(args, bytes).ok(), clean, "{args:?}, {name}");
+        }
+    }
+}
+
+#[test]
+fn a_bad_line_of_a_batch_shifts_no_answer() {
+    let run = Scratch::new()
+        .feed(&["solve", "wythoff", "--batch"], b"[1, 2],\n[1]\n[1, 2, 3]\n[1, null]\n[\xff]\n[1, 2]");
+    let causes =
+        ["not JSON", "array of 2 inputs", "array of 2 inputs", "cannot be an input", "not UTF-8", "second"];
+    assert_eq!((run.status, run.stdout.lines().count()), (2, causes.len()));
+    assert!(run.stdout.lines().zip(causes).all(|(line, cause)| line.contains(cause)), "{}", run.stdout);
+    Scratch::new().feed(&["solve", "nim", "--batch"], "1".repeat(17 << 20)).fails(2, "longer than 16 MiB");
+}
+
+#[test]
+fn a_value_that_looks_like_a_flag_is_a_value() {
+    assert_eq!(
+        ["-v", "-vv", "-1\u{200b}"].map(|value| grundy(&["eval", value]).ok()),
+        ["^\n", "^^\n", "-1\n"]
+    );
+}
+
+#[test]
 fn untidy_game_files_give_the_same_output() {
     let source = "\
 PLAYERS = 'Zoë', '鲍勃'

@@ -1,4 +1,4 @@
-//! Random text against the parser. `GRUNDY_FUZZ_CASES` sets the length of the run.
+//! Random text against the parser. `GRUNDY_FUZZ=100` makes the run a hundred times as long.
 
 use std::time::Duration;
 
@@ -33,7 +33,7 @@ fn mutant(rng: &mut impl Rng, pieces: &[&str]) -> String {
 
 #[test]
 fn any_text_is_refused_at_a_place_or_has_a_value_that_parses_back() {
-    let cases = std::env::var("GRUNDY_FUZZ_CASES").map_or(20_000, |cases| cases.parse().unwrap());
+    let cases = 20_000 * std::env::var("GRUNDY_FUZZ").map_or(1, |times| times.parse::<u64>().unwrap());
     let pieces: Vec<_> = PIECES.split(' ').chain([" "]).collect();
     let mut valued = 0;
     for seed in 0..cases {
