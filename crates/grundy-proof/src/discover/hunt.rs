@@ -13,10 +13,10 @@ use super::nim_sum::NimSum;
 use super::scatter::{edges, scatter};
 use super::search::information;
 use super::splits::splits;
-use super::table::{Table, briefly};
+use super::table::Table;
 use super::tree::{Definition, Tree};
 use super::{Discovery, Miss, Standing, Wanted, python};
-use crate::prove::{Halt, Oracle, Solver, Verdict, prove};
+use crate::prove::{Halt, Oracle, Solver, Verdict, briefly, prove};
 
 /// How many inputs are solved to learn from, before the proof, and when there is no proof.
 const INPUTS: [usize; 3] = [3000, 20_000, 100_000];

@@ -16,10 +16,9 @@ use super::learner::Learner;
 use super::sample::first_and_spread;
 use super::scatter::unless_faulty;
 use super::splits::Split;
-use super::table::briefly;
 use super::term::Term;
 use super::tree::{Definition, Tree};
-use crate::prove::{Halt, Oracle};
+use crate::prove::{Halt, Oracle, briefly};
 
 /// A split under which the small inputs behave as sums, and the nimbers of the parts tried so far.
 pub(super) struct NimSum {

@@ -11,10 +11,10 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Example;
 use super::features::ints;
-use super::table::{Table, briefly, listed};
+use super::table::{Table, listed};
 use super::term::is_small;
 use super::tree::Tree;
-use crate::prove::{Halt, Oracle, Tuple};
+use crate::prove::{Halt, Oracle, Tuple, briefly};
 
 /// How many times larger than the table's the scattered inputs are, in turn.
 const SCALES: [u64; 5] = [2, 4, 8, 32, 128];

@@ -3,31 +3,18 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use grundy_core::{Limit, Outcome};
+use grundy_core::Outcome;
 use hashbrown::HashMap;
 
 use super::starts::Starts;
 use super::term::is_small;
 use super::{Example, Scope};
-use crate::prove::{Halt, Oracle, Tuple};
+use crate::prove::{Halt, Oracle, Tuple, briefly};
 
 /// No more inputs of one size are listed.
 const MOST_OF_A_SIZE: usize = 100_000;
 /// After this many sizes in a row with no input, there are taken to be no more.
 const EMPTY_SIZES: u64 = 200;
-
-/// Runs `work` for at most `time`. `None` if that time or the memory ran out, which ends only this work.
-pub(super) fn briefly<T>(
-    oracle: &mut dyn Oracle,
-    time: Duration,
-    work: impl FnOnce(&mut dyn Oracle) -> Result<T, Halt>,
-) -> Result<Option<T>, Halt> {
-    let budget = oracle.budget().clone();
-    match budget.within(time, || work(oracle)) {
-        Err(Halt::Limit(Limit::Time | Limit::Memory)) => Ok(budget.check().map(|()| None)?),
-        result => result.map(Some),
-    }
-}
 
 /// The first `most` inputs of a size, and whether they are all.
 pub(super) fn listed(oracle: &mut dyn Oracle, size: u64, most: usize) -> Result<(Vec<Tuple>, bool), Halt> {

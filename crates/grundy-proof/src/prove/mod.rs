@@ -35,6 +35,7 @@ mod tests;
 mod witness;
 
 use grundy_lang::{Diagnostic, Entry};
+pub(crate) use oracle::briefly;
 pub use oracle::{Halt, Oracle, Tuple};
 pub use proof::{
     Counterexample, Effect, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Verdict,

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use grundy_core::{Budget, Limit, Outcome, Player};
 use grundy_lang::{Contract, Diagnostic, Module, Value};
@@ -59,4 +60,17 @@ pub trait Oracle {
 
     /// The same file with `source` appended, under the same budget. Its last `first_wins` counts.
     fn with_rule(&self, source: &str) -> Result<Box<dyn Oracle>, Halt>;
+}
+
+/// Runs `work` for at most `time`. `None` if that time or the memory ran out, which ends only this work.
+pub(crate) fn briefly<T>(
+    oracle: &mut dyn Oracle,
+    time: Duration,
+    work: impl FnOnce(&mut dyn Oracle) -> Result<T, Halt>,
+) -> Result<Option<T>, Halt> {
+    let budget = oracle.budget().clone();
+    match budget.within(time, || work(oracle)) {
+        Err(Halt::Limit(Limit::Time | Limit::Memory)) => Ok(budget.check().map(|()| None)?),
+        result => result.map(Some),
+    }
 }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Counterexample, Halt, Oracle, Tuple};
+use super::{Counterexample, Halt, Oracle, Tuple, briefly};
 
 /// The small inputs that are tried before any proof: how many, up to what size, and for how long.
 const SMALL_INPUTS: usize = 400;
@@ -19,19 +19,6 @@ const SMALL_TIME: Duration = Duration::from_secs(1);
 
 /// The time for replaying what the solver suggests, and again for shrinking it.
 const REPLAY_TIME: Duration = Duration::from_secs(2);
-
-/// Runs `work` for at most `time`; `None` if that runs out.
-pub(super) fn briefly<T>(
-    oracle: &mut dyn Oracle,
-    time: Duration,
-    work: impl FnOnce(&mut dyn Oracle) -> Result<T, Halt>,
-) -> Result<Option<T>, Halt> {
-    let budget = oracle.budget().clone();
-    match budget.within(time, || work(oracle)) {
-        Err(Halt::Limit(Limit::Time)) => Ok(budget.check().map(|()| None)?),
-        other => other.map(Some),
-    }
-}
 
 /// The first legal inputs, smallest first.
 pub(super) fn small_inputs(oracle: &mut dyn Oracle) -> Result<Vec<Tuple>, Halt> {
@@ -132,7 +119,7 @@ fn first(
             |oracle: &mut dyn Oracle| if oracle.legal(inputs)? { compare(oracle, inputs) } else { Ok(None) };
         match briefly(oracle, time, replay) {
             Ok(Some(None)) | Err(Halt::Fault(_)) => {}
-            Ok(None) | Err(Halt::Limit(Limit::Memory)) => break,
+            Ok(None) => break,
             Ok(found) => return Ok(found.flatten()),
             Err(halt) => return Err(halt),
         }

@@ -8,6 +8,7 @@ use grundy_core::{Budget, Limit};
 use tempfile::TempDir;
 
 use super::{game, named};
+use crate::prove::solver::patience;
 use crate::prove::{Halt, Solver, Verdict, prove};
 
 /// A solver that runs `on_check` for each `(check-sat)`, and notes its process in `pids`.
@@ -95,6 +96,12 @@ fn the_budget_stops_a_solver() {
         assert!(matches!(ask(), Err(Halt::Limit(Limit::Interrupted))));
     });
     assert_all_ended(folder.path());
+}
+
+#[test]
+fn a_long_time_limit_gives_each_query_more() {
+    let seconds = |limit: Option<u64>| patience(&Budget::new(limit.map(Duration::from_secs), None)).as_secs();
+    assert_eq!([None, Some(1), Some(402)].map(seconds), [8, 8, 100]);
 }
 
 #[test]
