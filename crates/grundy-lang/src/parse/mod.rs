@@ -120,6 +120,15 @@ mod tests {
     }
 
     #[test]
+    fn tabs_must_make_the_same_blocks_at_any_width() {
+        assert!(parsed("def f(n):\n\tif n:\n        return 1\n").is_err());
+        assert!(
+            parsed("def f(n):\n\tif n:\n\t  # a\n\t    return (1,\n 2)\n\treturn 0\ndef g():\n    pass\n")
+                .is_ok()
+        );
+    }
+
+    #[test]
     fn what_cpython_would_not_compile_is_refused() {
         let deep = format!("x = {}1", "-".repeat(100_000));
         for text in

@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 
-use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, PythonVersion};
 use ruff_python_parser::semantic_errors::{
     LazyImportContext, SemanticSyntaxChecker, SemanticSyntaxContext, SemanticSyntaxError,
 };
 use ruff_python_parser::{Mode, lexer, parse_module};
-use ruff_text_size::TextRange;
+use ruff_text_size::{Ranged, TextRange};
 
 use super::span;
 use crate::diagnostic::Diagnostic;
@@ -28,14 +28,45 @@ pub fn checked_suite(text: &str) -> Result<ast::Suite, Diagnostic> {
     check_nesting(text)?;
     let invalid =
         |range: TextRange, cause: String| Diagnostic::at(span(&range), format!("invalid Python: {cause}"));
-    let suite =
-        parse_module(text).map_err(|error| invalid(error.location, error.error.to_string()))?.into_suite();
+    let parsed = parse_module(text).map_err(|error| invalid(error.location, error.error.to_string()))?;
+    check_tabs(text, parsed.tokens())?;
+    let suite = parsed.into_suite();
     let mut walk = Walk { checker: SemanticSyntaxChecker::new(), place: Place { text, ..Place::default() } };
     walk.visit_body(&suite);
     match walk.place.first_error.into_inner() {
         Some(error) => Err(invalid(error.range, error.to_string())),
         None => Ok(suite),
     }
+}
+
+/// Ruff reads indentation as if a tab were 1 or 2 columns wide. CPython wants the same blocks if it is 8.
+fn check_tabs(text: &str, tokens: &[Token]) -> Result<(), Diagnostic> {
+    let (mut levels, mut starts_line, mut indents) = (vec![0], true, false);
+    for token in tokens {
+        match token.kind() {
+            TokenKind::Comment | TokenKind::NonLogicalNewline => {}
+            TokenKind::Newline => starts_line = true,
+            TokenKind::Indent => indents = true,
+            TokenKind::Dedent => drop(levels.pop()),
+            _ if std::mem::take(&mut starts_line) => {
+                let before = &text[..token.start().into()];
+                let margin = &before[before.trim_end_matches([' ', '\t']).len()..];
+                let width = margin
+                    .bytes()
+                    .fold(0, |width, byte| if byte == b' ' { width + 1 } else { width / 8 * 8 + 8 });
+                let outer = levels.last().copied().unwrap_or(0);
+                let fits = if indents { width > outer } else { width == outer };
+                if !fits && text.contains('\t') {
+                    let message =
+                        "invalid Python: the indentation mixes tabs and spaces, so its meaning is unclear";
+                    return Err(Diagnostic::at(span(token), message).help("indent with spaces only"));
+                }
+                levels.extend(std::mem::take(&mut indents).then_some(width));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// Bounds the depth of the tree before it is built: each bracket, indent and operator can add a level.
