@@ -294,6 +294,13 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether `test` holds of this expression or of any inside this node.
+    pub fn any(self, test: impl Fn(&Expr) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |node| found |= matches!(node, Self::Expr(expr) if test(expr)));
+        found
+    }
+
     /// The top-level names that this one node mentions.
     pub fn globals(self) -> &'a [String] {
         match self {

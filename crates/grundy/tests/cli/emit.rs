@@ -188,6 +188,9 @@ fn what_would_be_wrong_is_refused() {
         ("a = [n, 1]; return len(a) + a.pop() > 2", "both reads and changes"),
         ("a = (x for x in range(n)); return sum(a) == sum(a)", "kept for later"),
         ("return list({n: 0, 1: 0})[0] == n", "order of a dict"),
+        ("from itertools import count; return any(zip(count(), [n]))", "all its items"),
+        ("from itertools import groupby; return any(sum(g) < sum(g) for _, g in groupby([n]))", "read twice"),
+        ("from grundy import Heaps; a = [9]; a += Heaps([n]); return a[0] > 8", "may be `Heaps`"),
         ("return [n] == (n,)", "different kinds"),
         ("return n**0.5 > 3", "game.py:4"),
     ] {

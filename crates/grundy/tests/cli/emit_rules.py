@@ -116,6 +116,17 @@ def tables(row):
     return digest([counts[0], max(counts.values()), sum(groups[1]), len(groups), grid[1][-2], *sets])
 
 
+def changes(a, row):
+    kept, once, seen = list(row), [], {0}
+    for x in list(kept):
+        if x % 2:
+            kept.remove(x)
+    kept += kept
+    once.extend(x % 4 for x in row if x % 4 not in once)
+    seen.update(x for x in range(9) if x - 1 not in seen and x != a % 9)
+    return digest([*kept, *once, sum(seen), a in range(10**8, 10**15), a not in range(row[0] % 9)])
+
+
 def words(word):
     runs = [len(list(run)) for letter, run in groupby(word) if letter != "?"]
     tests = [word.startswith("a"), word == word[::-1], "ab" in word, word[-1] in ("a", "?"), word < "b"]
@@ -179,7 +190,7 @@ def feature(which, a, b, row, word):
     elif which == 3:
         return folds(row)
     elif which == 4:
-        return tables(row)
+        return tables(row) + changes(a, row)
     return words(word) if which == 5 else functions(a, row)
 
 

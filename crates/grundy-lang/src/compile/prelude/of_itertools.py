@@ -197,7 +197,7 @@ def groupby(items: Any, key: Any = None) -> Any:
 
 
 def groups(reader: Any) -> Any:
-    """The reader has the items, the key, the next place, and any key and item that were read but not given."""
+    """The reader has the items, the key, the next place, and any key and item that are read but not given."""
     while has_more(reader):
         wanted = reader[3][0][0]
         yield wanted, group(reader, wanted)

@@ -5,10 +5,10 @@ use itertools::Itertools;
 use super::Pass;
 use super::arithmetic::infix;
 use super::code::Code;
-use super::loops::{Body, Operand};
+use super::loops::{Body, Operand, is_count};
 use super::stmt::is_starred;
 use super::types::{Kind, LONGEST, Range, Ty};
-use crate::syntax::{Expr, ExprKind, Operator};
+use crate::syntax::{Expr, ExprKind, Node, Operator};
 
 /// Writes a loop around a body, and gives the most times that the body runs.
 pub type Source<'a, 'm> = &'a mut dyn FnMut(&mut Pass<'m>, Body<'_, 'm>) -> i128;
@@ -118,10 +118,11 @@ impl<'m> Pass<'m> {
             && (kind.is_vector() || known.is_set())
         {
             let code = self.check_flat(code.clone());
-            let text = if known.is_set() && kind.is_vector() {
-                format!("vector_of({code})")
-            } else {
-                code.text.clone()
+            let text = match () {
+                () if known.is_set() && kind.is_vector() => format!("vector_of({code})"),
+                // A loop over the bare name would see later changes to the variable.
+                () if code.is_name() && !code.steady => format!("{}({code})", code.ty.spelling()),
+                () => code.text.clone(),
             };
             return Code {
                 fresh: code.fresh.max(1),
@@ -141,6 +142,9 @@ impl<'m> Pass<'m> {
             Operand::Code(code) if matches!(code.ty, Ty::Fixed(_)) => {
                 let members = self.members(code);
                 self.listing(Kind::Tuple, members)
+            }
+            Operand::Expr(lazy) if Node::Expr(lazy).any(is_count) => {
+                self.refuse("`count` where all its items are needed")
             }
             items => self.collect(Kind::List, &items),
         }

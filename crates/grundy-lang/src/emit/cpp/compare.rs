@@ -32,6 +32,14 @@ impl<'m> Pass<'m> {
                 !inside,
             );
         }
+        if let Some((start, stop)) = plain_range(right).filter(|_| left.ty.range().is_some()) {
+            let left = self.keep(left, "value");
+            let start = start.map_or(Code::number(0), |start| self.integer(&Operand::Expr(start)).0);
+            let stop = self.integer(&Operand::Expr(stop)).0;
+            let above = self.compare(start, Comparison::LessOrEqual, left.clone());
+            let within = connect(&[above, self.compare(left, Comparison::Less, stop)], true);
+            return if inside { within } else { within.negated() };
+        }
         let right = if self.is_lazy(right) { self.vector(&Operand::Expr(right)) } else { self.place(right) };
         self.compare(left, comparison, right)
     }
@@ -98,6 +106,18 @@ impl<'m> Pass<'m> {
             }
         };
         Code::new(text, Ty::Bool)
+    }
+}
+
+/// The bounds of a `range` that has no step. It may be far too long to list.
+fn plain_range(expr: &Expr) -> Option<(Option<&Expr>, &Expr)> {
+    let ExprKind::Call(callee, arguments) = &expr.kind else { return None };
+    let is_range =
+        matches!(&callee.kind, ExprKind::Library(name) if name == "range") && arguments.keywords.is_empty();
+    match &arguments.positional[..] {
+        [stop] if is_range => Some((None, stop)),
+        [start, stop] if is_range => Some((Some(start), stop)),
+        _ => None,
     }
 }
 

@@ -54,10 +54,8 @@ impl<'m> Pass<'m> {
     fn constant(&mut self, stmt: &'m Stmt) -> Option<(Slot<'m>, String)> {
         let StmtKind::Assign(targets, value) = &stmt.kind else { return None };
         let [Expr { kind: ExprKind::Global(name), .. }] = &targets[..] else { return None };
-        let (slot, mut plain) = (Slot::Global(name), true);
-        Node::Expr(value).walk(&mut |node| {
-            plain &= !matches!(node, Node::Expr(Expr { kind: ExprKind::Global(name), .. }) if self.module.function(name).is_some());
-        });
+        let is_function = |part: &Expr| matches!(&part.kind, ExprKind::Global(name) if self.module.function(name).is_some());
+        let (slot, plain) = (Slot::Global(name), !Node::Expr(value).any(is_function));
         if !plain || self.changed(slot) > 0 || self.globals.iter().any(|(known, _)| *known == slot) {
             return None;
         }
@@ -332,25 +330,16 @@ fn ends(block: &[Stmt]) -> bool {
 
 /// The locals that a function's own statements assign.
 fn assigned(function: &Function) -> BTreeSet<Local> {
-    fn add(target: &Expr, found: &mut BTreeSet<Local>) {
-        match &target.kind {
-            ExprKind::Local(local) => drop(found.insert(*local)),
-            ExprKind::Tuple(items) => items.iter().for_each(|item| add(item, found)),
-            ExprKind::Starred(inner) => add(inner, found),
-            _ => {}
-        }
-    }
     let mut found = BTreeSet::new();
+    let mut add = |node: Node<'_>| found.extend(node.targets().filter_map(Expr::as_local));
     own_statements(&function.body, &mut |stmt| {
-        match &stmt.kind {
-            StmtKind::Assign(targets, _) => targets.iter().for_each(|target| add(target, &mut found)),
-            StmtKind::For { target, .. } => add(target, &mut found),
-            _ => {}
+        if !matches!(stmt.kind, StmtKind::Update(..)) {
+            add(Node::Stmt(stmt));
         }
         for child in Node::Stmt(stmt).children().into_iter().filter(|child| matches!(child, Node::Expr(_))) {
             child.walk(&mut |node| {
-                if let Node::Expr(Expr { kind: ExprKind::Walrus(target, _), .. }) = node {
-                    add(target, &mut found);
+                if let Node::Expr(Expr { kind: ExprKind::Walrus(..), .. }) = node {
+                    add(node);
                 }
             });
         }

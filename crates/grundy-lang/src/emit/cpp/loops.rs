@@ -7,7 +7,7 @@ use super::scope::compact;
 use super::types::{Kind, LONGEST, Range, Ty};
 use super::{Mark, Pass};
 use crate::emit::listed;
-use crate::syntax::{Arguments, Clause, ComprehensionKind, Expr, ExprKind, Operator};
+use crate::syntax::{Arguments, Clause, ComprehensionKind, Expr, ExprKind, Node, Operator};
 
 /// The library's functions that give an iterator.
 const ITERATORS: &str = "range enumerate zip map filter reversed itertools.count itertools.pairwise \
@@ -22,6 +22,11 @@ pub enum Operand<'m> {
 
 /// Writes what is done with one item. It is called once, and nothing follows it in its loop.
 pub type Body<'a, 'm> = &'a mut dyn FnMut(&mut Pass<'m>, Code<'m>);
+
+/// Whether this names the iterator that never ends.
+pub fn is_count(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Library(name) if name == "itertools.count")
+}
 
 impl<'m> Pass<'m> {
     pub(super) fn is_lazy(&self, expr: &Expr) -> bool {
@@ -241,12 +246,33 @@ impl<'m> Pass<'m> {
                 let header = format!("if ({})", pass.truth(test, true));
                 pass.block(&header, |pass| body(pass, item));
             }),
+            ("groupby", _) if !self.reads_groups_once(target) => {
+                self.refuse("a group of `groupby` that may be read twice").ty.length()
+            }
             ("accumulate", [items]) => self.accumulate(items, body),
             (name, [_, ..]) => self.over_vectors(name, &operands, self.hint(target, "item"), body),
             _ => self.refuse(format!("`{name}` with these arguments")).ty.length(),
         };
         self.frame.unordered = unordered;
         count
+    }
+
+    /// Whether the variable for each group is read at most once. In Python, that uses the group up.
+    fn reads_groups_once(&self, target: Option<&Expr>) -> bool {
+        let Some(&[_, group]) = target.map(Expr::unpacked).as_deref() else { return false };
+        let is_group = |expr: &Expr| match (&expr.kind, &group.kind) {
+            (ExprKind::Global(name), ExprKind::Global(own)) => name == own,
+            _ => expr.as_local().is_some_and(|local| group.as_local() == Some(local)),
+        };
+        let (mut mentions, mut bindings) = (0, 0);
+        let functions = self.module.functions().flat_map(|function| function.nodes());
+        for root in functions.chain(self.module.body.iter().map(Node::Stmt)) {
+            root.walk(&mut |node| {
+                mentions += usize::from(matches!(node, Node::Expr(expr) if is_group(expr)));
+                bindings += node.targets().filter(|target| is_group(target)).count();
+            });
+        }
+        mentions <= 2 * bindings
     }
 
     /// The iterators that need their arguments in full.

@@ -95,9 +95,12 @@ impl<'m> Pass<'m> {
                 self.put(items, item)
             }
             ("extend", [more], false) | ("update", [more], true) => {
-                // A copy, since the items may come from this very collection.
-                let more = self.collect(Kind::List, more);
-                self.walk(more, "item", &mut |pass, item| {
+                // An iterator sees each item as it is added. Other items may be this very collection's.
+                let more = match self.resolve(more) {
+                    lazy @ Operand::Expr(_) => lazy,
+                    held => Operand::Code(self.collect(Kind::List, &held)),
+                };
+                self.each(&more, None, &mut |pass, item| {
                     let line = pass.put(items, item) + ";";
                     pass.line(line);
                 });

@@ -3,7 +3,7 @@
 use super::Pass;
 use super::code::{Binding, Code};
 use super::functions::own_statements;
-use super::loops::Operand;
+use super::loops::{Operand, is_count};
 use super::scope::{Loop, assignment, braced, compact};
 use super::text::literal;
 use super::types::{Kind, Ty};
@@ -72,7 +72,8 @@ impl<'m> Pass<'m> {
     }
 
     fn may_write(&self, expr: &Expr) -> bool {
-        crate::compile::needs::mutates(self.module, [Node::Expr(expr)])
+        Node::Expr(expr).any(|part| matches!(part.kind, ExprKind::Walrus(..)))
+            || crate::compile::needs::mutates(self.module, [Node::Expr(expr)])
     }
 
     fn assignments(&mut self, targets: &'m [Expr], value: &'m Expr) {
@@ -172,7 +173,15 @@ impl<'m> Pass<'m> {
         };
         let operand = [Operand::Expr(value)];
         match (old.ty.kind(), operator) {
-            (Some(Kind::List), Operator::Add) => return drop(self.method(old, "extend", &operand)),
+            (Some(Kind::List), Operator::Add) => {
+                let more = self.resolve(&operand[0]);
+                // `Heaps` is asked to add before a list is asked to extend itself.
+                if matches!(&more, Operand::Code(code) if matches!(code.ty.kind(), Some(Kind::Heaps | Kind::Sequence)))
+                {
+                    self.refuse("`+=` of a list and what may be `Heaps`");
+                }
+                return drop(self.method(old, "extend", &[more]));
+            }
             (Some(Kind::Set), Operator::Or) => return drop(self.method(old, "update", &operand)),
             (Some(Kind::Tuple | Kind::Heaps | Kind::FrozenSet) | None, _) => {}
             // Python changes it in place, which another name would see.
@@ -218,8 +227,7 @@ impl<'m> Pass<'m> {
     }
 
     fn for_loop(&mut self, target: &'m Expr, iterable: &'m Expr, body: &'m [Stmt], orelse: &'m [Stmt]) {
-        if matches!(&iterable.kind, ExprKind::Call(callee, _) if matches!(&callee.kind, ExprKind::Library(name) if name == "itertools.count"))
-        {
+        if Node::Expr(iterable).any(is_count) {
             self.check_ends(body);
         }
         let (nesting, copies, mut exit) = (self.frame.nesting, self.frame.copies, None);
