@@ -4,7 +4,7 @@ use itertools::iproduct;
 
 use super::canvas::{Anchor, Canvas, Tick, round_step, round_values, width};
 use super::colour::{Colour, DRAW, LOSS, PAPER, WIN};
-use super::{Axis, Cell, Census, Period, fold_width};
+use super::{Axis, Cell, Census, Period, caption, fold_width};
 
 /// The most squares along a side, and the pixels that they share.
 const MOST_SQUARES: u64 = 340;
@@ -181,7 +181,7 @@ pub fn draw_row(
     let ticks = round_values(first, last, sheet.unit(), ROW_GAP);
     canvas.left_axis(&axis.name, ticks.map(|line| (sheet.middle(line - first), (line * across).to_string())));
     if let Some(period) = period {
-        canvas.remark(&period.to_string());
+        canvas.remark(&caption(period));
     }
     canvas.finish(title)
 }

@@ -10,10 +10,10 @@ mod terminal;
 mod tests;
 mod thermograph;
 
-use std::fmt;
 use std::ops::Range;
 
 use grundy_core::Outcome;
+use grundy_core::heap::Period;
 
 pub use self::file::Plot;
 pub use self::thermograph::thermograph;
@@ -61,19 +61,9 @@ impl Axis {
     }
 }
 
-/// A repeat in a row.
-#[derive(Clone, Copy, Debug)]
-pub struct Period {
-    pub start: u64,
-    pub length: u64,
-    pub proved: bool,
-}
-
-impl fmt::Display for Period {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let standing = if self.proved { "proved" } else { "seen, not proved" };
-        write!(f, "period {} from {} ({standing})", self.length, self.start)
-    }
+fn caption(period: Period) -> String {
+    let standing = if period.proved { "proved" } else { "seen, not proved" };
+    format!("period {} from {} ({standing})", period.length, period.start)
 }
 
 /// A table over one integer input or two. Its cells are asked for as they are needed, and are `None`

@@ -2,7 +2,7 @@
 
 use super::canvas::{Canvas, Point, round_values, width};
 use super::colour::{BAND, BLUE, Colour, LOSS, PAPER, RULE};
-use super::{Axis, Cell, Period};
+use super::{Axis, Cell, Period, caption};
 
 const SIZE: Point = (760.0, 360.0);
 /// Room between the outermost points and the frame.
@@ -79,7 +79,7 @@ fn shade(canvas: &mut Canvas, scale: &Scale, period: Period) {
     if (0.0..end).contains(&start) {
         canvas.dashes(&[(start, 0.0), (start, SIZE.1)]);
     }
-    canvas.key(BAND, &period.to_string());
+    canvas.key(BAND, &caption(period));
 }
 
 fn dots(canvas: &mut Canvas, scale: &Scale, points: impl Iterator<Item = (Point, Colour)>) {

@@ -8,7 +8,7 @@ use grundy_run::analyst::{Row, Worth};
 
 use crate::failure::Failure;
 use crate::output::{self, Out};
-use crate::picture::{self, Axis, Cell, Chart, Plot};
+use crate::picture::{Axis, Cell, Chart, Plot};
 
 /// The codes below this are an absent input and the three outcomes; the others are nimbers.
 const NIMBERS: u32 = 4;
@@ -64,7 +64,6 @@ impl Cells {
         let axis = |name: &String, length: usize| Axis { name: name.clone(), values: 0..length as u64 };
         let columns =
             axis(&self.names[self.names.len() - 1], self.lines.iter().map(Vec::len).max().unwrap_or(0));
-        let period = period.map(|Period { start, length, proved }| picture::Period { start, length, proved });
         let (in_row, in_grid) = (|column| self.get(0, column), |line, column| self.get(line, column));
         let chart = match &self.names[..] {
             [first, _] => Chart::grid(title, axis(first, self.lines.len()), columns, &in_grid),
