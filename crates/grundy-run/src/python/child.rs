@@ -35,6 +35,7 @@ const TICK: Duration = Duration::from_millis(10);
 
 pub(super) struct Child {
     process: process::Child,
+    ended: bool,
     socket: BufReader<UnixStream>,
     unsent: Vec<u8>,
     line: Vec<u8>,
@@ -81,7 +82,15 @@ impl Child {
         })?;
         let process = spawned.recv().map_err(io::Error::other)??;
         let (socket, next_memory_check) = (BufReader::new(ours), Instant::now());
-        Ok(Self { process, socket, unsent: Vec::new(), line: Vec::new(), next_memory_check, _parent_thread })
+        Ok(Self {
+            process,
+            ended: false,
+            socket,
+            unsent: Vec::new(),
+            line: Vec::new(),
+            next_memory_check,
+            _parent_thread,
+        })
     }
 
     /// Queues a line, which goes out when a reply is next waited for.
@@ -130,24 +139,27 @@ impl Child {
     fn death(&mut self) -> Diagnostic {
         // The socket closes a moment before the exit status is there to be had.
         std::thread::sleep(5 * TICK);
-        self.kill();
-        let how = self.process.wait().map_or_else(|error| error.to_string(), |status| status.to_string());
+        let how = self.end().map_or_else(|error| error.to_string(), |status| status.to_string());
         Diagnostic::new(format!("`python3` stopped without answering ({how})"))
     }
 
-    fn kill(&mut self) {
-        if let Ok(group) = libc::pid_t::try_from(self.process.id()) {
+    /// Kills the child and all that it has started.
+    fn end(&mut self) -> io::Result<process::ExitStatus> {
+        // Once it has been waited for, its id may be another's.
+        if !std::mem::replace(&mut self.ended, true)
+            && let Ok(group) = libc::pid_t::try_from(self.process.id())
+        {
             // SAFETY: `killpg` touches no memory, and the group is the one made for this child.
             unsafe { libc::killpg(group, libc::SIGKILL) };
         }
         let _ = self.process.kill();
+        self.process.wait()
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
-        self.kill();
-        let _ = self.process.wait();
+        let _ = self.end();
     }
 }
 
