@@ -14,7 +14,7 @@ def read():
 
 def write(heaps, moves):
     for after in moves:
-        for place, (had, left) in enumerate(zip(heaps, after, strict=True), 1):
+        for place, (had, left) in enumerate(zip(heaps, after), 1):
             if had != left:
                 return f"take {had - left} from heap {place}"
     return "resign"

@@ -105,11 +105,10 @@ impl Failure {
     }
 }
 
-/// The system's words for an error, without its number.
+/// The system's words for an error, without its number or a temporary file's name.
 fn reason(error: &io::Error) -> String {
     let text = error.to_string();
-    let words = text.split(" (os error").next().unwrap_or_default();
-    if error.raw_os_error().is_some() { words.to_lowercase() } else { text }
+    text.split_once(" (os error").map(|(words, _)| words.to_lowercase()).unwrap_or(text)
 }
 
 /// The diagnostic's span, if it has one, is a place in the game file.

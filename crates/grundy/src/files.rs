@@ -11,7 +11,14 @@ use crate::failure::Failure;
 
 const PREFIX: &str = ".grundy-";
 
-/// Fails if `path` may not be written. Call it before long work, too.
+/// Fails if `path` has no folder, or may not be replaced. Call it before long work, too.
+pub fn check_file(path: &Path, force: bool) -> Result<(), Failure> {
+    let folder = Path::new(".").join(path.parent().unwrap_or(path));
+    folder.metadata().map_err(|error| Failure::file("write", path, &error))?;
+    check(path, force)
+}
+
+/// Fails if something is in the way of `path`, whose folder need not exist yet.
 pub fn check(path: &Path, force: bool) -> Result<(), Failure> {
     if path.is_dir() {
         return Err(Failure::bad(format!("cannot write {}: it is a folder", path.display())));
@@ -31,7 +38,7 @@ fn is_device(path: &Path) -> bool {
 
 /// Writes one file, in a folder that exists.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>, force: bool) -> Result<(), Failure> {
-    check(path, force)?;
+    check_file(path, force)?;
     let attempt = || {
         if is_device(path) {
             return fs::write(path, contents);
@@ -39,8 +46,6 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>, force: bool) -> Result<(),
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let permissions = target.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
         let folder = Path::new(".").join(target.parent().unwrap_or(&target));
-        // Asked first, since tempfile's own error would name the temporary file.
-        folder.metadata()?;
         let mut file = Builder::new().prefix(PREFIX).permissions(permissions).tempfile_in(folder)?;
         file.write_all(contents.as_ref())?;
         if force { file.persist(target) } else { file.persist_noclobber(target) }?;

@@ -25,7 +25,7 @@ def read(game: Game, path: str) -> Iterator[Any]:
             yield [inputs]
     except Fault as fault:
         report = {**fault.args[0], "note": f"after line {progress(path)[0]} of the input"}
-        if report["message"].startswith("EOFError"):
+        if report["message"].startswith(("EOFError", "RuntimeError: generator raised StopIteration")):
             report.update(message="the input ends before `read` is done", help=None)
         raise Fault(report) from None
     unread = progress(path)[1]

@@ -60,7 +60,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
-    args.save.iter().try_for_each(|path| files::check(path, args.force))?;
+    args.save.iter().try_for_each(|path| files::check_file(path, args.force))?;
     let game = session.open(&args.game)?;
     let format = Format::of(game.contract())?;
     let mut stress = Stress {

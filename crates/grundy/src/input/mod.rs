@@ -16,7 +16,7 @@ use itertools::Itertools;
 use self::fit::Fitter;
 pub use self::fit::{boolean, collect, loose};
 use self::tree::Node;
-pub use self::tree::is_word;
+pub use self::tree::{is_separator, is_word};
 use crate::failure::Failure;
 use crate::text::{counted, is_blank, is_invisible};
 use crate::{output, show};

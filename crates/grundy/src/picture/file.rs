@@ -26,7 +26,7 @@ impl Plot {
                 Failure::bad(format!("cannot tell what kind of picture {} should be", path.display()));
             return Err(failure.help("end its name with .svg or .png"));
         }
-        files::check(path, force)?;
+        files::check_file(path, force)?;
         Ok(Self { path: path.to_owned(), png: extension == "png", force })
     }
 

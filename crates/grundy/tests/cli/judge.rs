@@ -141,5 +141,7 @@ fn read_and_write_say_what_templates_cannot() {
     );
     judge_file(&source, "o\nEND\n\no\n").fails(2, "line 4: extra data");
     judge_file(&source, "o\n").fails(2, "game.py:8");
+    let by_words = "def read():\n    words = iter(open(0).read().split())\n    while True:\n        yield [int(next(words))]\n";
+    judge_file(&format!("{NIM}{by_words}"), "1 2").fails(2, "the input ends before `read` is done");
     judge_file(&source.replace("write(case", "write(cases"), "END\n").fails(2, "did you mean `case`?");
 }

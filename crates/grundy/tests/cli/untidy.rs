@@ -73,6 +73,12 @@ fn a_bad_line_of_a_batch_shifts_no_answer() {
 }
 
 #[test]
+fn a_file_that_cannot_be_written_is_refused_before_the_work() {
+    let run = grundy(&["table", "nim", "--up-to", "10^9", "--plot", "absent/plot.svg"]);
+    run.fails(2, "cannot write absent/plot.svg: no such file");
+}
+
+#[test]
 fn a_value_that_looks_like_a_flag_is_a_value() {
     assert_eq!(
         ["-v", "-vv", "-1\u{200b}"].map(|value| grundy(&["eval", value]).ok()),
