@@ -172,6 +172,16 @@ impl<'m> Program<'m> {
             let fault = Diagnostic::at(block.span, "`grundy` is imported inside this statement");
             return Err(fault.help("import it at the top of the file"));
         }
+        // Imports move to the top, in order of name, so none may replace what another statement has bound.
+        for (earlier, later) in own.iter().tuple_combinations() {
+            if let Role::Import(_, Some(_), name) = &later.role
+                && earlier.binds.contains(name)
+                && earlier.role != later.role
+            {
+                let fault = Diagnostic::at(later.span, format!("this import replaces an earlier `{name}`"));
+                return Err(fault.help("remove the one that is not used"));
+            }
+        }
         let mut library = blocks(grundy)?;
         library.extend(blocks(HELPERS)?.into_iter().filter(|block| from_grundy(block).is_none()));
         Ok(Self { module, own, used, library })

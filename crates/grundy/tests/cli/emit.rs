@@ -181,6 +181,9 @@ fn what_would_be_wrong_is_refused() {
     let rule = |body: &str| format!("{TAKE}def first_wins(n):\n    {}\n", body.replace("; ", "\n    "));
     emit(&rule("return n % 3 != 0 and n != 7"), "python").fails(1, "it says False for n = 7");
     emit(&format!("OUTPUT = '{{move}}'\n{}", rule("return n % 3 != 0")), "cpp").fails(2, "game.py:1");
+    let twice =
+        format!("from operator import pow\nfrom math import pow\n{}", rule("return pow(n, 1) % 3 != 0"));
+    emit(&twice, "python").fails(2, "replaces an earlier `pow`");
     for (body, cause) in [
         ("a = [0]; b = a; b.append(n); return len(a) > 1", "two names"),
         ("a = [0]; b = a; a.append(n); return len(b) > 1", "two names"),
