@@ -19,8 +19,9 @@ use super::Halt;
 const TICK: Duration = Duration::from_millis(10);
 /// The processor time that one query may take, so that a busy machine proves what an idle one does.
 const PATIENCE: Duration = Duration::from_secs(8);
-/// Under a time limit, a query may take this share of it, if that is more.
+/// What a long time limit can raise that to: this share of it, and at most this.
 const SHARE: u32 = 4;
+const MOST_PATIENCE: Duration = Duration::from_secs(60);
 /// How many times as long it may take by the clock.
 const SLOWEST: u32 = 16;
 const LONGEST_REPLY: usize = 1 << 22;
@@ -47,11 +48,13 @@ impl Solver {
     /// The `z3` beside the executable, as in a virtual environment that is not active, or else the PATH's.
     pub fn new(budget: Budget) -> Self {
         let beside = std::env::current_exe().map(|executable| executable.with_file_name("z3"));
-        Self::at(
-            beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| "z3".into()),
-            patience(&budget),
-            budget,
-        )
+        Self::at(beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| "z3".into()), PATIENCE, budget)
+    }
+
+    /// Lets a long time limit give each query more, for a run whose only job is the proof.
+    #[must_use]
+    pub fn patient(self) -> Self {
+        Self { patience: patience(&self.budget), ..self }
     }
 
     /// A program that is run as `z3` is, and is given `patience` for each query.
@@ -108,7 +111,7 @@ impl Solver {
 }
 
 pub(super) fn patience(budget: &Budget) -> Duration {
-    budget.time_left().map_or(PATIENCE, |time| PATIENCE.max(time / SHARE))
+    budget.time_left().map_or(PATIENCE, |time| (time / SHARE).clamp(PATIENCE, MOST_PATIENCE))
 }
 
 /// The values in `((a 1) (b (- 2)) (c true))`, if it gives exactly these names.
@@ -176,7 +179,7 @@ impl Process {
                 self.worked().zip(worked).is_none_or(|(now, before)| now.saturating_sub(before) > patience)
             };
             if began.elapsed() > patience * SLOWEST || (began.elapsed() > patience && busy()) {
-                return Ok(Err("ran out of time; a long `--time-limit` gives it more"));
+                return Ok(Err("ran out of time; `prove` gives it more under a long `--time-limit`"));
             }
             let sent = if unsent.is_empty() { Ok(0) } else { self.socket.write(unsent) };
             if let Ok(count @ 1..) = sent {

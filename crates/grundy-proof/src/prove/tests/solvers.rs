@@ -101,7 +101,7 @@ fn the_budget_stops_a_solver() {
 #[test]
 fn a_long_time_limit_gives_each_query_more() {
     let seconds = |limit: Option<u64>| patience(&Budget::new(limit.map(Duration::from_secs), None)).as_secs();
-    assert_eq!([None, Some(1), Some(402)].map(seconds), [8, 8, 100]);
+    assert_eq!([None, Some(1), Some(122), Some(3000)].map(seconds), [8, 8, 30, 60]);
 }
 
 #[test]
