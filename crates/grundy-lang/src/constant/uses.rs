@@ -4,9 +4,10 @@ use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Global, Module, Node, Stmt, StmtKind};
 
 /// Library functions that neither change nor keep the collections they are given.
-const READERS: &str = "all any bool enumerate frozenset len list range reversed set sorted tuple zip \
-    bisect.bisect bisect.bisect_left bisect.bisect_right itertools.combinations itertools.permutations \
-    itertools.product grundy.Heaps grundy.mex grundy.pick grundy.pick_some grundy.xor";
+const READERS: &str = "all any bool enumerate filter frozenset len list map range reversed set sorted tuple \
+    zip bisect.bisect bisect.bisect_left bisect.bisect_right itertools.chain itertools.combinations \
+    itertools.permutations itertools.product itertools.takewhile grundy.Heaps grundy.mex grundy.pick \
+    grundy.pick_some grundy.xor";
 /// These can hand back an argument when they are given several.
 const LONE_READERS: [&str; 3] = ["max", "min", "sum"];
 const READING_METHODS: &str =
