@@ -100,7 +100,8 @@ class Server:
             for item in self.streams[slot]:
                 if item is not PAUSE:
                     items.append(item)
-                if len(items) == most or monotonic() > deadline:
+                    most -= 1
+                if not most or monotonic() > deadline:
                     return {"items": items}
         except MemoryError:
             raise

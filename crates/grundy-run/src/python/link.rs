@@ -42,6 +42,8 @@ pub(crate) struct Stream<T> {
     decode: fn(&Json, usize) -> Option<T>,
     parameters: usize,
     ticket: Option<u64>,
+    /// How many items to ask for at first. Later draws grow.
+    first_draw: usize,
     drawn: usize,
     end: Option<Result<(), Error>>,
 }
@@ -53,7 +55,12 @@ impl<T> Stream<T> {
         parameters: usize,
         decode: fn(&Json, usize) -> Option<T>,
     ) -> Self {
-        Self { slot, request, decode, parameters, ticket: None, drawn: 0, end: None }
+        Self { slot, request, decode, parameters, ticket: None, first_draw: FIRST_DRAW, drawn: 0, end: None }
+    }
+
+    /// For a stream that is drawn from only once, and so should give all that there is time for.
+    pub(super) fn at_once(self) -> Self {
+        Self { first_draw: LARGEST_DRAW, ..self }
     }
 
     /// Whether every item has been drawn, with no fault after them.
@@ -128,7 +135,7 @@ impl Link {
         self.budget.check()?;
         self.settle()?;
         let mut running = self.set_up()?;
-        let (slot, most) = (stream.slot as usize, stream.drawn.clamp(FIRST_DRAW, LARGEST_DRAW));
+        let (slot, most) = (stream.slot as usize, stream.drawn.clamp(stream.first_draw, LARGEST_DRAW));
         let held = running.holders[slot].take().filter(|holder| match holder {
             Holder::Ticket(ticket) => stream.ticket == Some(*ticket),
             Holder::Unanswered(request) => stream.drawn == 0 && *request == stream.request,

@@ -188,7 +188,7 @@ impl Python {
 
     /// The first answer, and those after it that cost no more waiting. A fault in those is not yet one.
     fn first_answers(&mut self, slot: Slot, request: String) -> Result<Vec<Json>, Error> {
-        let mut stream = Stream::new(slot, request, 0, |json, _| Some(json.clone()));
+        let mut stream = Stream::new(slot, request, 0, |json, _| Some(json.clone())).at_once();
         Ok(self.link.draw(&mut stream)?.ok_or_else(no_answer)?)
     }
 }
