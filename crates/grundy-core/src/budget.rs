@@ -83,6 +83,7 @@ impl Budget {
     }
 
     /// Fails if `bytes` more would pass the memory limit. Small requests are left to [`Budget::check`].
+    #[doc(hidden)]
     pub fn reserve(&self, bytes: usize) -> Result<(), Limit> {
         if bytes < 1 << 20 { Ok(()) } else { self.fits(bytes) }
     }
@@ -94,6 +95,7 @@ impl Budget {
     }
 
     /// Makes room for `more` items in `items`, within the limit and without aborting.
+    #[doc(hidden)]
     pub fn grow<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
         if items.capacity() - items.len() >= more {
             return Ok(());
@@ -103,6 +105,7 @@ impl Budget {
     }
 
     /// The memory limit in bytes, to hand on to a child process.
+    #[doc(hidden)]
     pub fn memory_limit(&self) -> Option<usize> {
         self.0.memory
     }
@@ -129,6 +132,7 @@ impl Budget {
     }
 
     /// Counts positions as solved, for a progress display.
+    #[doc(hidden)]
     pub fn count(&self, positions: u64) {
         self.0.positions.fetch_add(positions, Relaxed);
     }

@@ -118,6 +118,19 @@ pub trait Game {
         sink: &mut impl FnMut(Move<'_, Self::Position>) -> ControlFlow<()>,
     ) -> Result<(), Self::Error>;
 
+    /// A quicker [`Game::moves`] for when all are wanted: appends what they leave to the empty `options`.
+    ///
+    /// It may decline, by giving false, and must if a move leaves a sum or earns points.
+    #[doc(hidden)]
+    fn moves_in_bulk(
+        &mut self,
+        _position: &Self::Position,
+        _player: Player,
+        _options: &mut Vec<Self::Position>,
+    ) -> bool {
+        false
+    }
+
     /// The outcome for the player to move if the game is over. Asked only if [`Rules::endings`].
     fn ending(&mut self, _position: &Self::Position) -> Result<Option<Outcome>, Self::Error> {
         Ok(None)
@@ -133,6 +146,14 @@ pub trait Game {
     ) -> Result<(), Self::Error> {
         parts.push(position.clone());
         Ok(())
+    }
+
+    /// A guess at how hard `position` is to search, on the scale of ten times its number of moves.
+    ///
+    /// Search tries light positions first, and counts the moves of those that have no weight.
+    #[doc(hidden)]
+    fn weight(&self, _position: &Self::Position) -> Option<u32> {
+        None
     }
 
     /// [`Game::moves`] with [`Game::parts`] applied to every result. Override the two together.

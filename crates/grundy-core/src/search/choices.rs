@@ -27,6 +27,7 @@ impl<P: Clone> Choice<P> {
 
 /// A cursor over the moves of a sum, which leaves the game free between moves. It lists them in growing
 /// batches, so the first few of a billion come at once. Of equal parts, only the first is moved in.
+#[doc(hidden)]
 pub struct Choices<'a, P> {
     parts: &'a [P],
     player: Player,

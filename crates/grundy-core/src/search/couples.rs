@@ -11,10 +11,10 @@ use super::nimbers::Entry;
 use super::table::Table;
 use super::views::InParts;
 use super::{Halt, Meter, count_moves, list, place, push, release};
-use crate::{Budget, Game, Player};
+use crate::{Budget, Game, Limit, Player};
 
-/// Options are looked up this many at a time, so that their cache misses overlap.
-const BATCH: usize = 4;
+/// An option is looked up once this many, itself included, have been listed: by then its slots are in the cache.
+const LAG: usize = 2;
 /// The most options kept of one position, and the most parts on the whole stack.
 const WIDEST: usize = 1 << 12;
 const MOST_STACKED: usize = 1 << 20;
@@ -24,8 +24,10 @@ const MOST_LISTINGS: u64 = 3;
 
 /// More moves than this are not counted, and more options than this are not ordered.
 const LARGE: u32 = 160;
-/// In moves, how much larger an option seems if nothing is known of it yet.
-const UNSEARCHED: u32 = 4;
+/// The weight of one move.
+const MOVE: u32 = 10;
+/// How much heavier an option seems if nothing is known of it yet.
+const UNSEARCHED: u32 = 4 * MOVE;
 
 /// An option: the nim-sum of its known parts, and a range that holds the others.
 #[derive(Clone, Copy)]
@@ -33,7 +35,7 @@ struct Couple {
     nimber: u32,
     start: u32,
     end: u32,
-    /// The moves of its largest part, once that has been put first.
+    /// The weight of its largest part, once that has been put first.
     size: Option<u32>,
     /// Where it comes among the options, the least first.
     rank: u32,
@@ -56,28 +58,21 @@ struct Frame<P> {
 }
 
 impl<P: Clone + Eq + Hash> Frame<P> {
-    /// Sees the known options from `first` on, and gives the number of options without them.
+    /// Sees the option if it is known, and otherwise keeps it.
     #[inline]
     fn look_up(
         &mut self,
         table: &Table<P, Entry>,
-        options: &mut Vec<Couple>,
-        first: usize,
-        parts: &mut [P],
-    ) -> usize {
-        let mut kept = first;
-        for index in first..options.len() {
-            let mut couple = options[index];
-            couple.refresh(parts, table);
-            if couple.start == couple.end {
-                self.see(couple.nimber);
-            } else {
-                options[kept] = couple;
-                kept += 1;
-            }
+        mut couple: Couple,
+        (options, parts): (&mut Vec<Couple>, &mut [P]),
+        budget: &Budget,
+    ) -> Result<(), Limit> {
+        couple.refresh(parts, table);
+        if couple.start == couple.end {
+            self.see(couple.nimber);
+            return Ok(());
         }
-        options.truncate(kept);
-        kept
+        push(options, couple, budget)
     }
 
     fn see(&mut self, nimber: u32) {
@@ -194,25 +189,33 @@ impl<P: Clone + Eq + Hash> Couples<P> {
         }
         self.listings += 1;
         self.positions += u64::from(entry.is_none());
-        let (batch, mut unsolved) = (table.batch(BATCH), first);
+        // Where the parts of the last few options start, by their number in the listing.
+        let (lag, mut starts, mut listed) = (table.batch(LAG), [place(parts.len())?; 2 * LAG], 0);
+        let couple = |starts: &[u32; 2 * LAG], index: usize| {
+            let [start, end] = [index, index + 1].map(|index| starts[index % (2 * LAG)]);
+            Couple { nimber: 0, start, end, size: None, rank: 0 }
+        };
         list(game, &frame.position.clone(), Player::Left, meter, |option| {
-            let start = place(parts.len())?;
             for part in option.parts {
                 table.prefetch(part);
                 push(parts, part.clone(), budget)?;
             }
-            push(
-                options,
-                Couple { nimber: 0, start, end: place(parts.len())?, size: None, rank: 0 },
-                budget,
-            )?;
-            if options.len() - unsolved >= batch {
-                unsolved = frame.look_up(table, options, unsolved, parts);
-                frame.cut = unsolved - first >= WIDEST || parts.len() - frame.parts >= MOST_STACKED;
+            listed += 1;
+            starts[listed % (2 * LAG)] = place(parts.len())?;
+            if listed >= lag {
+                frame.look_up(table, couple(&starts, listed - lag), (options, parts), budget)?;
+                frame.cut = options.len() - first >= WIDEST || parts.len() - frame.parts >= MOST_STACKED;
             }
             Ok(if frame.cut || refuted(&frame) { Break(()) } else { Continue(()) })
         })?;
-        frame.look_up(table, options, unsolved, parts);
+        for index in (listed + 1).saturating_sub(lag)..listed {
+            frame.look_up(table, couple(&starts, index), (options, parts), budget)?;
+        }
+        if refuted(&frame) {
+            options.truncate(first);
+            parts.truncate(frame.parts);
+            return Ok(table.set(&frame.position, Entry::with_options(frame.seen), budget)?);
+        }
         budget.grow(frames, 1)?;
         table.set(&frame.position, Slot::Open.into(), budget)?;
         frames.push(frame);
@@ -294,7 +297,7 @@ impl Couple {
     }
 }
 
-/// Sorts options so that those with the fewest moves, and those already partly searched, are asked first.
+/// Sorts options so that the lightest, and those already partly searched, are asked first.
 fn order<G: Game>(
     game: &mut G,
     table: &Table<G::Position, Entry>,
@@ -326,7 +329,7 @@ fn order<G: Game>(
     Ok(())
 }
 
-/// Puts first the part that has the most moves, and gives their number, up to [`LARGE`].
+/// Puts first the part of greatest [`Game::weight`], and gives that.
 pub(super) fn put_largest_first<G: Game>(
     game: &mut G,
     parts: &mut [G::Position],
@@ -334,12 +337,15 @@ pub(super) fn put_largest_first<G: Game>(
 ) -> Result<u32, Halt<G::Error>> {
     let mut most = 0;
     for index in 0..parts.len() {
-        let moves = count_moves(game, &parts[index], Player::Left, LARGE, meter)?;
-        if moves > most {
-            most = moves;
+        let weight = match game.weight(&parts[index]) {
+            Some(weight) => weight.min(LARGE * MOVE),
+            None => count_moves(game, &parts[index], Player::Left, LARGE, meter)? * MOVE,
+        };
+        if weight > most {
+            most = weight;
             parts.swap(0, index);
         }
-        if most == LARGE {
+        if most == LARGE * MOVE {
             break;
         }
     }

@@ -28,6 +28,11 @@ pub(super) trait Theory {
     fn empty(points: i128) -> Self::Value;
     /// The option with one more part.
     fn add(&mut self, option: Self::Value, part: Self::Value) -> Result<Self::Value, Stop>;
+    /// The option that earns nothing and leaves one part.
+    #[inline]
+    fn alone(&mut self, part: Self::Value) -> Result<Self::Value, Stop> {
+        self.add(Self::empty(0), part)
+    }
     /// The value of a position with these options.
     fn close(&mut self, left: &[Self::Value], right: &[Self::Value]) -> Result<Self::Value, Stop>;
 }
@@ -58,6 +63,8 @@ pub(super) struct Fold<P, T: Theory> {
     stack: Vec<(P, u32)>,
     /// For each option of each frame, the sum of its parts that are known so far.
     sums: Vec<T::Value>,
+    /// Kept between listings in bulk, for its room.
+    options: Vec<P>,
     budget: Budget,
 }
 
@@ -88,9 +95,39 @@ fn look_up<P: Clone + Eq + Hash, T: Theory>(
     Ok(height)
 }
 
+/// Adds options of one part each: their values to the sums, and those that have none to the stack.
+#[inline(never)]
+fn take_options<P: Clone + Eq + Hash, T: Theory>(
+    table: &Table<P, T::Entry>,
+    theory: &mut T,
+    options: &[P],
+    (stack, sums): (&mut Vec<(P, u32)>, &mut Vec<T::Value>),
+    budget: &Budget,
+) -> Result<(), Stop> {
+    let first = sums.len();
+    budget.grow(sums, options.len())?;
+    budget.grow(stack, options.len())?;
+    sums.resize(place(first + options.len())? as usize, T::empty(0));
+    let sums = &mut sums[first..][..options.len()];
+    table.get_each(options, |index, entry| {
+        match entry.map(Into::into) {
+            Some(Slot::Known(value)) => sums[index] = theory.alone(value)?,
+            _ => stack.push((options[index].clone(), (first + index) as u32)),
+        }
+        Ok(())
+    })
+}
+
 impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
     pub fn new(budget: Budget) -> Self {
-        Self { table: Table::default(), frames: Vec::new(), stack: Vec::new(), sums: Vec::new(), budget }
+        Self {
+            table: Table::default(),
+            frames: Vec::new(),
+            stack: Vec::new(),
+            sums: Vec::new(),
+            options: Vec::new(),
+            budget,
+        }
     }
 
     /// The value of `root`, if play from it ends within `depth` plies of what is known.
@@ -190,7 +227,7 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
         round: u8,
         meter: &mut Meter,
     ) -> Result<Frame, Halt<G::Error>> {
-        let Self { table, stack, sums, budget, .. } = self;
+        let Self { table, stack, sums, options, budget, .. } = self;
         let (parts, left) = (stack.len(), sums.len());
         let (position, most) = (stack[parts - 1].0.clone(), window(round, parts + left).min(1 << 28) * 4);
         let mut frame = Frame { parts: place(parts)?, left: place(left)?, right: 0, round, more: false };
@@ -198,6 +235,14 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
             frame.right = place(sums.len())?;
             if frame.more || (player == Player::Right && !T::PARTISAN) {
                 break;
+            }
+            options.clear();
+            if game.moves_in_bulk(&position, player, options) {
+                meter.listing(options.len())?;
+                take_options(table, theory, options, (stack, sums), budget)?;
+                frame.more = stack.len() - parts > most;
+                stack.truncate(parts + most + 1);
+                continue;
             }
             let mut unsolved = stack.len();
             list(game, &position, player, meter, |option| {

@@ -75,6 +75,13 @@ impl Meter {
         self.look()
     }
 
+    /// As [`Meter::spend`], for work so small that the budget need not be looked at each time.
+    #[inline]
+    pub fn charge(&mut self, moves: u64) -> Result<(), Limit> {
+        self.work += moves;
+        if self.work < self.next_look { Ok(()) } else { self.look() }
+    }
+
     /// Ends the current effort at once, and gives the error to return with.
     pub fn give_up(&mut self) -> Limit {
         self.tired = true;
@@ -83,8 +90,14 @@ impl Meter {
 
     #[inline]
     pub(super) fn tick(&mut self) -> Result<(), Limit> {
-        self.work += 1;
-        if self.work < self.next_look { Ok(()) } else { self.look() }
+        self.charge(1)
+    }
+
+    /// Counts a position with its moves.
+    #[inline]
+    pub(super) fn listing(&mut self, moves: usize) -> Result<(), Limit> {
+        self.positions += 1;
+        self.charge(1 + moves as u64)
     }
 
     #[inline]

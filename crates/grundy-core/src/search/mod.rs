@@ -26,6 +26,7 @@ mod views;
 use std::ops::ControlFlow;
 
 pub use choices::{Choice, Choices};
+#[doc(hidden)]
 pub use meter::{Effort, Meter};
 pub use solver::Solver;
 
@@ -98,12 +99,14 @@ fn count_moves<G: Game>(
 ///
 /// A position may have a billion moves, of which the first wins; so they are taken in growing windows. A
 /// stack that is already tall gets narrow ones, to leave room for ten million plies.
+#[inline]
 fn window(round: u8, stacked: usize) -> usize {
     let first: usize = if stacked < 1 << 18 { 64 } else { 1 };
     first.saturating_mul(4usize.saturating_pow(round.into()))
 }
 
 /// A place on a stack, kept in 32 bits since a deep game holds millions of them.
+#[inline]
 fn place(length: usize) -> Result<u32, Limit> {
     u32::try_from(length).map_err(|_| Limit::Memory)
 }

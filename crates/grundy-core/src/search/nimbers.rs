@@ -67,7 +67,7 @@ impl From<Entry> for Slot<u32> {
 /// Sprague–Grundy theory.
 #[derive(Default)]
 pub(super) struct Mex {
-    seen: Vec<bool>,
+    seen: Vec<u8>,
     /// The largest nimber so far.
     largest: usize,
 }
@@ -77,6 +77,7 @@ impl Theory for Mex {
     type Entry = Entry;
     const PARTISAN: bool = false;
 
+    #[inline]
     fn empty(_: i128) -> u32 {
         0
     }
@@ -87,13 +88,16 @@ impl Theory for Mex {
     }
 
     fn close(&mut self, options: &[u32], _: &[u32]) -> Result<u32, Stop> {
-        let seen = &mut self.seen;
-        seen.clear();
-        seen.resize(options.len() + 1, false);
-        for &nimber in options {
-            seen[options.len().min(nimber as usize)] = true;
-        }
-        let mex = seen.iter().position(|&seen| !seen).unwrap_or(options.len());
+        // The mex is at most the number of options, so larger nimbers can share one place.
+        let beyond = options.len() + 1;
+        self.seen.clear();
+        self.seen.resize((beyond + 1).next_multiple_of(8), 0);
+        options.iter().for_each(|&nimber| self.seen[beyond.min(nimber as usize)] = 1);
+        let unseen = |&run| u64::from_le_bytes(run) ^ u64::from_le_bytes([1; 8]);
+        let mut runs = self.seen.as_chunks().0.iter().map(unseen).enumerate();
+        let mex = runs
+            .find(|&(_, run)| run != 0)
+            .map_or(0, |(index, run)| 8 * index + run.trailing_zeros() as usize / 8);
         self.largest = self.largest.max(mex);
         if mex < Entry::KNOWN.get() as usize { Ok(mex as u32) } else { Err(Limit::Memory.into()) }
     }

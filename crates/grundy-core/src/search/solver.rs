@@ -89,11 +89,13 @@ impl<G: Game> Solver<G> {
     }
 
     /// The count of work done.
+    #[doc(hidden)]
     pub fn meter(&mut self) -> &mut Meter {
         &mut self.meter
     }
 
     /// Runs `work`, and gives `None` if `effort` runs out first.
+    #[doc(hidden)]
     pub fn within<T>(
         &mut self,
         effort: Effort,
@@ -317,6 +319,7 @@ fn unless_cyclic<T, E>(result: Result<T, Halt<E>>) -> Result<Option<T>, E> {
 
 impl Outcome {
     /// The outcome of a scoring game for a player with this lead.
+    #[doc(hidden)]
     pub fn of_lead(lead: i128) -> Self {
         match lead {
             1.. => Self::Win,

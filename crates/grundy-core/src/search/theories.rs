@@ -9,6 +9,7 @@ impl Theory for Values {
     type Entry = Slot<Form>;
     const PARTISAN: bool = true;
 
+    #[inline]
     fn empty(_: i128) -> Form {
         Form::ZERO
     }
@@ -16,6 +17,11 @@ impl Theory for Values {
     #[inline]
     fn add(&mut self, option: Form, part: Form) -> Result<Form, Stop> {
         Ok(self.sum(option, part)?)
+    }
+
+    #[inline]
+    fn alone(&mut self, part: Form) -> Result<Form, Stop> {
+        Ok(part)
     }
 
     fn close(&mut self, left: &[Form], right: &[Form]) -> Result<Form, Stop> {

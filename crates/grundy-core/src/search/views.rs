@@ -10,17 +10,20 @@ use crate::{Budget, Game, Goal, Move, Outcome, Player, Rules, Stop};
 impl Rules {
     /// Who is asked for the moves after `player`'s. In an impartial game that is always Left.
     #[inline]
+    #[doc(hidden)]
     pub fn after(self, player: Player) -> Player {
         if self.partisan { player.opponent() } else { Player::Left }
     }
 
     /// Who is asked for `player`'s moves.
     #[inline]
+    #[doc(hidden)]
     pub fn mover(self, player: Player) -> Player {
         if self.partisan { player } else { Player::Left }
     }
 
     /// Whether positions have nimbers or canonical forms, so long as play ends.
+    #[doc(hidden)]
     pub fn has_values(self) -> bool {
         self.goal == Goal::Normal && !self.endings
     }
@@ -57,6 +60,16 @@ impl<G: Game> Game for InParts<'_, G> {
         } else {
             self.game.moves(position, player, sink)
         }
+    }
+
+    #[inline]
+    fn moves_in_bulk(
+        &mut self,
+        position: &G::Position,
+        player: Player,
+        options: &mut Vec<G::Position>,
+    ) -> bool {
+        !self.split && self.game.moves_in_bulk(position, player, options)
     }
 }
 

@@ -14,12 +14,21 @@ pub struct Code {
     pub loops: usize,
     /// Whether the current block is in a generator that `zip` suspends, where turns do not nest.
     pub suspended: bool,
+    /// The items and the length of each immutable argument, by its word and their offsets. They are read once.
+    pub headers: Vec<((Word, i32), Word)>,
 }
 
 impl Code {
     pub fn new() -> Self {
         let function = ir::Function { blocks: vec![Block::default()], ..ir::Function::default() };
-        Self { function, current: Some(Label(0)), reached: vec![true], loops: 0, suspended: false }
+        Self {
+            function,
+            current: Some(Label(0)),
+            reached: vec![true],
+            loops: 0,
+            suspended: false,
+            headers: Vec::new(),
+        }
     }
 }
 
@@ -288,7 +297,8 @@ impl<'m> Lower<'m> {
         step: impl FnOnce(&mut Self),
     ) -> Lowered {
         let [start, release, latch, after] = [(); 4].map(|()| self.label());
-        let mark = (!self.code.suspended).then(|| Turn { top: self.var(false), touched: self.var(false) });
+        let mark =
+            (!self.code.suspended).then(|| Turn { top: self.var(false), touched: Some(self.var(false)) });
         self.code.loops += 1;
         self.arm(start, release, |lower| {
             mark.into_iter().for_each(|mark| lower.push(Inst::Mark(mark)));

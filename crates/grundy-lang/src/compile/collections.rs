@@ -12,7 +12,21 @@ pub fn item_type(collection: &Data) -> &Type {
 
 impl<'m> Lower<'m> {
     fn field(&mut self, collection: &Data, offset: i32) -> Word {
-        self.define(offset == header::ITEMS, |var| Inst::Load(var, collection.word(), offset))
+        let known = self.code.headers.iter().find(|(place, _)| *place == (collection.word(), offset));
+        let known = known.map(|(_, word)| *word);
+        known.unwrap_or_else(|| {
+            self.define(offset == header::ITEMS, |var| Inst::Load(var, collection.word(), offset))
+        })
+    }
+
+    /// Reads the header of an argument that cannot change, so that loops need not.
+    pub(super) fn read_header(&mut self, argument: &Data) {
+        if argument.ty.kind().is_some_and(|kind| !kind.is_mutable()) {
+            for offset in [header::ITEMS, header::LENGTH] {
+                let word = self.field(argument, offset);
+                self.code.headers.push(((argument.word(), offset), word));
+            }
+        }
     }
 
     pub(super) fn length(&mut self, value: Value<'m>) -> Lowered<Word> {

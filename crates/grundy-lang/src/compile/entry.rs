@@ -8,6 +8,7 @@ use super::builder::Code;
 use super::collections::item_type;
 use super::ir::{Exit, Inst, Op, Program, Word};
 use super::iterate::Each;
+use super::packed::PackedRow;
 use super::stmt::Results;
 use super::types::{Kind, Type};
 use super::value::{Closure, Data, Removed, Rest, Value};
@@ -63,7 +64,11 @@ impl<'m> Lower<'m> {
 
     fn main_body(&mut self, contract: &Contract, entry: Entry, closure: &Closure<'m>) -> Lowered {
         let address = self.parameter(&Type::Int).word();
-        let given = self.load(&contract.argument_type(entry), address, 0).fields().unwrap_or_default();
+        let arguments = self.load(&contract.argument_type(entry), address, 0);
+        let given = arguments.fields().unwrap_or_default();
+        self.program.arguments = arguments.words;
+        given.iter().for_each(|argument| self.read_header(argument));
+        let row = given.first().filter(|only| given.len() == 1 && PackedRow::suits(&only.ty)).cloned();
         let lone = given.first().filter(|_| given.len() == 1).map(Data::word);
         let given = given
             .into_iter()
@@ -73,7 +78,13 @@ impl<'m> Lower<'m> {
         let (position, inputs) = (&contract.position, &contract.inputs);
         match entry {
             Entry::Moves | Entry::LeftMoves | Entry::RightMoves => {
-                self.listing(closure, values, &mut |lower, result| lower.emit_move(result, contract, lone))
+                let mover = &mut |lower: &mut Self, result| lower.emit_move(result, contract, lone);
+                self.packed_row = row.map(|whole| {
+                    let [bits, width, codes] =
+                        [8, 16, 24].map(|at| self.load(&Type::Int, address, at).word());
+                    PackedRow { mover: std::ptr::from_ref(mover).cast(), whole, bits, width, codes }
+                });
+                self.listing(closure, values, mover)
             }
             Entry::Parts => {
                 self.listing(closure, values, &mut |lower, part| lower.emit(part, position, 0.into()))

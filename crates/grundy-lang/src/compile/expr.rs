@@ -91,8 +91,7 @@ impl<'m> Lower<'m> {
             }
             ExprKind::Slice(owner, bounds) => {
                 let arguments = self.slice_arguments(owner, bounds, frame)?;
-                fixed_slice(&arguments)
-                    .map_or_else(|| self.prelude("operators", "get_slice", arguments), Ok)?
+                self.slice(arguments)?
             }
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, frame)?,
             ExprKind::Lambda(function) => {
@@ -322,6 +321,10 @@ impl<'m> Lower<'m> {
             arguments.push(bound.as_ref().map_or(Ok(Data::none().into()), |bound| self.expr(bound, frame))?);
         }
         Ok(arguments)
+    }
+
+    pub(super) fn slice(&mut self, arguments: Vec<Value<'m>>) -> Lowered<Value<'m>> {
+        fixed_slice(&arguments).map_or_else(|| self.prelude("operators", "get_slice", arguments), Ok)
     }
 
     pub(super) fn index(&mut self, owner: Value<'m>, index: Value<'m>) -> Lowered<Value<'m>> {

@@ -113,6 +113,8 @@ impl<'m> Lower<'m> {
             }
             ("to_float", [x]) => return Ok(Data::new(Type::Float, self.number(x)?)),
             ("shifted", _) => Op::ShiftLeft,
+            ("plus", _) => Op::Add,
+            ("minus", _) => Op::Subtract,
             ("smaller", _) => Op::Min,
             ("larger", _) => Op::Max,
             ("count_ones", _) => Op::CountOnes,
@@ -217,12 +219,16 @@ impl<'m> Lower<'m> {
             return Ok(Data::int(-1));
         }
         let key = self.view(key, &ty)?;
+        if items.ty == (&crate::Annotation::Cells).into() && *item_type(items) == ty {
+            let arguments = [&[self.type_word(&ty), items.word()], &key.words[..]].concat();
+            let found = self.runtime(Routine::HasSquare, &arguments, Type::Int).word();
+            return Ok(Data::int(self.op(Op::Subtract, found, 1)));
+        }
         let mut arguments = vec![self.type_word(&ty), items.word(), self.spill(&key.words)];
         if items.ty.kind().is_some_and(Kind::is_dict) {
             arguments.push(Word::Const(item_type(items).width() as i64));
             return Ok(self.runtime(Routine::Lookup, &arguments, Type::Int));
         }
-        arguments.push(Word::Const((items.ty.kind() == Some(Kind::Set)).into()));
         Ok(self.runtime(Routine::Search, &arguments, Type::Int))
     }
 

@@ -16,6 +16,10 @@ pub mod header {
     pub const SIZE: i64 = 32;
 }
 
+/// Each letter below this has a word for its code, and one more word stands for all others. A letter with no
+/// code has -1.
+pub const CODED_LETTERS: usize = 128;
+
 /// One entry of a game file, with all that it calls.
 #[derive(Debug, Default)]
 pub struct Program {
@@ -26,6 +30,8 @@ pub struct Program {
     pub literals: Vec<String>,
     /// The size of the module's variables, in words.
     pub globals: usize,
+    /// The words that [`Program::MAIN`] reads its arguments into, and never changes.
+    pub arguments: Vec<Word>,
 }
 
 impl Program {
@@ -76,13 +82,13 @@ impl From<Var> for Word {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Block {
     pub insts: Vec<Inst>,
     pub exit: Exit,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub enum Exit {
     #[default]
     Return,
@@ -103,9 +109,19 @@ impl Exit {
         .into_iter()
         .flatten()
     }
+
+    pub fn reads(&self) -> impl Iterator<Item = Word> {
+        match self {
+            Self::Branch(test, ..) => std::slice::from_ref(test),
+            Self::Fail(_, numbers) => numbers,
+            Self::Return | Self::Jump(_) => &[],
+        }
+        .iter()
+        .copied()
+    }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Inst {
     Copy(Var, Word),
     Op(Var, Op, Word, Word),
@@ -129,6 +145,12 @@ pub enum Inst {
     /// After the argument come, for `Heaps`, two places to remove and two sizes to add (-1 and 0 stand for
     /// none), and for `Cells` the squares to remove.
     EmitEdit(Var, Vec<Word>),
+    /// The same for a lone row or string. After it come the result's packed items, their count, and the or of
+    /// the new ones.
+    ///
+    /// Three words follow such a position's arguments: its own packed items, the first highest; the bits that
+    /// each takes, or 0 if it is not packed; and the address of the letters' codes (see [`CODED_LETTERS`]).
+    EmitRow(Var, Vec<Word>),
     /// Lets the budget stop a long loop.
     Poll,
     /// The same in a loop over an immutable collection, which needs it only if a turn may take long.
@@ -147,7 +169,8 @@ pub enum Inst {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Turn {
     pub top: Var,
-    pub touched: Var,
+    /// `None` in a turn that touches nothing.
+    pub touched: Option<Var>,
 }
 
 /// Arithmetic wraps, division truncates, and a test gives 0 or 1. Unary operators ignore their second word.
@@ -199,9 +222,10 @@ pub enum Routine {
     Sort,
     /// `(T, &x, &y)`: -1, 0 or 1.
     Compare,
-    /// `(T, sorted, &x, exactly)`: negative only if it is missing; if `exactly`, its index or else
-    /// `!index` for where it would go.
+    /// `(T, sorted, &x)`: its index, or else `!index` for where it would go.
     Search,
+    /// `(T, cells, x, y)`: 1 if the frozen set has that square, else 0.
+    HasSquare,
     /// `(T of a key, dict, &key, width of an entry)`: its index, or -1.
     Lookup,
     /// `(T, a, b, keep)`: a new set; the bits of `keep` are for items only in `a`, in both, only in `b`.
@@ -243,8 +267,16 @@ pub const FLOAT_FUNCTIONS: [&str; 9] =
 impl Routine {
     /// Whether it takes memory, and so may fail.
     pub fn allocates(self) -> bool {
-        use Routine::{Compare, Float, IsPrime, Isqrt, MultiplyModulo, Print, Search, Stamp};
-        !matches!(self, Compare | Search | Isqrt | IsPrime | MultiplyModulo | Float | Print | Stamp)
+        use Routine::{Compare, Float, HasSquare, IsPrime, Isqrt, MultiplyModulo, Print, Search, Stamp};
+        !matches!(
+            self,
+            Compare | Search | HasSquare | Isqrt | IsPrime | MultiplyModulo | Float | Print | Stamp
+        )
+    }
+
+    /// Whether it may make a collection refer to newer memory.
+    pub fn touches(self) -> bool {
+        matches!(self, Self::Grow | Self::Splice | Self::Lookup)
     }
 }
 
@@ -269,6 +301,7 @@ impl Inst {
             | Self::Allocate(var, _)
             | Self::Spill(var, _)
             | Self::EmitEdit(var, _)
+            | Self::EmitRow(var, _)
             | Self::Runtime(var, ..) => Some(*var),
             _ => None,
         }
@@ -284,7 +317,8 @@ impl Inst {
             | Self::Runtime(_, _, words)
             | Self::Call(_, words)
             | Self::Part(words)
-            | Self::EmitEdit(_, words) => {
+            | Self::EmitEdit(_, words)
+            | Self::EmitRow(_, words) => {
                 words.iter().copied().for_each(read);
             }
             Self::Emit(words, points) => words.iter().flatten().chain([points]).copied().for_each(read),

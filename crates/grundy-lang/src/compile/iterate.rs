@@ -16,7 +16,7 @@ use crate::syntax::{Comprehension, Expr};
 pub type Each<'a, 'm> = &'a mut dyn FnMut(&mut Lower<'m>, Value<'m>) -> Lowered;
 
 /// A tuple of one type is unrolled up to this length.
-const MOST_UNROLLED: usize = 4;
+pub const MOST_UNROLLED: usize = 4;
 
 impl<'m> Lower<'m> {
     pub(super) fn stream(&mut self, source: Source<'m>) -> Value<'m> {
@@ -93,8 +93,7 @@ impl<'m> Lower<'m> {
                 let items = lower.iterable(&inner.iterable, frame)?;
                 return lower.clauses(comprehension, index + 1, items, frame, each);
             }
-            let item = lower.expr(&comprehension.item, frame)?;
-            lower.at(frame, comprehension.item.span, webs::place(clause), |lower| each(lower, item))
+            lower.give(&comprehension.item, frame, webs::place(clause), each)
         };
         self.each(items, &mut |lower, item| {
             let next = lower.label();
@@ -107,18 +106,30 @@ impl<'m> Lower<'m> {
         let [start, stop, step] = [0, 1, 2].map(|index| range.words[index]);
         // Flipping every bit reverses the order, so one test serves both directions.
         let flip = self.op(Op::ShiftRight, step, 63);
-        let (end, next) = (self.op(Op::Xor, stop, flip), self.counter(start));
+        let [from, to, stride] = [start, stop, step].map(|word| self.op(Op::Xor, word, flip));
+        let (next, stride) = (self.counter(start), self.op(Op::Subtract, stride, flip));
+        // A longer step could pass the end of the words, so then the distance left is counted down.
+        let left = (stride != Word::Const(1)).then(|| {
+            let distance = self.checked(Op::Subtract, to, from);
+            self.counter(distance)
+        });
         let turn = |lower: &mut Self, ended| {
             let now = lower.counter(next);
-            let place = lower.op(Op::Xor, now, flip);
-            let inside = lower.op(Op::Less, place, end);
+            let inside = match left {
+                Some(left) => lower.op(Op::Less, 0, left),
+                None if flip == Word::Const(0) => lower.op(Op::Less, now, stop),
+                None => lower.op(Op::Less, stop, now),
+            };
             lower.guard(inside, ended)?;
             each(lower, Data::int(now).into())
         };
         self.repeat(turn, |lower| {
-            let unit = matches!(step, Word::Const(1 | -1));
-            let after = if unit { lower.op(Op::Add, next, step) } else { lower.checked(Op::Add, next, step) };
-            lower.set(next, after);
+            for (counter, op, amount) in [(Some(next), Op::Add, step), (left, Op::Subtract, stride)] {
+                if let Some(counter) = counter {
+                    let after = lower.op(op, counter, amount);
+                    lower.set(counter, after);
+                }
+            }
             lower.push(Inst::Poll);
         })
     }

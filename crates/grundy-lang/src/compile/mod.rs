@@ -20,11 +20,14 @@ mod library;
 pub(crate) mod needs;
 mod numbers;
 mod outline;
+mod packed;
 mod reclaim;
+mod rotate;
 mod stmt;
 mod types;
 mod value;
 mod variables;
+mod views;
 mod webs;
 
 use std::collections::{HashMap, HashSet};
@@ -102,6 +105,7 @@ struct Lower<'m> {
     code: builder::Code,
     globals: HashMap<&'m str, variables::GlobalSlot>,
     instances: HashMap<u64, usize>,
+    packed_row: Option<packed::PackedRow>,
     /// The user's expression being lowered; faults in the prelude are reported there.
     site: Span,
     /// Names the expression being lowered, for hints.
@@ -128,6 +132,7 @@ impl<'m> Lower<'m> {
             code: builder::Code::new(),
             globals: HashMap::new(),
             instances: HashMap::new(),
+            packed_row: None,
             site: Span::default(),
             key: 0,
             steps: 0,
@@ -144,7 +149,11 @@ impl<'m> Lower<'m> {
         if let Some(unsupported) = self.unsupported.or(blurred.map(|span| Unsupported { span, construct })) {
             return Err(unsupported);
         }
-        self.program.functions.iter_mut().for_each(reclaim::reclaim);
+        for function in &mut self.program.functions {
+            views::dissolve(function);
+            reclaim::reclaim(function);
+            rotate::rotate(function);
+        }
         Ok(self.program)
     }
 }

@@ -39,7 +39,12 @@ pub fn reclaim(function: &mut Function) {
             quick.push(latch);
         }
         match region.filter(|(end, region)| frees_safely(function, region, &live[*end])) {
-            Some((end, region)) => kept.push((turn, end, region)),
+            Some((end, region)) if touches(function, &region) => kept.push((turn, end, region)),
+            Some((end, _)) => {
+                let turn = Turn { touched: None, ..turn };
+                function.blocks[start].insts[0] = Inst::Mark(turn);
+                function.blocks[end].insts[0] = Inst::Release(turn);
+            }
             None => {
                 function.blocks[start].insts.remove(0);
                 end.into_iter().for_each(|end| function.blocks[end].insts.clear());
@@ -71,6 +76,13 @@ fn is_quick(function: &Function, region: &FixedBitSet) -> bool {
     let slow =
         |inst: &Inst| matches!(inst, Inst::Runtime(..) | Inst::Call(..) | Inst::Poll | Inst::PollIfSlow);
     !region.ones().flat_map(|block| &function.blocks[block].insts).any(slow)
+}
+
+fn touches(function: &Function, region: &FixedBitSet) -> bool {
+    region.ones().flat_map(|block| &function.blocks[block].insts).any(|inst| match inst {
+        Inst::Runtime(_, routine, _) => routine.touches(),
+        _ => matches!(inst, Inst::Touch(_) | Inst::Call(..)),
+    })
 }
 
 fn frees_safely(function: &Function, region: &FixedBitSet, live: &FixedBitSet) -> bool {

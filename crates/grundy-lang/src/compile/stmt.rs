@@ -120,10 +120,9 @@ impl<'m> Lower<'m> {
                     return Err(self.unsupported("this `yield`"));
                 };
                 if matches!(stmt.kind, StmtKind::YieldFrom(_)) {
-                    return self.each_of(value, frame, each);
+                    return self.each_of(value, frame, *each);
                 }
-                let item = self.expr(value, frame)?;
-                self.at(frame, value.span, webs::place(stmt), |lower| each(lower, item))
+                self.give(value, frame, webs::place(stmt), *each)
             }
             StmtKind::Assert(test) => {
                 let (holds, fails) = (self.label(), self.label());
@@ -159,7 +158,7 @@ impl<'m> Lower<'m> {
     fn returning(&mut self, value: Option<&'m Expr>, body: &mut Body<'_, 'm>) -> Lowered {
         let (frame, none) = (body.frame, Value::Data(Data::none()));
         if let (Some(list), Results::Listed(each)) = (value, &mut body.results) {
-            self.listed(list, frame, each)?;
+            self.listed(list, frame, *each)?;
             return Err(self.arrive(&mut body.returns, none));
         }
         let value = value.map_or(Ok(none.clone()), |value| self.expr(value, frame))?;

@@ -35,6 +35,11 @@ impl<'m> Lower<'m> {
         stored.get(&web.id).cloned()
     }
 
+    /// Whether the web holds what may be used up by reading it, as an iterator is.
+    pub(super) fn is_fleeting(frame: &Rc<Frame<'m>>, web: Web) -> bool {
+        home(frame, web).singles.borrow().get(&web.id).is_some_and(|value| value.ty().is_none())
+    }
+
     pub(super) fn read(
         &mut self,
         frame: &Rc<Frame<'m>>,

@@ -66,7 +66,7 @@ impl Analyst {
                 if filled.replace(size) != Some(size) {
                     check.complete_below(size);
                 }
-                methods.solver.meter().spend(MOVES_AN_INPUT)?;
+                methods.solver.meter().charge(MOVES_AN_INPUT)?;
                 let parts = game.start(inputs)?;
                 let outcome = methods.outcome(game, &parts, Player::Left)?;
                 check.counterexample = Counterexample::of(inputs, outcome, game.first_wins(inputs)?);

@@ -55,6 +55,28 @@ impl Default for Options {
 pub struct Position([u8; 8]);
 
 impl Position {
+    /// Two top bits that are both set mean that the number of a shelf follows them.
+    const SHELVED: u64 = 0b11 << 62;
+    const BELOW_SHELF: u32 = 54;
+
+    /// The key for these bits, which says where to keep it if they leave room.
+    #[inline]
+    pub(crate) fn on_shelf(bits: u64, shelf: u8) -> Self {
+        let label = Self::SHELVED | u64::from(shelf) << Self::BELOW_SHELF;
+        Self::new(if bits >> Self::BELOW_SHELF == 0 { label | bits } else { bits })
+    }
+
+    #[inline]
+    pub(crate) fn shelf(self) -> Option<u8> {
+        (self.bits() >= Self::SHELVED).then_some((self.bits() >> Self::BELOW_SHELF) as u8)
+    }
+
+    /// Its bits without the shelf.
+    #[inline]
+    pub(crate) fn off_shelf(self) -> u64 {
+        if self.shelf().is_some() { self.bits() & ((1 << Self::BELOW_SHELF) - 1) } else { self.bits() }
+    }
+
     #[inline]
     pub(crate) fn new(bits: u64) -> Self {
         Self(bits.to_ne_bytes())
@@ -69,6 +91,7 @@ impl Position {
 impl std::hash::Hash for Position {
     #[inline]
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u8(self.shelf().unwrap_or(0));
         state.write_u64(self.bits());
     }
 }
@@ -247,6 +270,12 @@ impl Game for GameFile {
         self.call_moves(*position, self.mover(player), false, sink)
     }
 
+    #[inline]
+    fn moves_in_bulk(&mut self, position: &Position, player: Player, options: &mut Vec<Position>) -> bool {
+        let entry = self.mover(player);
+        self.native.as_mut().is_some_and(|native| native.moves_in_bulk(*position, entry, options))
+    }
+
     fn ending(&mut self, position: &Position) -> Result<Option<Outcome>, Error> {
         if self.rules.endings { self.call_ending(*position) } else { Ok(None) }
     }
@@ -257,6 +286,11 @@ impl Game for GameFile {
         }
         parts.push(*position);
         Ok(())
+    }
+
+    #[inline]
+    fn weight(&self, position: &Position) -> Option<u32> {
+        self.native.as_ref()?.weight(*position)
     }
 
     fn moves_in_parts(

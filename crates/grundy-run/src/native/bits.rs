@@ -16,6 +16,30 @@ pub fn below(count: u32) -> u64 {
     (1 << count) - 1
 }
 
+#[cfg(target_arch = "x86_64")]
+static HAS_BIT_INSTRUCTIONS: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+    use std::arch::is_x86_feature_detected as has;
+    has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
+});
+
+/// Runs `work`, compiled to count and shift bits in one instruction each where the processor can.
+#[inline]
+pub fn with_bit_instructions<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "bmi1,bmi2,lzcnt,popcnt")]
+        fn newer<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+
+        if *HAS_BIT_INSTRUCTIONS {
+            // SAFETY: the processor has those features.
+            return unsafe { newer(work) };
+        }
+    }
+    work()
+}
+
 /// Runs one BMI2 instruction where the processor has it. It is written out so that it is inlined.
 macro_rules! bmi2 {
     ($instruction:literal, $bits:expr, $mask:expr) => {

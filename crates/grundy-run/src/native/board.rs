@@ -1,9 +1,10 @@
 //! A small set of squares as a bitboard. `cells` is its twin for any size.
 
-use super::bits::{below, extract, ones};
+use super::bits::{below, deposit, extract, ones};
+use super::frame::{self, Frame};
 
 /// The low bits of a board's code say how high it is.
-const HEIGHT_BITS: u32 = 5;
+pub const HEIGHT_BITS: u32 = 5;
 /// What is left of an inline key's 63 bits.
 const SQUARES: u32 = 58;
 
@@ -26,6 +27,8 @@ pub struct Board {
 }
 
 impl Board {
+    pub const LONE_SQUARE: Self = Self { bits: 1, height: 1 };
+
     /// The board of some sorted squares, if they fit one.
     pub fn of(squares: &[[i64; 2]]) -> Option<Self> {
         let (Some([left, _]), Some([right, top])) = (squares.first(), squares.last()) else {
@@ -81,9 +84,15 @@ impl Board {
         if x < 64 && y < height { 1_u64.unbounded_shl((x * height + y) as u32) } else { 0 }
     }
 
-    #[inline]
-    pub fn contains(self, square: [i64; 2]) -> bool {
-        self.bit(square) & self.bits != 0
+    #[inline(always)]
+    fn beside(self, squares: u64) -> u64 {
+        let (bottom, top) = (self.row(0), self.row(self.height - 1));
+        (squares & !top) << 1 | (squares & !bottom) >> 1 | squares << self.height | squares >> self.height
+    }
+
+    #[inline(always)]
+    pub fn without_lone_squares(self) -> Self {
+        Self { bits: self.bits & self.beside(self.bits), ..self }
     }
 
     #[inline]
@@ -109,19 +118,70 @@ impl Board {
         Self { bits: extract(self.bits, self.row(first).wrapping_mul(below(count))), height: count }
     }
 
+    /// Gives `take` the code of each of its `regions`, or of its whole self; with `shape`, which holds the
+    /// `turns`, the code of that. It stops with `None` at a shape that might not fit a board.
+    #[inline(always)]
+    pub fn split(self, regions: bool, shape: Option<bool>, mut take: impl FnMut(u64)) -> Option<()> {
+        let framed = self.height <= 8 && self.bits.unbounded_shr(8 * self.height) == 0 && self.bits != 0;
+        let (true, Some(turns)) = (framed, shape) else {
+            return self.split_plainly(regions, shape, &mut take);
+        };
+        let mut left = Frame(deposit(self.bits, frame::rows(self.height)));
+        while left.0 != 0 {
+            let part = if regions { left.take_region() } else { Frame(std::mem::take(&mut left.0)) };
+            let (shape, height, area) = part.shape(turns);
+            if area > SQUARES {
+                return None;
+            }
+            take(extract(shape.0, frame::rows(height)) << HEIGHT_BITS | u64::from(height));
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn split_plainly(self, regions: bool, shape: Option<bool>, take: &mut impl FnMut(u64)) -> Option<()> {
+        let mut shaped =
+            |part: Self| shape.map_or(Some(part), |turns| part.shape(turns)).map(|part| take(part.encode()));
+        if regions { self.regions().try_for_each(shaped) } else { shaped(self) }
+    }
+
+    /// How hard a region is to search: mostly the pairs of neighbours that hold it together.
+    ///
+    /// A compact one counts for less, and so does a symmetric one where images are `folded`, since more lines
+    /// of play lead to the same positions from there.
+    #[inline(always)]
+    pub fn weight(self, folded: bool) -> u32 {
+        let upright = self.bits & (self.bits & !self.row(0)) >> 1;
+        let pairs = upright.count_ones() + (self.bits & self.bits >> self.height).count_ones();
+        let weight = 10 * pairs - 5 * (upright & upright >> self.height).count_ones();
+        if !folded || self.len() < 12 {
+            return weight;
+        }
+        let width = self.bits.ilog2() / self.height + 1;
+        let [mirrored, turned] = [self.mirrored(width), self.bits.reverse_bits()];
+        let turned = turned.unbounded_shr(64_u32.wrapping_sub(width * self.height));
+        if self.bits == mirrored || self.bits == turned || mirrored == turned {
+            weight * 7 / 10
+        } else {
+            weight
+        }
+    }
+
+    /// The bits with the first `width` columns in reverse order.
+    #[inline(always)]
+    fn mirrored(self, width: u32) -> u64 {
+        (0..width).fold(0, |all, x| all << self.height | self.bits >> (x * self.height) & below(self.height))
+    }
+
     /// The groups of squares that are joined side to side, by their least squares.
     #[inline]
     pub fn regions(self) -> impl Iterator<Item = Self> {
-        let (mut left, bottom, top) = (self.bits, self.row(0), self.row(self.height - 1));
+        let mut left = self.bits;
         std::iter::from_fn(move || {
             let (mut region, mut before) = (left & left.wrapping_neg(), 0);
             while region != before && region != left {
                 before = region;
-                region |= (region & !top) << 1
-                    | (region & !bottom) >> 1
-                    | region << self.height
-                    | region >> self.height;
-                region &= left;
+                region |= self.beside(region) & left;
             }
             left &= !region;
             (region != 0).then_some(Self { bits: region, ..self })
@@ -130,7 +190,7 @@ impl Board {
 
     /// The least of the mirror images that touch both axes, and of the quarter turns if asked. `None` if
     /// some image might not fit a board.
-    #[inline]
+    #[inline(always)]
     pub fn shape(self, turns: bool) -> Option<Self> {
         if self.bits == 0 {
             return Some(self);
@@ -147,8 +207,7 @@ impl Board {
             let half_turn = |bits: u64| bits.reverse_bits() >> (64 - width * height);
             earlier(earlier(a, b), earlier(half_turn(a), half_turn(b)))
         };
-        let mirrored = (0..width).fold(0, |all, x| all << height | bits >> (x * height) & below(height));
-        let upright = Self { bits: least(bits, mirrored), height };
+        let upright = Self { bits: least(bits, tight.mirrored(width)), height };
         if !turns {
             return Some(upright);
         }
@@ -199,11 +258,18 @@ mod tests {
             assert_eq!(listed(board), squares);
             assert_eq!(board.regions().map(listed).collect_vec(), cells::regions(&squares));
             let probe = [random.random_range(-1..9), random.random_range(-1..9)];
-            assert_eq!(board.contains(probe), squares.contains(&probe));
+            let joined = cells::regions(&squares).into_iter().filter(|region| region.len() > 1).flatten();
+            assert_eq!(listed(board.without_lone_squares()), joined.sorted().collect_vec());
             assert_eq!(
                 listed(board.without(&[probe])),
                 squares.iter().copied().filter(|square| *square != probe).collect_vec()
             );
+            for (regions, turns) in [false, true].into_iter().cartesian_product([false, true]) {
+                let [mut framed, mut plain] = [Vec::new(), Vec::new()];
+                let ends = board.split(regions, Some(turns), |code| framed.push(code));
+                assert_eq!(ends, board.split_plainly(regions, Some(turns), &mut |code| plain.push(code)));
+                assert_eq!(framed, plain, "{board:?} {turns}");
+            }
             for (part, turns) in board.regions().chain([board]).cartesian_product([false, true]) {
                 if let Some(shape) = part.shape(turns) {
                     assert_eq!(listed(shape), cells::shape(&listed(part), turns), "{part:?} {turns}");

@@ -9,11 +9,13 @@ use grundy_lang::{Entry, Value};
 
 use super::arena::{Arena, Full, Items};
 use super::board::Board;
-use super::inline::{Code, edited_heaps};
+use super::heaps;
+use super::inline::{BITS, Code};
 use super::keys::Keys;
 use super::layout::Layout;
 use super::machine::{Caller, Failure, Machine};
-use super::{Entries, Native};
+use super::rows::Row;
+use super::{BATCH, Entries, Native};
 use crate::file::Position;
 
 /// What an entry is called on.
@@ -46,6 +48,8 @@ struct Positions<'a, F> {
     given: Given<'a>,
     keys: &'a mut Keys,
     parts: &'a mut Vec<Position>,
+    /// The given position, if it is one packed row.
+    row: Row,
     take: F,
     failure: Option<Failure>,
 }
@@ -71,7 +75,13 @@ impl<F: FnMut(&mut Keys, &[Position], i64) -> Result<ControlFlow<()>, Failure>> 
     fn arguments(&mut self, arena: &mut Arena, words: &mut Vec<i64>) -> Result<(), Full> {
         self.parts.clear();
         self.keys.pairs.begin();
-        self.given.write(self.keys, arena, words)
+        self.given.write(self.keys, arena, words)?;
+        if let Given::Position(position) = self.given {
+            let packing = &self.keys.packing;
+            self.row = packing.lone_row(Keys::inline_bits(position).unwrap_or(0));
+            words.extend([self.row.items as i64, self.row.width.into(), packing.places()]);
+        }
+        Ok(())
     }
 
     #[inline]
@@ -98,19 +108,23 @@ impl<F: FnMut(&mut Keys, &[Position], i64) -> Result<ControlFlow<()>, Failure>> 
 
     #[inline]
     fn edit(&mut self, whole: Items, changes: &[i64]) -> Option<ControlFlow<()>> {
-        let Given::Position(position) = self.given else { return None };
-        let (bits, packing) = (Keys::inline_bits(position)?, &self.keys.packing);
-        let edited = match *changes {
-            [i, j, a, b] if packing.is_lone(Code::Heaps) => {
+        let edited = match (self.given, changes) {
+            (_, &[items, count, all]) if self.row.width > 0 => {
+                Position::new(self.row.edited([items, count, all].map(i64::cast_unsigned), BITS)?)
+            }
+            (Given::Position(position), &[i, j, a, b]) if self.keys.packing.is_lone(Code::Heaps) => {
+                let bits = Keys::inline_bits(position)?;
                 if self.keys.pairs.repeats([i, j], [a, b]) {
                     return Some(Continue(()));
                 }
-                edited_heaps(bits, whole.words(1), [i, j], [a, b])?
+                heaps::edited_key(position, bits, whole.words(1), [i, j], [a, b])?
             }
-            _ if packing.is_lone(Code::Board) => Board::decode(bits).without(changes.as_chunks().0).encode(),
+            (Given::Position(position), _) if self.keys.packing.is_lone(Code::Board) => Position::new(
+                Board::decode(Keys::inline_bits(position)?).without(changes.as_chunks().0).encode(),
+            ),
             _ => return None,
         };
-        Some(self.take_one(Position::new(edited), 0))
+        Some(self.take_one(edited, 0))
     }
 }
 
@@ -210,7 +224,7 @@ impl Entries {
     ) -> Result<(), Failure> {
         let mut machine = self.ready(entry, given)?;
         let take = |keys: &mut Keys, parts: &[Position], points| take(self, keys, parts, points);
-        let mut caller = Positions { given, keys, parts, take, failure: None };
+        let mut caller = Positions { given, keys, parts, row: Row::EMPTY, take, failure: None };
         let (ended, failure) = (machine.call(&mut caller), caller.failure);
         self.put_back(entry, machine);
         failure.map_or(ended.map(drop), Err)
@@ -289,6 +303,44 @@ impl Native {
         })
     }
 
+    /// As [`grundy_core::Game::moves_in_bulk`]. Whatever goes wrong is left for [`Native::moves`] to meet again.
+    #[inline]
+    pub fn moves_in_bulk(&mut self, position: Position, entry: Entry, options: &mut Vec<Position>) -> bool {
+        let Self { entries, keys, buffers: [parts, _], batch, .. } = self;
+        let (given, slot) = (Given::Position(position), &mut entries.slots[entry as usize]);
+        slot.rest = slot.rest.saturating_sub(1);
+        let (Some(machine), 0, true) = (&mut slot.machine, slot.rest, given.is_held()) else { return false };
+        let row = keys.packing.lone_row(Keys::inline_bits(position).unwrap_or(0));
+        let take = |_: &mut Keys, parts: &[Position], points| match (parts, points) {
+            (&[option], 0) if options.len() < BATCH => {
+                options.push(option);
+                Ok(Continue(()))
+            }
+            _ => Ok(Break(())),
+        };
+        let stored =
+            machine.call_in_bulk(&mut Positions { given, keys, parts, row, take, failure: None }, row, batch);
+        match stored {
+            Some(count) => options.extend(batch[..count].iter().copied().map(Position::new)),
+            None => slot.rest = u8::MAX,
+        }
+        stored.is_some()
+    }
+
+    /// Whether neither player can move on a lone square, so that `parts` may leave those out.
+    #[cold]
+    fn lone_square_is_dead(&mut self) -> bool {
+        let square = Position::new(Board::LONE_SQUARE.encode());
+        [Entry::Moves, Entry::LeftMoves, Entry::RightMoves].into_iter().all(|entry| {
+            let mut dead = true;
+            let sink = &mut |_: Move<'_, Position>| {
+                dead = false;
+                Break(())
+            };
+            !self.entries.contract.has(entry) || self.moves(square, entry, sink).is_ok() && dead
+        })
+    }
+
     /// A failure of `parts` is reported as [`Failure::InParts`].
     pub fn moves_in_parts(
         &mut self,
@@ -296,6 +348,9 @@ impl Native {
         entry: Entry,
         sink: &mut impl FnMut(Move<'_, Position>) -> ControlFlow<()>,
     ) -> Result<(), Failure> {
+        if let Some(split) = self.entries.split.filter(|split| split.awaits_lone_square()) {
+            self.entries.split = Some(split.with_lone_square(self.lone_square_is_dead()));
+        }
         let [whole, split] = &mut self.buffers;
         self.entries.positions(
             (entry, Given::Position(position)),
@@ -315,6 +370,11 @@ impl Native {
 
     pub fn parts(&mut self, position: Position, parts: &mut Vec<Position>) -> Result<(), Failure> {
         self.entries.parts(position, &mut self.keys, parts)
+    }
+
+    #[inline]
+    pub fn weight(&self, position: Position) -> Option<u32> {
+        self.entries.split?.weight(Board::decode(Keys::inline_bits(position)?))
     }
 
     pub fn ending(&mut self, position: Position) -> Result<Option<Outcome>, Failure> {

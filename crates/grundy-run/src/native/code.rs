@@ -9,8 +9,9 @@ use grundy_lang::compile::ir::{Fault, Program};
 use super::arena::Header;
 use super::codegen::{Codegen, signature};
 use super::context::Context;
-use super::dense::Lookup;
 use super::layout::Layout;
+use super::lookup::Lookup;
+use super::phis;
 
 pub struct Constants {
     layouts: Vec<Layout>,
@@ -73,12 +74,8 @@ impl Code {
         for (index, signature) in signatures.into_iter().enumerate() {
             context.func.signature = signature;
             let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-            Codegen::write(
-                builder,
-                (&mut module, &ids, &constants),
-                (index, &program.functions[index]),
-                lookup,
-            );
+            Codegen::write(builder, (&mut module, &ids, &constants), (program, index), lookup);
+            phis::prune(&mut context.func);
             module.define_function(ids[index], &mut context)?;
             module.clear_context(&mut context);
         }

@@ -11,12 +11,12 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
-use grundy_lang::compile::ir::{Exit, Function, Inst, Label, Op, Program, Var, Word};
+use grundy_lang::compile::ir::{Exit, Function, Inst, Label, Op, Program, Routine, Turn, Var, Word};
 
 use super::arena::Arena;
 use super::code::Constants;
 use super::context::{Callbacks, Context, FUEL, status};
-use super::dense::Lookup;
+use super::lookup::{Looking, Lookup};
 use super::routines;
 
 const TOP: usize = offset_of!(Context, arena) + offset_of!(Arena, top);
@@ -40,23 +40,24 @@ pub struct Codegen<'a> {
     module: &'a mut JITModule,
     ids: &'a [FuncId],
     constants: &'a Constants,
-    context: Value,
+    pub context: Value,
     variables: Vec<Variable>,
     fuel: Variable,
     /// The blocks that set a status and return; 0 keeps the status that is set.
     exits: HashMap<i64, clif::Block>,
     signatures: HashMap<usize, clif::SigRef>,
     /// Set where results are looked up in a table, and not given to a sink.
-    lookup: Option<(&'a Lookup, Variable)>,
+    looking: Option<Looking<'a>>,
 }
 
 impl<'a> Codegen<'a> {
     pub fn write(
         mut builder: FunctionBuilder<'a>,
         (module, ids, constants): (&'a mut JITModule, &'a [FuncId], &'a Constants),
-        (index, function): (usize, &Function),
+        (program, index): (&'a Program, usize),
         lookup: Option<&'a Lookup>,
     ) {
+        let function = &program.functions[index];
         let entry = builder.create_block();
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
@@ -65,9 +66,7 @@ impl<'a> Codegen<'a> {
         for (var, value) in function.parameters.iter().zip(&parameters[1..]) {
             builder.def_var(variables[var.0], *value);
         }
-        let (fuel, sum) = (builder.declare_var(I64), builder.declare_var(I64));
-        let (exits, signatures, lookup) =
-            (HashMap::new(), HashMap::new(), lookup.map(|lookup| (lookup, sum)));
+        let (fuel, exits, signatures) = (builder.declare_var(I64), HashMap::new(), HashMap::new());
         let mut this = Self {
             builder,
             module,
@@ -78,10 +77,12 @@ impl<'a> Codegen<'a> {
             fuel,
             exits,
             signatures,
-            lookup,
+            looking: None,
         };
         this.reset(fuel, FUEL);
-        this.reset(sum, 0);
+        if index == Program::MAIN {
+            this.looking = lookup.map(|lookup| Looking::begin(lookup, &program.arguments, &mut this));
+        }
         if index > Program::MAIN {
             this.prologue();
         }
@@ -202,7 +203,7 @@ impl<'a> Codegen<'a> {
         }
     }
 
-    fn words(&mut self, words: &[Word]) -> Vec<Value> {
+    pub fn words(&mut self, words: &[Word]) -> Vec<Value> {
         words.iter().map(|word| self.word(*word)).collect()
     }
 
@@ -214,7 +215,7 @@ impl<'a> Codegen<'a> {
         self.builder.ins().load(I64, MemFlagsData::trusted(), self.context, offset as i32)
     }
 
-    fn set_field(&mut self, offset: usize, value: Value) {
+    pub fn set_field(&mut self, offset: usize, value: Value) {
         self.builder.ins().store(MemFlagsData::trusted(), value, self.context, offset as i32);
     }
 
@@ -245,7 +246,7 @@ impl<'a> Codegen<'a> {
     }
 
     /// Calls a Rust function of the context and some words, which gives a word.
-    fn call(&mut self, address: Value, arguments: &[Value]) -> Value {
+    pub fn call(&mut self, address: Value, arguments: &[Value]) -> Value {
         let arguments = [&[self.context], arguments].concat();
         let make = || self.builder.import_signature(signature(self.module, arguments.len(), true));
         let signature = *self.signatures.entry(arguments.len()).or_insert_with(make);
@@ -271,9 +272,7 @@ impl<'a> Codegen<'a> {
     }
 
     fn inst(&mut self, inst: &Inst) {
-        if let Some((lookup, sum)) = self.lookup
-            && lookup.write(self, inst, sum)
-        {
+        if self.looking.is_some_and(|looking| looking.write(self, inst)) {
             return;
         }
         match (inst.result(), self.result(inst)) {
@@ -313,6 +312,7 @@ impl<'a> Codegen<'a> {
                 top
             }
             Inst::Spill(_, words) => self.spill(words),
+            Inst::Runtime(_, Routine::HasSquare, words) => self.has_square(words),
             Inst::Runtime(_, routine, words) => {
                 let (address, arguments) = (self.int(routines::address(*routine) as i64), self.words(words));
                 let result = self.call(address, &arguments);
@@ -321,13 +321,15 @@ impl<'a> Codegen<'a> {
                 }
                 result
             }
-            Inst::EmitEdit(_, words) => {
-                let arguments =
-                    [self.word(words[0]), self.spill(&words[1..]), self.int(words.len() as i64 - 1)];
-                self.call_back(offset_of!(Callbacks, edit), &arguments)
-            }
+            Inst::EmitEdit(_, words) => self.emit_edit(words),
+            Inst::EmitRow(_, words) => self.emit_row(words),
             _ => return None,
         })
+    }
+
+    pub fn emit_edit(&mut self, words: &[Word]) -> Value {
+        let arguments = [self.word(words[0]), self.spill(&words[1..]), self.int(words.len() as i64 - 1)];
+        self.call_back(offset_of!(Callbacks, edit), &arguments)
     }
 
     fn effect(&mut self, inst: &Inst) {
@@ -366,20 +368,26 @@ impl<'a> Codegen<'a> {
                 self.lower_field(EVER_TOUCHED, address);
             }
             Inst::Mark(turn) => {
-                let (top, touched, none) = (self.field(TOP), self.field(TOUCHED), self.int(-1));
+                let top = self.field(TOP);
                 self.set(turn.top, top);
-                self.set(turn.touched, touched);
-                self.set_field(TOUCHED, none);
+                if let Some(before) = turn.touched {
+                    let (touched, none) = (self.field(TOUCHED), self.int(-1));
+                    self.set(before, touched);
+                    self.set_field(TOUCHED, none);
+                }
             }
             Inst::Release(turn) => {
-                let (mark, top, touched) = (self.word(turn.top.into()), self.field(TOP), self.field(TOUCHED));
-                let escaped = self.builder.ins().icmp(IntCC::UnsignedLessThan, touched, mark);
-                let top = self.builder.ins().select(escaped, top, mark);
-                self.set_field(TOP, top);
+                let mut mark = self.word(turn.top.into());
+                if turn.touched.is_some() {
+                    let (top, touched) = (self.field(TOP), self.field(TOUCHED));
+                    let escaped = self.builder.ins().icmp(IntCC::UnsignedLessThan, touched, mark);
+                    mark = self.builder.ins().select(escaped, top, mark);
+                }
+                self.set_field(TOP, mark);
                 self.effect(&Inst::Abandon(*turn));
             }
-            Inst::Abandon(turn) => {
-                let before = self.word(turn.touched.into());
+            Inst::Abandon(Turn { touched: Some(before), .. }) => {
+                let before = self.word((*before).into());
                 self.lower_field(TOUCHED, before);
             }
             _ => {}

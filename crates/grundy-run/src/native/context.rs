@@ -6,6 +6,8 @@ use foldhash::HashMap;
 use grundy_core::{Budget, Limit};
 
 use super::arena::{Arena, Full};
+use super::lookup::Tables;
+use super::rows::Row;
 
 /// Why compiled code is returning early; 0 while it runs.
 pub mod status {
@@ -35,6 +37,18 @@ pub struct Callbacks {
     pub sink: *mut (),
 }
 
+/// Where compiled code itself stores the keys of rows that are as long as the position's, while there is room.
+#[repr(C)]
+pub struct Batch {
+    pub next: *mut u64,
+    pub end: *mut u64,
+    pub row: Row,
+}
+
+impl Batch {
+    pub const NONE: Self = Self { next: null_mut(), end: null_mut(), row: Row::EMPTY };
+}
+
 /// Packed results, by their packed arguments.
 type Cache = HashMap<Box<[u8]>, Box<[u8]>>;
 
@@ -51,9 +65,9 @@ pub struct Context {
     pub fuel: i64,
     /// How many more such looks the call may take.
     pub patience: u64,
-    /// Numbers the position that a dense table is solving.
-    pub visit: u64,
+    pub tables: Tables,
     pub callbacks: Callbacks,
+    pub batch: Batch,
     /// Results given so far, and how many of them an attempt that was started again had already given.
     pub emitted: u64,
     pub delivered: u64,
@@ -76,8 +90,9 @@ impl Context {
             stack_limit: 0,
             fuel: FUEL,
             patience: u64::MAX,
-            visit: 0,
+            tables: Tables { entries: null(), seen: null_mut(), visit: 0 },
             callbacks: Callbacks { part: null(), emit: null(), edit: null(), sink: null_mut() },
+            batch: Batch::NONE,
             emitted: 0,
             delivered: 0,
             budget,

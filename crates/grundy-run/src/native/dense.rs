@@ -1,19 +1,20 @@
-//! Solves a box of integer positions in order, with the table's lookup compiled into the move loop.
+//! Solves a box of integer positions in order, by moves that look their results up as they make them.
+//!
+//! A large box is first tried in strips of a few columns, which keep a move along a column in the cache, and
+//! which threads can take in turn. An entry is written only when all that it rests on is known, so whatever a
+//! thread reads is either right or unsolved. If a move leads to a later strip, the rest goes row by row.
 
-use std::mem::offset_of;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU16;
+use std::sync::atomic::Ordering::Relaxed;
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
-use cranelift_frontend::Variable;
-use grundy_core::{Limit, Outcome};
+use grundy_core::{Budget, Limit, Outcome};
 use grundy_lang::Entry;
-use grundy_lang::compile::ir::{Inst, Word};
+use itertools::Itertools;
 
 use super::arena::{Arena, Full};
-use super::codegen::Codegen;
-use super::context::{Context, status};
+use super::lookup::{Lookup, Tables};
 use super::machine::{Caller, Failure, Machine};
 use super::{Native, calls};
 
@@ -21,74 +22,11 @@ use super::{Native, calls};
 pub const UNSOLVED: u16 = u16::MAX;
 /// Nimbers stay below this, so that no xor of them is [`UNSOLVED`].
 const NIMBERS: usize = 1 << 15;
-
-/// What the compiled moves consult. Its addresses stay valid for as long as the code is used.
-pub struct Lookup {
-    sides: Vec<i64>,
-    table: *mut u16,
-    /// For each entry, the last visit on which a move led to it.
-    seen: *mut u32,
-    /// Whether entries are nimbers; if not, they are 0 for a loss and 1 for a win.
-    nimbers: bool,
-}
-
-impl Lookup {
-    /// Writes the instruction if it gives a result. `sum` holds the xor of the parts so far.
-    pub fn write(&self, code: &mut Codegen<'_>, inst: &Inst, sum: Variable) -> bool {
-        match inst {
-            Inst::Part(_) | Inst::Emit(None, _) if !self.nimbers => {
-                let always = code.int(1);
-                code.leave_if(always, status::UNLISTED);
-            }
-            Inst::Part(words) => {
-                let (entry, before) = (self.entry(code, words), code.builder.use_var(sum));
-                let unsolved = code.builder.ins().icmp_imm_s(IntCC::Equal, entry, i64::from(UNSOLVED));
-                code.leave_if(unsolved, status::UNLISTED);
-                let after = code.builder.ins().bxor(before, entry);
-                code.builder.def_var(sum, after);
-            }
-            Inst::Emit(None, _) => {
-                let total = code.builder.use_var(sum);
-                self.see(code, total);
-                code.reset(sum, 0);
-            }
-            Inst::Emit(Some(words), _) => {
-                let entry = self.entry(code, words);
-                self.see(code, entry);
-                if !self.nimbers {
-                    let lost = code.builder.ins().icmp_imm_s(IntCC::Equal, entry, 0);
-                    code.leave_if(lost, status::STOPPED);
-                }
-            }
-            _ => return false,
-        }
-        true
-    }
-
-    fn entry(&self, code: &mut Codegen<'_>, words: &[Word]) -> Value {
-        let mut index = code.int(0);
-        for (word, &side) in words.iter().zip(&self.sides) {
-            let coordinate = code.word(*word);
-            let outside = code.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, coordinate, side);
-            code.leave_if(outside, status::UNLISTED);
-            let row = code.builder.ins().imul_imm_s(index, side);
-            index = code.builder.ins().iadd(row, coordinate);
-        }
-        let address = element(code, self.table as i64, index, 1);
-        code.builder.ins().uload16(I64, MemFlagsData::trusted(), address, 0)
-    }
-
-    fn see(&self, code: &mut Codegen<'_>, entry: Value) {
-        let (address, visit) =
-            (element(code, self.seen as i64, entry, 2), code.field(offset_of!(Context, visit)));
-        code.builder.ins().istore32(MemFlagsData::trusted(), visit, address, 0);
-    }
-}
-
-fn element(code: &mut Codegen<'_>, array: i64, index: Value, shift: i64) -> Value {
-    let (array, offset) = (code.int(array), code.builder.ins().ishl_imm_s(index, shift));
-    code.builder.ins().iadd(array, offset)
-}
+/// The columns of a strip, and the least positions for each thread. Tests get to both sides of them.
+const STRIP: usize = if cfg!(test) { 2 } else { 32 };
+const THREAD_POSITIONS: usize = if cfg!(test) { 32 } else { 1 << 18 };
+/// How many rows a strip stays behind the one before it, so that two threads do not fight over a cache line.
+const LEAD: usize = if cfg!(test) { 1 } else { 16 };
 
 /// Calls an entry on integers, and keeps the number that it gives.
 struct Point<'a>(&'a [i64], i64);
@@ -105,42 +43,190 @@ impl Caller for Point<'_> {
     }
 }
 
-struct Fill {
-    lookup: Lookup,
-    moves: Box<Machine>,
-    ending: Option<Box<Machine>>,
+/// What the threads share. A row is the positions that differ only in their last coordinate.
+struct Fill<'a> {
+    sides: &'a [i64],
+    table: &'a [AtomicU16],
+    nimbers: bool,
     misere: bool,
-    /// How many looks at the budget one position may take. The box holds positions that no play reaches,
-    /// and their moves may never end.
-    patience: u64,
+    budget: Budget,
+    /// Why the strips were given up: a limit, or `None` if the game does not suit them.
+    halted: OnceLock<Option<Limit>>,
 }
 
-impl Fill {
-    #[inline]
-    fn solve(&mut self, point: &[i64], visit: u32) -> Result<u16, Failure> {
-        if let Some(ending) = &mut self.ending {
-            let mut caller = Point(point, 0);
-            ending.context.patience = self.patience;
-            ending.call(&mut caller)?;
-            if let Some(outcome) = calls::outcome(caller.1) {
-                return Ok(if outcome == Outcome::Draw {
-                    UNSOLVED
-                } else {
-                    (outcome == Outcome::Win).into()
-                });
+/// One thread's code.
+struct Filler {
+    moves: Box<Machine>,
+    ending: Option<Box<Machine>>,
+    /// The code writes to it, by [`Tables::seen`].
+    seen: Vec<u32>,
+    /// How many looks at the budget one position may take.
+    patience: u64,
+    /// Positions that the budget has not been told of.
+    uncounted: u64,
+}
+
+impl Filler {
+    #[inline(always)]
+    fn solve(&mut self, point: &[i64], fill: &Fill<'_>) -> Result<u16, Option<Limit>> {
+        if self.ending.is_some()
+            && let Some(entry) = self.ended(point)?
+        {
+            return Ok(entry);
+        }
+        let context = &mut self.moves.context;
+        (context.tables.visit, context.patience) = (context.tables.visit + 1, self.patience);
+        let visit = context.tables.visit as u32;
+        let ran_out = match self.moves.call_again(point) {
+            Some(ran_out) => ran_out,
+            None => match self.call(point) {
+                Ok(ran_out) => ran_out,
+                Err(failure) => return unsolved(&failure),
+            },
+        };
+        let seen = &self.seen[..1 << 16];
+        Ok(match () {
+            () if !ran_out => 1,
+            () if seen[usize::from(UNSOLVED)] == visit => UNSOLVED,
+            () if fill.nimbers => mex(&seen[..NIMBERS], visit),
+            () => (fill.misere && seen[1] != visit).into(),
+        })
+    }
+
+    #[inline(never)]
+    fn call(&mut self, point: &[i64]) -> Result<bool, Failure> {
+        self.moves.call(&mut Point(point, 0))
+    }
+
+    #[inline(never)]
+    fn ended(&mut self, point: &[i64]) -> Result<Option<u16>, Option<Limit>> {
+        let (Some(ending), mut caller) = (&mut self.ending, Point(point, 0)) else { return Ok(None) };
+        ending.context.patience = self.patience;
+        match ending.call(&mut caller).map(|_| calls::outcome(caller.1)) {
+            Err(failure) => unsolved(&failure).map(Some),
+            Ok(Some(Outcome::Draw)) => Ok(Some(UNSOLVED)),
+            Ok(outcome) => Ok(outcome.map(|outcome| (outcome == Outcome::Win).into())),
+        }
+    }
+}
+
+/// The entry of a position on which the code failed, unless that ends the fill.
+fn unsolved(failure: &Failure) -> Result<u16, Option<Limit>> {
+    match failure {
+        Failure::Limit(Limit::Memory) | Failure::Endless => Err(None),
+        Failure::Limit(limit) => Err(Some(*limit)),
+        _ => Ok(UNSOLVED),
+    }
+}
+
+/// The first place that was not stamped on this visit.
+#[inline(always)]
+fn mex(seen: &[u32], visit: u32) -> u16 {
+    const RUN: usize = 8;
+    let unseen =
+        |from: usize| seen[from..from + RUN].iter().position(|&stamp| stamp != visit).map(|at| from + at);
+    let all_seen = |run: &[u32; RUN]| run.iter().fold(0, |all, stamp| all | stamp ^ visit) == 0;
+    if let Some(mex) = unseen(0) {
+        return mex as u16;
+    }
+    let run = seen.as_chunks().0[1..].iter().position(|run| !all_seen(run));
+    run.and_then(|run| unseen(RUN * (run + 1))).map_or(UNSOLVED, |mex| mex as u16)
+}
+
+impl Fill<'_> {
+    fn columns(&self) -> usize {
+        self.sides.last().map_or(1, |side| *side as usize)
+    }
+
+    fn rows(&self) -> usize {
+        self.table.len() / self.columns()
+    }
+
+    /// Solves what is unsolved in a run of one row, and gives how many stay so.
+    #[inline(always)]
+    fn run(
+        &self,
+        row: usize,
+        columns: Range<usize>,
+        point: &mut [i64],
+        filler: &mut Filler,
+    ) -> Result<usize, Option<Limit>> {
+        let (last, before) = point.split_last_mut().ok_or(None)?;
+        let (mut rest, mut unsolved) = (row as i64, 0);
+        for (coordinate, side) in before.iter_mut().zip(self.sides).rev() {
+            (*coordinate, rest) = (rest % side, rest / side);
+        }
+        *last = columns.start as i64;
+        filler.uncounted += columns.len() as u64;
+        if filler.uncounted >= 4096 {
+            self.budget.count(std::mem::take(&mut filler.uncounted));
+            self.budget.check()?;
+        }
+        for slot in &self.table[row * self.columns()..][columns] {
+            if slot.load(Relaxed) == UNSOLVED {
+                let entry = filler.solve(point, self)?;
+                slot.store(entry, Relaxed);
+                unsolved += usize::from(entry == UNSOLVED);
+            }
+            point[point.len() - 1] += 1;
+        }
+        Ok(unsolved)
+    }
+
+    fn strip(&self, first: usize, filler: &mut Filler) -> Result<(), Option<Limit>> {
+        let (columns, mut point) = (first..self.columns().min(first + STRIP), vec![0; self.sides.len()]);
+        for row in 0..self.rows() {
+            if row % LEAD == 0 {
+                let ahead = self.rows().min(row + 2 * LEAD) - 1;
+                let is_behind =
+                    || first == 0 || self.table[ahead * self.columns() + first - 1].load(Relaxed) != UNSOLVED;
+                while self.halted.get().map_or(Ok(!is_behind()), |cause| Err(*cause))? {
+                    std::thread::yield_now();
+                }
+            }
+            if self.run(row, columns.clone(), &mut point, filler)? > 0 {
+                return Err(None);
             }
         }
-        (self.moves.context.visit, self.moves.context.patience) = (visit.into(), self.patience);
-        if !self.moves.call_again(point).map_or_else(|| self.moves.call(&mut Point(point, 0)), Ok)? {
-            return Ok(1);
+        Ok(())
+    }
+
+    fn by_strips(&self, fillers: &mut [Filler]) {
+        let threads = fillers.len();
+        let work = |thread: usize, filler: &mut Filler| {
+            let mut firsts = (0..self.columns()).step_by(STRIP).skip(thread).step_by(threads);
+            if let Err(cause) = firsts.try_for_each(|first| self.strip(first, filler)) {
+                self.halted.get_or_init(|| cause);
+            }
+        };
+        std::thread::scope(|scope| {
+            for (thread, filler) in fillers.iter_mut().enumerate().rev() {
+                if thread == 0 {
+                    work(thread, filler);
+                } else if std::thread::Builder::new()
+                    .spawn_scoped(scope, move || work(thread, filler))
+                    .is_err()
+                {
+                    self.halted.get_or_init(|| None);
+                }
+            }
+        });
+    }
+
+    fn by_rows(&self, filler: &mut Filler) -> Result<(), Option<Limit>> {
+        const RUN: usize = 256;
+        // A few edges of the box may be illegal, but a game that mostly leaves it does not suit.
+        let shortest = self.sides.iter().copied().filter(|side| *side > 1).min().unwrap_or(1).max(4);
+        let allowance = 2 * self.table.len() / shortest as usize + 64;
+        let (mut point, mut unsolved) = (vec![0; self.sides.len()], 0);
+        for (row, first) in (0..self.rows()).cartesian_product((0..self.columns()).step_by(RUN)) {
+            let end = self.columns().min(first + RUN);
+            unsolved += self.run(row, first..end, &mut point, filler)?;
+            if unsolved > allowance + (row * self.columns() + end) / 4 {
+                return Err(None);
+            }
         }
-        // SAFETY: `seen` has a place for every entry, and compiled code has returned.
-        let seen = |entry: usize| unsafe { *self.lookup.seen.add(entry) } == visit;
-        Ok(match self.lookup.nimbers {
-            _ if seen(UNSOLVED.into()) => UNSOLVED,
-            true => (0..NIMBERS).find(|entry| !seen(*entry)).map_or(UNSOLVED, |mex| mex as u16),
-            false => (self.misere && !seen(1)).into(),
-        })
+        Ok(())
     }
 }
 
@@ -148,58 +234,52 @@ impl Native {
     /// The entries of all positions whose coordinates are below `sides`, the last running fastest; `None`
     /// if the game does not suit. The game must be impartial, on integers alone, and not for points.
     pub fn dense(&mut self, sides: &[i64], nimbers: bool) -> Result<Option<Vec<u16>>, Limit> {
+        // A position may be visited twice, and visits are counted in 32 bits.
         let count = sides.iter().try_fold(1_u32, |count, side| count.checked_mul(u32::try_from(*side).ok()?));
-        let Some(count) = count.filter(|count| *count < u32::MAX) else { return Ok(None) };
-        let (budget, mut table, mut seen) = (self.entries.budget.clone(), Vec::new(), vec![0; 1 << 16]);
-        budget.grow(&mut table, count as usize)?;
-        table.resize(count as usize, UNSOLVED);
-        let lookup =
-            Lookup { sides: sides.to_vec(), table: table.as_mut_ptr(), seen: seen.as_mut_ptr(), nimbers };
-        let ending = self
-            .entries
-            .contract
-            .has(Entry::Ending)
-            .then(|| self.entries.build(Entry::Ending, None))
-            .transpose();
-        let (Ok(moves), Ok(ending)) = (self.entries.build(Entry::Moves, Some(&lookup)), ending) else {
+        let (Some(count @ 1..0x8000_0000), Some(&columns)) =
+            (count.map(|count| count as usize), sides.last())
+        else {
             return Ok(None);
         };
-        let mut fill = Fill {
-            lookup,
-            moves,
-            ending,
+        let (budget, mut table) = (self.entries.budget.clone(), Vec::new());
+        budget.grow(&mut table, count)?;
+        table.resize_with(count, || AtomicU16::new(UNSOLVED));
+        let useful = (count / THREAD_POSITIONS)
+            .min(columns as usize / (2 * STRIP))
+            .min(count / columns as usize / (4 * LEAD));
+        let threads = if useful > 1 { useful.min(rayon::current_num_threads()) } else { 1 };
+        let fillers = (0..threads).map(|_| self.filler(sides, &table, nimbers));
+        let Ok(mut fillers) = fillers.collect::<Result<Vec<_>, _>>() else { return Ok(None) };
+        let fill = Fill {
+            sides,
+            table: &table,
+            nimbers,
             misere: self.entries.contract.misere,
-            patience: 512 + u64::from(count) / 256,
+            budget,
+            halted: OnceLock::new(),
         };
-        let (mut point, mut unsolved) = (vec![0; sides.len()], 0);
-        // A few edges of the box may be illegal, but a game that mostly leaves it does not suit.
-        let allowance =
-            2 * count / sides.iter().copied().filter(|side| *side > 1).min().unwrap_or(1).max(4) as u32 + 64;
-        for index in 0..count {
-            let entry = match fill.solve(&point, index + 1) {
-                Ok(entry) => entry,
-                Err(Failure::Limit(Limit::Memory) | Failure::Endless) => return Ok(None),
-                Err(Failure::Limit(limit)) => return Err(limit),
-                Err(_) => UNSOLVED,
-            };
-            unsolved += u32::from(entry == UNSOLVED);
-            if unsolved > allowance + index / 4 {
-                return Ok(None);
-            }
-            // SAFETY: the index is within the table, which nothing has moved.
-            unsafe { fill.lookup.table.add(index as usize).write(entry) };
-            if index % 4096 == 4095 {
-                budget.count(4096);
-                budget.check()?;
-            }
-            for (coordinate, side) in point.iter_mut().zip(sides).rev() {
-                *coordinate += 1;
-                if *coordinate < *side {
-                    break;
-                }
-                *coordinate = 0;
-            }
+        if useful > 0 {
+            fill.by_strips(&mut fillers);
         }
-        Ok(Some(table))
+        let filled = match fill.halted.get() {
+            None if useful > 0 => Ok(()),
+            Some(&Some(limit)) => Err(Some(limit)),
+            _ => fill.by_rows(&mut fillers[0]),
+        };
+        match filled {
+            Err(cause) => cause.map_or(Ok(None), Err),
+            Ok(()) => Ok(Some(table.into_iter().map(AtomicU16::into_inner).collect())),
+        }
+    }
+
+    /// Its code must not be run once `table` has moved.
+    fn filler(&mut self, sides: &[i64], table: &[AtomicU16], nimbers: bool) -> Result<Filler, Failure> {
+        let (entries, mut seen) = (&mut self.entries, vec![0; 1 << 16]);
+        let ending =
+            entries.contract.has(Entry::Ending).then(|| entries.build(Entry::Ending, None)).transpose()?;
+        let mut moves = entries.build(Entry::Moves, Some(&Lookup { sides: sides.to_vec(), nimbers }))?;
+        moves.context.tables = Tables { entries: table.as_ptr(), seen: seen.as_mut_ptr(), visit: 0 };
+        // The box holds positions that no play reaches, and their moves may never end.
+        Ok(Filler { moves, ending, seen, patience: 512 + table.len() as u64 / 256, uncounted: 0 })
     }
 }

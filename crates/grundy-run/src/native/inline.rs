@@ -1,29 +1,29 @@
 //! Packs a small position into 63 bits. Each parameter has a fixed share of them.
 
-use grundy_lang::Value;
+use std::cell::Cell;
+
+use grundy_lang::compile::ir::CODED_LETTERS;
 use grundy_lang::compile::{Kind, Type};
 
 use super::arena::{Arena, Full, Items};
-use super::bits::{below, deposit, ones};
+use super::bits::{below, ones};
 use super::board::Board;
+use super::heaps;
 use super::layout::{unzigzag, zigzag};
+use super::rows::{self, Row};
 
-const BITS: u32 = 63;
+pub const BITS: u32 = 63;
 /// An int's share where collections need the rest.
 const INT_BITS_BESIDE_OTHERS: u32 = 12;
-/// The low bits of a row's code say how wide its items are.
-const ROW_TAG: u32 = 4;
 
 /// How one word of a position is coded.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Code {
     Bool,
     Int,
-    /// The heap of size a at place i sets bit a + i - 1.
     Heaps,
     /// A bit for each member.
     Numbers,
-    /// Items of equal width, under a leading 1.
     Row,
     /// As a row, of each letter's place in the alphabet.
     Text,
@@ -34,9 +34,9 @@ pub struct Packing {
     /// Each word's code and share. `None` if the type has no inline form.
     shares: Option<Vec<(Code, u32)>>,
     lone: Option<Code>,
-    /// The ASCII letters met so far, and each one's place among them plus one.
+    /// The ASCII letters met so far, and each letter's place among them or -1. Compiled code reads those.
     alphabet: Vec<u8>,
-    places: [u8; 128],
+    places: Box<[Cell<i64>; CODED_LETTERS + 1]>,
 }
 
 fn codes(ty: &Type, found: &mut Vec<Code>) -> Option<()> {
@@ -78,24 +78,11 @@ fn shares(ty: &Type) -> Option<Vec<(Code, u32)>> {
     Some(found.into_iter().map(|code| (code, share(code))).collect())
 }
 
-#[inline]
-fn heaps(sizes: impl ExactSizeIterator<Item = i64>, largest: i64) -> Option<u64> {
-    (largest <= i64::from(BITS) + 1 - sizes.len() as i64)
-        .then(|| sizes.zip(-1..).fold(0, |bits, (size, place)| bits | 1 << (size + place)))
-}
-
-#[inline]
-fn row(items: impl ExactSizeIterator<Item = u64> + Clone) -> Option<u64> {
-    let width = u64::BITS - items.clone().fold(1, |all, item| all | item).leading_zeros();
-    let fits = width < 1 << ROW_TAG && items.len() * (width as usize) < (BITS - ROW_TAG) as usize;
-    fits.then(|| items.fold(1, |bits, item| bits << width | item) << ROW_TAG | u64::from(width))
-}
-
 impl Packing {
     pub fn of(ty: &Type) -> Self {
         let shares = shares(ty);
         let lone = shares.as_ref().filter(|shares| shares.len() == 1).map(|shares| shares[0].0);
-        Self { shares, lone, alphabet: Vec::new(), places: [0; 128] }
+        Self { shares, lone, alphabet: Vec::new(), places: Box::new([const { Cell::new(-1) }; _]) }
     }
 
     /// Whether the position is one word with this code.
@@ -114,7 +101,7 @@ impl Packing {
                 Code::Bool => word as u64,
                 Code::Int => zigzag(word),
                 // SAFETY: the other codes are for collections.
-                _ => self.pack_collection(code, unsafe { Items::at(word) })?,
+                _ => self.pack_collection(code, share, unsafe { Items::at(word) })?,
             };
             if packed >> share != 0 {
                 return None;
@@ -124,37 +111,41 @@ impl Packing {
         Some(bits)
     }
 
-    fn pack_collection(&mut self, code: Code, collection: Items) -> Option<u64> {
+    fn pack_collection(&mut self, code: Code, share: u32, collection: Items) -> Option<u64> {
         if collection.len() > BITS as usize {
             return None;
         }
         let items = collection.words(1);
         match code {
-            Code::Heaps => heaps(items.iter().copied(), items.last().copied().unwrap_or(0)),
+            Code::Heaps => heaps::pack(items.iter().copied(), items.last().copied().unwrap_or(0)),
             Code::Numbers => {
                 items.iter().try_fold(0, |bits, &item| (0..64).contains(&item).then(|| bits | 1 << item))
             }
             Code::Text => {
                 for &letter in items {
-                    let place = self.places.get_mut(letter as usize)?;
-                    if *place == 0 {
+                    let place = self.places[..CODED_LETTERS].get(letter as usize)?;
+                    if place.get() < 0 {
+                        place.set(self.alphabet.len() as i64);
                         self.alphabet.push(letter as u8);
-                        *place = self.alphabet.len() as u8;
                     }
                 }
-                row(items.iter().map(|&letter| u64::from(self.places[letter as usize]) - 1))
+                rows::pack(items.iter().map(|&letter| self.places[letter as usize].get() as u64), share)
             }
             Code::Board => Board::of(collection.words(2).as_chunks().0).map(Board::encode),
-            _ => row(items.iter().map(|&item| item as u64)),
+            _ => rows::pack(items.iter().map(|&item| item as u64), share),
         }
     }
 
-    /// [`Packing::pack`] straight from values, for the commonest long table.
+    /// The row or string that these bits pack, if it is the whole position; else an empty one.
     #[inline]
-    pub fn pack_lone_heaps(&self, values: &[Value]) -> Option<u64> {
-        let ([Value::Row(sizes)], true) = (values, self.is_lone(Code::Heaps)) else { return None };
-        let largest = sizes.last().map_or(Some(0), Value::as_int)?;
-        heaps(sizes.iter().map(|size| if let Value::Int(size) = size { *size } else { 1 }), largest)
+    pub fn lone_row(&self, bits: u64) -> Row {
+        if matches!(self.lone, Some(Code::Row | Code::Text)) { Row::decode(bits, BITS) } else { Row::EMPTY }
+    }
+
+    /// The address of the letters' places.
+    #[inline]
+    pub fn places(&self) -> i64 {
+        self.places.as_ptr() as i64
     }
 
     /// Appends the words of what [`Packing::pack`] gave.
@@ -168,14 +159,14 @@ impl Packing {
             words.push(match code {
                 Code::Bool => packed as i64,
                 Code::Int => unzigzag(packed),
-                _ => self.unpack_collection(code, packed, arena)?.word(),
+                _ => self.unpack_collection(code, packed, share, arena)?.word(),
             });
         }
         Ok(())
     }
 
     #[inline]
-    fn unpack_collection(&self, code: Code, bits: u64, arena: &mut Arena) -> Result<Items, Full> {
+    fn unpack_collection(&self, code: Code, bits: u64, share: u32, arena: &mut Arena) -> Result<Items, Full> {
         let count = bits.count_ones() as usize;
         match code {
             Code::Heaps => arena.make(count, 1, |out| {
@@ -184,112 +175,12 @@ impl Packing {
             Code::Numbers => arena.make(count, 1, |out| ones(bits).map(|bit| out.push(bit.into())).count()),
             Code::Board => arena.board(Board::decode(bits)),
             _ => {
-                let (width, bits) = (bits as u32 & ((1 << ROW_TAG) - 1), bits >> ROW_TAG);
-                let count = bits.ilog2() / width;
-                let items =
-                    (0..count).rev().map(|place| (bits >> (place * width) & ((1 << width) - 1)) as usize);
-                let word =
-                    |item: usize| if code == Code::Text { self.alphabet[item].into() } else { item as i64 };
-                arena.make(count as usize, 1, |out| items.map(|item| out.push(word(item))).count())
+                let items = Row::decode(bits, share).unpack();
+                let word = |item: u64| {
+                    if code == Code::Text { self.alphabet[item as usize].into() } else { item as i64 }
+                };
+                arena.make(items.len(), 1, |out| items.map(|item| out.push(word(item))).count())
             }
         }
-    }
-}
-
-/// The bits of lone `Heaps` after a move that takes out the places `removed` and puts in `added`, if they
-/// still fit. A place of -1 and a size of 0 stand for none.
-#[inline(always)]
-pub fn edited_heaps(mut bits: u64, sizes: &[i64], removed: [i64; 2], added: [i64; 2]) -> Option<u64> {
-    let mut remove = |place: i64| {
-        if let Some(size) = sizes.get(place as usize) {
-            let kept = below((size + place - 1) as u32);
-            bits = bits & kept | bits >> 1 & !kept;
-        }
-    };
-    remove(removed[0].max(removed[1]));
-    remove(removed[0].min(removed[1]));
-    for &size in &added {
-        if size == 0 {
-            continue;
-        }
-        if size > i64::from(BITS) || bits >> (BITS - 1) != 0 {
-            return None;
-        }
-        // Each 0 raises the size by one, so the new heap's 1 can stand just before the `size`th of them.
-        let bit = deposit(1 << (size - 1), !bits).trailing_zeros();
-        if bit >= BITS {
-            return None;
-        }
-        bits = bits & below(bit) | 1 << bit | (bits & !below(bit)) << 1;
-    }
-    Some(bits)
-}
-
-/// The moves of one listing that picked two heaps. `pick` gives each pair both ways round, and most games
-/// then make the same move twice.
-#[derive(Default)]
-pub struct Pairs {
-    listing: u64,
-    /// For the places (i, j) with i below j: the listing that last picked them, and the sizes it added.
-    made: Vec<(u64, [i64; 2])>,
-}
-
-impl Pairs {
-    #[inline]
-    pub fn begin(&mut self) {
-        self.listing += 1;
-    }
-
-    /// Whether this listing has made the same move with the places swapped. Both places are below 64.
-    #[inline]
-    pub fn repeats(&mut self, [i, j]: [i64; 2], added: [i64; 2]) -> bool {
-        if j < 0 {
-            return false;
-        }
-        if self.made.is_empty() {
-            self.made = vec![(0, [0; 2]); 64 * 64];
-        }
-        if i < j {
-            self.made[(64 * i + j) as usize] = (self.listing, added);
-        }
-        i > j && self.made[(64 * j + i) as usize] == (self.listing, added)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::{Rng, SeedableRng};
-
-    use super::*;
-
-    #[test]
-    fn editing_a_key_agrees_with_packing_the_edited_heaps() {
-        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        let pack = |sizes: &[i64]| heaps(sizes.iter().copied(), sizes.last().copied().unwrap_or(0));
-        let mut edits = 0;
-        for _ in 0..20_000 {
-            let top = random.random_range(1..60);
-            let mut sizes: Vec<i64> =
-                (0..random.random_range(2..30)).map(|_| random.random_range(1..=top)).collect();
-            sizes.sort_unstable();
-            let Some(bits) = pack(&sizes) else { continue };
-            let first = random.random_range(0..sizes.len() as i64);
-            let removed = [
-                first,
-                Some(random.random_range(-1..sizes.len() as i64)).filter(|&j| j != first).unwrap_or(-1),
-            ];
-            let added = [random.random_range(0..70), random.random_range(0..3)];
-            let kept =
-                sizes.iter().zip(0..).filter(|(_, place)| !removed.contains(place)).map(|(size, _)| *size);
-            let mut after: Vec<i64> = kept.chain(added).filter(|size| *size > 0).collect();
-            after.sort_unstable();
-            assert_eq!(
-                edited_heaps(bits, &sizes, removed, added),
-                pack(&after),
-                "{sizes:?} {removed:?} {added:?}"
-            );
-            edits += 1;
-        }
-        assert!(edits > 10_000);
     }
 }

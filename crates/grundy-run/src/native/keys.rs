@@ -1,7 +1,8 @@
 //! One canonical key for each position of a compiled game.
 //!
 //! A small position is packed into the key's 63 low bits. A larger one is packed into bytes and interned,
-//! and one that compiled code cannot hold is kept as values. The top bits say which.
+//! and one that compiled code cannot hold is kept as values. The top bits say which. The smallest lone `Heaps`
+//! leave room for the number of a shelf as well.
 
 use std::hash::BuildHasher;
 
@@ -12,13 +13,15 @@ use grundy_lang::Value;
 use grundy_lang::compile::Type;
 use hashbrown::HashTable;
 
-use super::arena::{Arena, Full};
-use super::inline::{Packing, Pairs};
+use super::arena::{Arena, Full, Items};
+use super::heaps::{self, Pairs};
+use super::inline::{Code, Packing};
 use super::layout::{self, Layout};
 use crate::file::Position;
 
-const INTERNED: u64 = 0b10 << 62;
-const FOREIGN: u64 = 0b11 << 62;
+const TAG_BITS: u32 = 3;
+const INTERNED: u64 = 0b100 << (64 - TAG_BITS);
+const FOREIGN: u64 = 0b101 << (64 - TAG_BITS);
 
 pub struct Keys {
     /// The tuple of a position's parameters.
@@ -65,6 +68,11 @@ impl Keys {
     #[inline]
     pub fn of_words(&mut self, words: &[i64]) -> Result<Position, Limit> {
         match self.packing.pack(words) {
+            Some(bits) if self.packing.is_lone(Code::Heaps) => {
+                // SAFETY: the one word is a live `Heaps`.
+                let sizes = unsafe { Items::at(words[0]) }.words(1);
+                Ok(Position::on_shelf(bits, heaps::shelf(sizes.iter().copied())))
+            }
             Some(bits) => Ok(Position::new(bits)),
             None => self.intern(words),
         }
@@ -94,19 +102,19 @@ impl Keys {
     /// The bits of a position that is packed into its key.
     #[inline]
     pub fn inline_bits(position: Position) -> Option<u64> {
-        Some(position.bits()).filter(|bits| *bits < INTERNED)
+        Some(position.off_shelf()).filter(|bits| *bits < INTERNED)
     }
 
     #[inline]
     pub fn is_foreign(position: Position) -> bool {
-        position.bits() >= FOREIGN
+        position.off_shelf() >= FOREIGN
     }
 
     /// Appends the words of a position that is not foreign, with its collections made anew.
     #[inline]
     pub fn load(&self, position: Position, arena: &mut Arena, words: &mut Vec<i64>) -> Result<(), Full> {
-        match position.bits().checked_sub(INTERNED) {
-            None => self.packing.unpack(position.bits(), arena, words),
+        match position.off_shelf().checked_sub(INTERNED) {
+            None => self.packing.unpack(position.off_shelf(), arena, words),
             Some(offset) => self.layout.unpack(&mut interned(&self.bytes, offset as usize), arena, words),
         }
     }
@@ -134,8 +142,14 @@ impl Keys {
 
     #[inline]
     pub fn of_values(&mut self, values: &[Value]) -> Result<Position, Limit> {
-        if let Some(bits) = self.packing.pack_lone_heaps(values) {
-            return Ok(Position::new(bits));
+        if let ([Value::Row(sizes)], true) = (values, self.packing.is_lone(Code::Heaps))
+            && let Some(largest) = sizes.last().map_or(Some(0), Value::as_int)
+        {
+            // The commonest long table, so it is packed straight from the values.
+            let sizes = sizes.iter().map(|size| if let Value::Int(size) = size { *size } else { 1 });
+            if let Some(bits) = heaps::pack(sizes.clone(), largest) {
+                return Ok(Position::on_shelf(bits, heaps::shelf(sizes)));
+            }
         }
         if !self.layout.holds(values) {
             let key = self.foreign_keys.entry(values.to_vec()).or_insert_with_key(|values| {
@@ -148,7 +162,7 @@ impl Keys {
     }
 
     pub fn values(&mut self, position: Position) -> Result<Vec<Value>, Limit> {
-        if let Some(index) = position.bits().checked_sub(FOREIGN) {
+        if let Some(index) = position.off_shelf().checked_sub(FOREIGN) {
             return Ok(self.foreign[index as usize].clone());
         }
         self.with_words(

@@ -203,7 +203,11 @@ impl Layout {
             | (Type::Collection(Kind::Str, _), Value::Str(_)) => true,
             (Type::Fixed(_), Value::Row(values)) => self.holds(values),
             (Type::Collection(..), Value::Row(values) | Value::Set(values)) => {
-                values.iter().all(|value| self.inner[0].holds_one(value))
+                let item = &self.inner[0];
+                match item.ty {
+                    Type::Int => values.iter().all(|value| matches!(value, Value::Int(_))),
+                    _ => values.iter().all(|value| item.holds_one(value)),
+                }
             }
             _ => false,
         }

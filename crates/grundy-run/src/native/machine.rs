@@ -8,7 +8,8 @@ use grundy_lang::{Diagnostic, Span};
 
 use super::arena::{Arena, Full, Items};
 use super::code::Code;
-use super::context::{Callbacks, Context, status};
+use super::context::{Batch, Callbacks, Context, status};
+use super::rows::Row;
 
 /// Room for the runtime and the sink, below the deepest compiled frame.
 const STACK_MARGIN: usize = 256 << 10;
@@ -149,6 +150,30 @@ impl Machine {
         }
     }
 
+    /// One attempt at a call on `row`, in which compiled code stores what keys it can in `room`. Gives how many,
+    /// if the call ran to its end.
+    #[inline]
+    pub fn call_in_bulk<C: Caller>(&mut self, caller: &mut C, row: Row, room: &mut [u64]) -> Option<usize> {
+        let std::ops::Range { start, end } = room.as_mut_ptr_range();
+        (self.context.batch, self.context.delivered) = (Batch { next: start, end, row }, 0);
+        let ended = self.attempt(caller) == 0;
+        let stored = (self.context.batch.next.addr() - start.addr()) / size_of::<u64>();
+        self.context.batch = Batch::NONE;
+        self.forget_torn_globals();
+        ended.then_some(stored)
+    }
+
+    /// A failure may have cut short a change to a top-level collection.
+    #[inline]
+    fn forget_torn_globals(&mut self) {
+        let Context { status, arena, .. } = &self.context;
+        if *status > status::STOPPED
+            && (*status == status::ARENA_FULL || Some(arena.ever_touched) < self.base)
+        {
+            self.base = None;
+        }
+    }
+
     /// [`Machine::call`] at its cheapest, for code with a dense lookup, which makes no callback. `None`
     /// means that the full call must be made.
     #[inline]
@@ -221,14 +246,9 @@ impl Machine {
     fn recover<C: Caller>(&mut self, caller: &mut C) -> Result<bool, Failure> {
         let mut stack = 0;
         loop {
+            self.forget_torn_globals();
             let context = &mut self.context;
             context.delivered = context.delivered.max(context.emitted);
-            // A change to a top-level collection may have been cut short.
-            if context.status > status::STOPPED
-                && (context.status == status::ARENA_FULL || Some(context.arena.ever_touched) < self.base)
-            {
-                self.base = None;
-            }
             match context.status {
                 0 => return Ok(true),
                 status::STOPPED => return Ok(false),

@@ -14,11 +14,17 @@ mod code;
 mod codegen;
 mod context;
 mod dense;
+mod frame;
+mod heaps;
 mod inline;
 mod keys;
 mod layout;
+mod lookup;
 mod machine;
+mod phis;
 mod routines;
+mod rows;
+mod shortcuts;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -36,12 +42,17 @@ use self::keys::Keys;
 pub(crate) use self::machine::Failure;
 use self::machine::Machine;
 
+/// The most moves that are listed in bulk.
+const BATCH: usize = 1024;
+
 /// How far one entry has got.
 #[derive(Default)]
 struct Slot {
     program: Option<Result<Program, Unsupported>>,
     /// Taken out during a call, so that a call from within its sink gets another.
     machine: Option<Box<Machine>>,
+    /// How many listings in bulk to decline, since one met a sum or too many moves and its work was lost.
+    rest: u8,
 }
 
 /// The entries of one file.
@@ -64,7 +75,7 @@ impl Entries {
             .map_err(Clone::clone)
     }
 
-    fn build(&mut self, entry: Entry, lookup: Option<&dense::Lookup>) -> Result<Box<Machine>, Failure> {
+    fn build(&mut self, entry: Entry, lookup: Option<&lookup::Lookup>) -> Result<Box<Machine>, Failure> {
         let span = self.module.function(entry.name()).map_or(Span::default(), |function| function.name_span);
         let built = Code::new(self.program(entry).map_err(Failure::NeedsPython)?, lookup);
         let code = built.map_err(|cause| {
@@ -96,6 +107,7 @@ pub(crate) struct Native {
     inputs: layout::Layout,
     /// The parts of the move being made, before and after `parts` is applied.
     buffers: [Vec<crate::file::Position>; 2],
+    batch: Vec<u64>,
 }
 
 impl Native {
@@ -115,6 +127,7 @@ impl Native {
             keys,
             inputs: layout::Layout::of(&contract.argument_type(Entry::Start)),
             buffers: Default::default(),
+            batch: vec![0; BATCH],
         }
     }
 

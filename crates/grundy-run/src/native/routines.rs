@@ -17,6 +17,9 @@ use super::cells;
 use super::context::Context;
 use super::layout::{self, Layout};
 
+/// Items of no width take no memory, so their count needs a bound of its own.
+const LONGEST: usize = 1 << 48;
+
 pub fn address(routine: Routine) -> *const () {
     match routine {
         Routine::Grow => grow as _,
@@ -27,6 +30,7 @@ pub fn address(routine: Routine) -> *const () {
         Routine::Sort => sort as _,
         Routine::Compare => compare as _,
         Routine::Search => search as _,
+        Routine::HasSquare => has_square as _,
         Routine::Lookup => lookup as _,
         Routine::Merge => merge as _,
         Routine::Without => without as _,
@@ -116,6 +120,10 @@ extern "C" fn copy(
 
 extern "C" fn concat(context: &mut Context, item: &Layout, first: Items, second: Items) -> i64 {
     let count = first.len() + second.len();
+    if count > LONGEST {
+        context.stop_at(Limit::Memory);
+        return 0;
+    }
     make(context, count, item.width, |out| {
         out.extend(first.words(item.width));
         out.extend(second.words(item.width));
@@ -126,7 +134,7 @@ extern "C" fn concat(context: &mut Context, item: &Layout, first: Items, second:
 extern "C" fn repeat(context: &mut Context, item: &Layout, items: Items, times: i64) -> i64 {
     let (words, times) = (items.words(item.width), times.max(0) as usize);
     let count = items.len().saturating_mul(times);
-    if count > 1 << 48 {
+    if count > LONGEST {
         context.stop_at(Limit::Memory);
         return 0;
     }
@@ -211,14 +219,15 @@ extern "C" fn compare(_: &mut Context, layout: &Layout, a: At, b: At) -> i64 {
     layout.compare(a.words(layout), b.words(layout)) as i64
 }
 
-extern "C" fn search(_: &mut Context, item: &Layout, items: Items, wanted: At, exactly: i64) -> i64 {
-    match (items.board(), wanted.words(item), exactly) {
-        (Some(board), &[x, y], 0) => i64::from(board.contains([x, y])) - 1,
-        (_, wanted, _) => bisect(item, items, wanted),
-    }
+extern "C" fn search(_: &mut Context, item: &Layout, items: Items, wanted: At) -> i64 {
+    bisect(item, items, wanted.words(item))
 }
 
-#[inline(never)]
+/// Compiled code asks only if the set remembers no board.
+extern "C" fn has_square(_: &mut Context, item: &Layout, items: Items, x: i64, y: i64) -> i64 {
+    (bisect(item, items, &[x, y]) >= 0).into()
+}
+
 fn bisect(item: &Layout, items: Items, wanted: &[i64]) -> i64 {
     let (width, words) = (item.width, items.words(item.width));
     let (mut low, mut high) = (0, items.len());

@@ -7,6 +7,7 @@ use foldhash::fast::FixedState;
 use grundy_lang::Module;
 use grundy_lang::syntax::{Arguments, ComprehensionKind, Expr, ExprKind, Local, Stmt, StmtKind};
 
+use super::bits::with_bit_instructions;
 use super::board::Board;
 use crate::file::Position;
 
@@ -16,6 +17,8 @@ pub struct Split {
     regions: bool,
     /// The `turns` of `shape`, if it is applied.
     shape: Option<bool>,
+    /// Whether a region of one square has no moves, once that is known.
+    lone_square_is_dead: Option<bool>,
 }
 
 fn call<'a>(expr: &'a Expr, name: &str) -> Option<&'a Arguments> {
@@ -55,6 +58,20 @@ fn is_regions(expr: &Expr, cells: Local) -> bool {
 }
 
 impl Split {
+    fn new(regions: bool, shape: Option<bool>) -> Self {
+        // Lone squares are all alike only if they are shaped.
+        Self { regions, shape, lone_square_is_dead: (!regions || shape.is_none()).then_some(false) }
+    }
+
+    #[inline]
+    pub fn awaits_lone_square(self) -> bool {
+        self.lone_square_is_dead.is_none()
+    }
+
+    pub fn with_lone_square(self, dead: bool) -> Self {
+        Self { lone_square_is_dead: Some(dead), ..self }
+    }
+
     pub fn of(module: &Module) -> Option<Self> {
         let function = module.function("parts").filter(|function| !function.cached)?;
         let ([parameter], [Stmt { kind, .. }]) = (&function.parameters[..], &function.body[..]) else {
@@ -62,7 +79,7 @@ impl Split {
         };
         let cells = parameter.local;
         match kind {
-            StmtKind::Yield(part) => Some(Self { regions: false, shape: shaping(part, cells)? }),
+            StmtKind::Yield(part) => Some(Self::new(false, shaping(part, cells)?)),
             StmtKind::YieldFrom(parts) | StmtKind::Return(Some(parts)) => Self::listing(parts, cells),
             StmtKind::For { target, iterable, body, orelse } => match (&body[..], &orelse[..]) {
                 ([Stmt { kind: StmtKind::Yield(part), .. }], []) => Self::each(target, iterable, part, cells),
@@ -81,7 +98,7 @@ impl Split {
                 Self::each(&clause.target, &clause.iterable, &each.item, cells)
                     .filter(|_| clause.conditions.is_empty())
             }
-            _ => is_regions(parts, cells).then_some(Self { regions: true, shape: None }),
+            _ => is_regions(parts, cells).then_some(Self::new(true, None)),
         }
     }
 
@@ -90,23 +107,36 @@ impl Split {
         let (ExprKind::Local(region), true) = (&target.kind, is_regions(iterable, cells)) else {
             return None;
         };
-        Some(Self { regions: true, shape: shaping(part, *region)? })
+        Some(Self::new(true, shaping(part, *region)?))
     }
 
     /// Appends the parts of a board. If one does not fit a key it appends none, and gives `None`.
     #[inline]
     pub fn apply(self, board: Board, parts: &mut Vec<Position>) -> Option<()> {
         let before = parts.len();
-        let mut push = |part: Board| {
-            let shaped = self.shape.map_or(Some(part), |turns| part.shape(turns))?;
-            parts.push(Position::new(shaped.encode()));
-            Some(())
-        };
-        let done = if self.regions { board.regions().try_for_each(push) } else { push(board) };
+        let done = with_bit_instructions(
+            #[inline(always)]
+            || {
+                let board =
+                    if self.lone_square_is_dead == Some(true) { board.without_lone_squares() } else { board };
+                board.split(self.regions, self.shape, |code| parts.push(Position::new(code)))
+            },
+        );
         if done.is_none() {
             parts.truncate(before);
         }
         done
+    }
+
+    /// A part's weight in search, if parts are regions: then moves must depend on which squares are neighbours.
+    #[inline]
+    pub fn weight(self, part: Board) -> Option<u32> {
+        self.regions.then(|| {
+            with_bit_instructions(
+                #[inline(always)]
+                || part.weight(self.shape.is_some()),
+            )
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The file's rule is used only once it has agreed with search on small inputs, and never again after it
 //! has been caught out. So search goes first: a rule may be wrong just past the sizes that were tested.
+//! A proved rule of the catalogue needs no such trial.
 
 mod by_rule;
 mod describe;
@@ -104,8 +105,17 @@ pub struct Answerer {
 impl Answerer {
     pub fn new(mut analyst: Analyst, purpose: Purpose) -> Self {
         let ruled = analyst.game().has_rule() && purpose != Purpose::Search;
-        let standing = if ruled { Standing::Untried(Vec::new()) } else { Standing::Unused };
-        let searches = Purse::new(if purpose == Purpose::Judge { 50_000 } else { 4_000_000 });
+        let mut searches = Purse::new(if purpose == Purpose::Judge { 50_000 } else { 4_000_000 });
+        let standing = match (ruled, is_proved(&analyst.game().module().source.text)) {
+            (false, _) => Standing::Unused,
+            (true, false) => Standing::Untried(Vec::new()),
+            (true, true) => {
+                // Search could only agree, and `judge` does not say how it knows.
+                searches.lose(if purpose == Purpose::Judge { u64::MAX } else { 0 });
+                let grounds = "the catalogue's, which is proved for every legal input".to_owned();
+                Standing::Trusted { basis: Basis::ProvedRule, grounds }
+            }
+        };
         Self {
             analyst,
             purpose,
@@ -216,6 +226,12 @@ impl Answerer {
         let when = if used { "is used no further" } else { "is not used" };
         (self.analyst.game().options().note)(&format!("`first_wins` {when}: {reason}"));
     }
+}
+
+/// Whether this is, letter for letter, a file of the catalogue whose rule the tests prove.
+fn is_proved(text: &str) -> bool {
+    crate::game::catalogue::games()
+        .any(|game| game.text == text && text.lines().any(|line| line.starts_with("# Proved")))
 }
 
 fn search(analyst: &mut Analyst, inputs: &[Value]) -> Result<Answer, Error> {

@@ -245,6 +245,10 @@ impl<'a, R: BufRead> Reader<'a, R> {
             (Annotation::Int, Some(length)) => self.plain_numbers(annotation, length)?,
             _ => Vec::new(),
         };
+        if *annotation == Annotation::Heaps && length == Some(items.len() as u64) {
+            items.drain(..items.iter().take_while(|size| size.as_int() == Some(0)).count());
+            return Ok(Value::Row(items));
+        }
         while length.map_or_else(|| self.words.seek(false), |length| Ok((items.len() as u64) < length))? {
             let item = match (annotation, kind) {
                 (Annotation::Cells, _) => self.words.next().and_then(|name| Ok(squares::named(name, board)?)),

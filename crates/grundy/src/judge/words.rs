@@ -45,6 +45,23 @@ pub struct Words<R> {
     zeros: u64,
 }
 
+/// The value and the length of the word that starts these bytes, if it is all digits and ends among them.
+#[inline]
+fn short_number(bytes: [u8; 8]) -> Option<(i64, usize)> {
+    const EACH: u64 = u64::MAX / 0xff;
+    let digits = u64::from_le_bytes(bytes) ^ (EACH * u64::from(b'0'));
+    // A byte's top bit is set if it is above 9. A carry spoils only the bytes after such a one.
+    let length = ((digits.wrapping_add(EACH * 0x76) | digits) & (EACH << 7)).trailing_zeros() as usize / 8;
+    if length == 0 || !matches!(bytes.get(length), Some(b' ' | b'\n')) {
+        return None;
+    }
+    let join = |runs: u64, (bits, scale, mask): (u32, u64, u64)| {
+        runs.wrapping_mul(scale).wrapping_add(runs >> bits) & mask
+    };
+    let steps = [(8, 10, 0x00ff_00ff_00ff_00ff), (16, 100, 0x0000_ffff_0000_ffff), (32, 10_000, 0xffff_ffff)];
+    Some((steps.into_iter().fold(digits << (64 - 8 * length), join) as i64, length))
+}
+
 impl<R: BufRead> Words<R> {
     pub fn new(from: R, budget: Budget) -> Self {
         Self {
@@ -144,8 +161,23 @@ impl<R: BufRead> Words<R> {
                 self.budget.grow(numbers, 1)?;
             }
             numbers.push(number);
+            self.spaced_digits(numbers, most.min(numbers.capacity() as u64) as usize);
         }
         Ok(())
+    }
+
+    /// The same with no branch on a number's length, for as long as one space comes before each.
+    #[inline]
+    fn spaced_digits(&mut self, numbers: &mut Vec<i64>, most: usize) {
+        let (mut at, before) = (self.at, numbers.len());
+        while numbers.len() < most
+            && let Some([b' ', ahead @ ..]) = self.buffer[at..].first_chunk::<9>()
+            && let Some((number, length)) = short_number(*ahead)
+        {
+            numbers.push(number);
+            at += 1 + length;
+        }
+        (self.at, self.taken) = (at, self.taken + (numbers.len() - before) as u64);
     }
 
     /// Takes the rest of the line if it is all zeros, and otherwise takes nothing.
@@ -160,5 +192,28 @@ impl<R: BufRead> Words<R> {
         }
         self.taken += passed;
         Ok(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn short_numbers_agree_with_parsing() {
+        let (mut random, mut found) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), 0);
+        let alphabet = b"01234567890123456789  \n-/:a\xb0\xff";
+        for _ in 0..20_000 {
+            let bytes = [0; 8].map(|_| alphabet[random.random_range(0..alphabet.len())]);
+            let word = bytes.iter().position(|byte| b" \n".contains(byte)).map(|end| &bytes[..end]);
+            let expected = word
+                .filter(|word| word.iter().all(u8::is_ascii_digit))
+                .and_then(|word| Some((str::from_utf8(word).ok()?.parse().ok()?, word.len())));
+            assert_eq!(short_number(bytes), expected, "{bytes:?}");
+            found += usize::from(expected.is_some());
+        }
+        assert!(found > 2000);
     }
 }

@@ -17,6 +17,8 @@ from intrinsics import (
     leave,
     locate,
     merge,
+    minus,
+    plus,
     put,
     recast,
     repeated,
@@ -148,7 +150,13 @@ def bound(index: Any, default: int, length: int, least: int) -> int:
     if index is None:
         return default
     given = integer(index)
-    return larger(given + length, least) if given < 0 else smaller(given, length + least)
+    return smaller(larger(plus(given, given >> 63 & length), least), plus(length, least))
+
+
+def run(items: Any, start: Any, stop: Any) -> tuple[int, int]:
+    """The first place of a slice with no step, and its length."""
+    first = bound(start, 0, len(items), 0)
+    return first, larger(0, minus(bound(stop, len(items), len(items), 0), first))
 
 
 def get_slice(items: Any, start: Any, stop: Any, step: Any) -> Any:
@@ -156,8 +164,7 @@ def get_slice(items: Any, start: Any, stop: Any, step: Any) -> Any:
         unsupported("a slice of a value of this type")
     length = len(items)
     if step is None and not kind(items, "range"):
-        first = bound(start, 0, length, 0)
-        count = larger(0, bound(stop, length, length, 0) - first)
+        first, count = run(items, start, stop)
         return (
             recast(copied(items, first, 1, count), "list")
             if kind(items, "list")
@@ -179,5 +186,5 @@ def set_slice(items: Any, start: Any, stop: Any, step: Any, new: Any) -> None:
     if not kind(items, "list") or step is not None:
         unsupported("assignment to this slice")
     taken = row(new)
-    first = bound(start, 0, len(items), 0)
-    splice(items, first, larger(first, bound(stop, len(items), len(items), 0)), taken)
+    first, count = run(items, start, stop)
+    splice(items, first, first + count, taken)

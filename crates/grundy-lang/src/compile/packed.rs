@@ -1,0 +1,267 @@
+//! Packs a move's result into bits as its pieces are worked out, where the position is one row or string.
+//!
+//! In `row[:i] + tuple(...)` nothing is built, and a slice of the position is a shift of the position's own
+//! bits. If the result does not fit, the expression is evaluated again in the ordinary way.
+
+use std::rc::Rc;
+
+use super::ir::{Inst, Label, Op, Var, Word};
+use super::iterate::{Each, MOST_UNROLLED};
+use super::types::{Kind, Type};
+use super::value::{Data, Frame, Value};
+use super::{Lower, Lowered, webs};
+use crate::syntax::{ComprehensionKind, Expr, ExprKind, Node, Operator};
+
+/// Built-ins that change nothing, and call nothing unless they are given a keyword.
+const PURE: [&str; 13] = [
+    "abs",
+    "all",
+    "any",
+    "enumerate",
+    "int",
+    "len",
+    "list",
+    "max",
+    "min",
+    "range",
+    "reversed",
+    "sum",
+    "tuple",
+];
+
+/// The position whose moves are being lowered. [`Inst::EmitRow`] says what its words are.
+#[derive(Clone)]
+pub struct PackedRow {
+    /// The address of the consumer that takes the moves. It is only compared.
+    pub mover: *const (),
+    pub whole: Data,
+    pub bits: Word,
+    pub width: Word,
+    pub codes: Word,
+}
+
+/// A result in the making.
+struct Packer<'a, 'm> {
+    row: &'a PackedRow,
+    frame: &'a Rc<Frame<'m>>,
+    bits: Var,
+    count: Var,
+    /// The or of the items that were not cut from the position.
+    all: Var,
+    /// Where to go if it cannot be packed.
+    plain: Label,
+}
+
+impl PackedRow {
+    pub fn suits(ty: &Type) -> bool {
+        matches!(ty, Type::Collection(Kind::Str | Kind::Tuple | Kind::List, item) if **item == Type::Int)
+    }
+
+    fn takes(&self, kind: Kind) -> bool {
+        (kind == Kind::Str) == self.is_text()
+    }
+
+    fn is_text(&self) -> bool {
+        self.whole.ty.kind() == Some(Kind::Str)
+    }
+}
+
+/// The items and the kind of `tuple(items)`, `list(items)` or `"".join(items)`.
+fn gathering(expr: &Expr) -> Option<(&Expr, Kind)> {
+    let ExprKind::Call(callee, arguments) = &expr.kind else { return None };
+    let ([items], []) = (&arguments.positional[..], &arguments.keywords[..]) else { return None };
+    let kind = match &callee.kind {
+        _ if matches!(items.kind, ExprKind::Starred(_)) => return None,
+        ExprKind::Library(name) if name == "tuple" => Kind::Tuple,
+        ExprKind::Library(name) if name == "list" => Kind::List,
+        ExprKind::Attribute(glue, name) if name == "join" => {
+            matches!(&glue.kind, ExprKind::Str(glue) if glue.is_empty()).then_some(Kind::Str)?
+        }
+        _ => return None,
+    };
+    Some((items, kind))
+}
+
+fn has_pieces(expr: &Expr) -> bool {
+    use ExprKind::{Binary, Comprehension, List, Slice, Tuple};
+    matches!(expr.kind, Binary(Operator::Add, ..) | Slice(..) | Tuple(_) | List(_) | Comprehension(_))
+        || gathering(expr).is_some()
+}
+
+/// Whether evaluating it twice cannot be told from evaluating it once.
+fn is_repeatable(expr: &Expr, frame: &Rc<Frame<'_>>) -> bool {
+    let mut repeatable = true;
+    Node::Expr(expr).walk(&mut |node| {
+        let Node::Expr(inner) = node else { return };
+        repeatable &= match &inner.kind {
+            ExprKind::Call(callee, arguments) => {
+                let pure = matches!(&callee.kind, ExprKind::Library(name) if PURE.contains(&name.as_str()));
+                pure && arguments.keywords.is_empty() || gathering(inner).is_some()
+            }
+            ExprKind::Local(_) => !frame.webs.at(inner).is_some_and(|web| Lower::is_fleeting(frame, web)),
+            ExprKind::Walrus(..) | ExprKind::Lambda(_) | ExprKind::Foreign(..) => false,
+            _ => true,
+        };
+    });
+    repeatable
+}
+
+impl<'m> Lower<'m> {
+    /// Evaluates `item` and hands it to `each`; `place` names the handing over.
+    pub(super) fn give(
+        &mut self,
+        item: &'m Expr,
+        frame: &Rc<Frame<'m>>,
+        place: usize,
+        each: Each<'_, 'm>,
+    ) -> Lowered {
+        let plainly = |lower: &mut Self, each: Each<'_, 'm>| {
+            let value = lower.expr(item, frame)?;
+            lower.at(frame, item.span, place, |lower| each(lower, value))
+        };
+        let moved = self.packed_row.clone().filter(|row| std::ptr::addr_eq(row.mover, &raw const *each));
+        let Some(row) = moved.filter(|_| has_pieces(item) && is_repeatable(item, frame)) else {
+            return plainly(self, each);
+        };
+        let (plain, after) = (self.label(), self.label());
+        let [bits, count, all] = [0; 3].map(|zero| self.counter(zero));
+        let packer = Packer { row: &row, frame, bits, count, all, plain };
+        if let Ok(kind) = self.guard(row.width, plain).and_then(|()| self.pack(item, &packer))
+            && row.takes(kind)
+        {
+            let words = vec![row.whole.word(), bits.into(), count.into(), all.into()];
+            let declined = self.define(false, |var| Inst::EmitRow(var, words));
+            self.branch(declined, plain, after);
+        }
+        self.arm(plain, after, |lower| plainly(lower, each));
+        self.enter(after)
+    }
+
+    /// Appends the items of a sequence, and gives its kind.
+    fn pack(&mut self, expr: &'m Expr, packer: &Packer<'_, 'm>) -> Lowered<Kind> {
+        let frame = packer.frame;
+        self.at(frame, expr.span, webs::place(expr), |lower| match &expr.kind {
+            ExprKind::Binary(Operator::Add, left, right) => {
+                let kinds = (lower.pack(left, packer)?, lower.pack(right, packer)?);
+                if kinds.0 == kinds.1 { Ok(kinds.0) } else { Err(lower.jump(packer.plain)) }
+            }
+            ExprKind::Tuple(items) | ExprKind::List(items) if !packer.row.is_text() => {
+                for item in items {
+                    match &item.kind {
+                        ExprKind::Starred(inner) => lower.pack_each(inner, packer)?,
+                        _ => lower.expr(item, frame).and_then(|item| lower.pack_item(item, packer))?,
+                    }
+                }
+                Ok(if matches!(expr.kind, ExprKind::List(_)) { Kind::List } else { Kind::Tuple })
+            }
+            ExprKind::Comprehension(each) if each.kind == ComprehensionKind::List => {
+                lower.pack_each(expr, packer).map(|()| Kind::List)
+            }
+            _ if let Some((items, kind)) = gathering(expr).filter(|(_, kind)| packer.row.takes(*kind)) => {
+                lower.pack_each(items, packer).map(|()| kind)
+            }
+            ExprKind::Slice(owner, bounds) => {
+                let mut arguments = lower.slice_arguments(owner, bounds, frame)?;
+                let own = |data: &Data| data.words == packer.row.whole.words && data.ty.is_immutable();
+                match arguments[0].as_data().filter(|data| own(data)).and_then(|data| data.ty.kind()) {
+                    Some(kind) if bounds[2].is_none() => {
+                        arguments.pop();
+                        lower.pack_run(arguments, packer).map(|()| kind)
+                    }
+                    _ => lower.slice(arguments).and_then(|items| lower.pack_sequence(items, packer)),
+                }
+            }
+            _ => lower.expr(expr, frame).and_then(|items| lower.pack_sequence(items, packer)),
+        })
+    }
+
+    /// Appends the items of any iterable: numbers to a row, and strings to a string.
+    fn pack_each(&mut self, items: &'m Expr, packer: &Packer<'_, 'm>) -> Lowered {
+        let (frame, each) = (packer.frame, &mut |lower: &mut Self, item| lower.pack_item(item, packer));
+        match &items.kind {
+            ExprKind::Comprehension(inner)
+                if matches!(inner.kind, ComprehensionKind::List | ComprehensionKind::Generator) =>
+            {
+                let first = self.iterable(&inner.clauses[0].iterable, frame)?;
+                self.clauses(inner, 0, first, frame, each)
+            }
+            _ if has_pieces(items) && !packer.row.is_text() => self.pack(items, packer).map(drop),
+            _ => self.each_of(items, frame, each),
+        }
+    }
+
+    fn pack_item(&mut self, item: Value<'m>, packer: &Packer<'_, 'm>) -> Lowered {
+        match item.as_data() {
+            Some(data) if data.ty == Type::str() => self.pack_sequence(item, packer).map(drop),
+            Some(data) if data.ty.is_integer() && !packer.row.is_text() => {
+                self.pack_bits(data.word(), 1.into(), packer);
+                self.note_item(data.word(), packer);
+                Ok(())
+            }
+            _ => Err(self.jump(packer.plain)),
+        }
+    }
+
+    fn pack_sequence(&mut self, items: Value<'m>, packer: &Packer<'_, 'm>) -> Lowered<Kind> {
+        let kind = if items.fields().is_some() { Some(Kind::Tuple) } else { items.ty().and_then(Type::kind) };
+        match (kind, packer.row.is_text()) {
+            (Some(Kind::Str), true) => {
+                let text = self.data(items)?;
+                let letters = match text.word() {
+                    Word::Literal(index) if self.program.literals[index].len() <= MOST_UNROLLED => {
+                        Data::tuple(
+                            self.program.literals[index].chars().map(|letter| Data::int(letter as i64)),
+                        )
+                    }
+                    word => Data::new(Type::of(Kind::Tuple, Type::Int), word),
+                };
+                self.each(letters.into(), &mut |lower, letter| lower.pack_letter(letter, packer))?;
+                Ok(Kind::Str)
+            }
+            (Some(kind @ (Kind::Tuple | Kind::List)), false) => {
+                self.each(items, &mut |lower, item| lower.pack_item(item, packer)).map(|()| kind)
+            }
+            _ => Err(self.jump(packer.plain)),
+        }
+    }
+
+    fn pack_letter(&mut self, letter: Value<'m>, packer: &Packer<'_, 'm>) -> Lowered {
+        let letter = self.integer(letter)?;
+        let place = self.op(Op::Min, letter, super::ir::CODED_LETTERS as i64);
+        let offset = self.op(Op::Multiply, place, 8);
+        let address = self.op(Op::Add, packer.row.codes, offset);
+        let code = self.load(&Type::Int, address, 0).word();
+        self.pack_bits(code, 1.into(), packer);
+        self.note_item(code, packer);
+        Ok(())
+    }
+
+    /// Appends a slice of the position, given as it, a start and a stop.
+    fn pack_run(&mut self, arguments: Vec<Value<'m>>, packer: &Packer<'_, 'm>) -> Lowered {
+        let PackedRow { bits, width, .. } = *packer.row;
+        let length = self.length(arguments[0].clone())?;
+        let run = self.prelude("operators", "run", arguments)?;
+        let [first, count] = self.data(run)?.words[..] else { return Err(self.jump(packer.plain)) };
+        let stop = self.op(Op::Add, first, count);
+        let later = self.op(Op::Subtract, length, stop);
+        let [later, size] = [later, count].map(|items| self.op(Op::Multiply, items, width));
+        let (lowered, above) = (self.op(Op::ShiftRight, bits, later), self.op(Op::ShiftLeft, 1, size));
+        let mask = self.op(Op::Subtract, above, 1);
+        let piece = self.op(Op::And, lowered, mask);
+        self.pack_bits(piece, count, packer);
+        Ok(())
+    }
+
+    fn pack_bits(&mut self, piece: Word, count: Word, packer: &Packer<'_, 'm>) {
+        let size = self.op(Op::Multiply, packer.row.width, count);
+        let raised = self.op(Op::ShiftLeft, packer.bits, size);
+        let (bits, count) = (self.op(Op::Or, raised, piece), self.op(Op::Add, packer.count, count));
+        self.set(packer.bits, bits);
+        self.set(packer.count, count);
+    }
+
+    fn note_item(&mut self, item: Word, packer: &Packer<'_, 'm>) {
+        let all = self.op(Op::Or, packer.all, item);
+        self.set(packer.all, all);
+    }
+}

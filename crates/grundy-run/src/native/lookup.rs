@@ -1,0 +1,110 @@
+//! A dense table's lookup, compiled into the move loop.
+
+use std::mem::offset_of;
+use std::sync::atomic::AtomicU16;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use cranelift_frontend::Variable;
+use grundy_lang::compile::ir::{Inst, Word};
+use itertools::Itertools;
+
+use super::codegen::Codegen;
+use super::context::{Context, status};
+use super::dense::UNSOLVED;
+
+/// What the compiled moves consult, in their [`Context`].
+#[repr(C)]
+pub struct Tables {
+    /// An entry for each position of the box.
+    pub entries: *const AtomicU16,
+    /// For each of the 2^16 entries, the last visit on which a move led to it.
+    pub seen: *mut u32,
+    /// Numbers the position that is being solved.
+    pub visit: u64,
+}
+
+pub struct Lookup {
+    pub sides: Vec<i64>,
+    /// Whether entries are nimbers; if not, they are 0 for a loss and 1 for a win.
+    pub nimbers: bool,
+}
+
+/// The lookup within the main function.
+#[derive(Clone, Copy)]
+pub struct Looking<'a> {
+    lookup: &'a Lookup,
+    /// The position's own coordinates, which are known to be in the box.
+    own: &'a [Word],
+    entries: Value,
+    seen: Value,
+    visit: Value,
+    /// The xor of a sum's parts so far.
+    sum: Variable,
+}
+
+impl<'a> Looking<'a> {
+    pub fn begin(lookup: &'a Lookup, own: &'a [Word], code: &mut Codegen<'_>) -> Self {
+        let fields = [offset_of!(Tables, entries), offset_of!(Tables, seen), offset_of!(Tables, visit)];
+        let [entries, seen, visit] = fields.map(|field| code.field(offset_of!(Context, tables) + field));
+        let sum = code.builder.declare_var(I64);
+        code.reset(sum, 0);
+        Self { lookup, own, entries, seen, visit, sum }
+    }
+
+    /// Writes the instruction if it gives a result.
+    pub fn write(self, code: &mut Codegen<'_>, inst: &Inst) -> bool {
+        match inst {
+            Inst::Part(_) | Inst::Emit(None, _) if !self.lookup.nimbers => {
+                let always = code.int(1);
+                code.leave_if(always, status::UNLISTED);
+            }
+            Inst::Part(words) => {
+                let (entry, before) = (self.entry(code, words), code.builder.use_var(self.sum));
+                let unsolved = code.builder.ins().icmp_imm_s(IntCC::Equal, entry, i64::from(UNSOLVED));
+                code.leave_if(unsolved, status::UNLISTED);
+                let after = code.builder.ins().bxor(before, entry);
+                code.builder.def_var(self.sum, after);
+            }
+            Inst::Emit(None, _) => {
+                let total = code.builder.use_var(self.sum);
+                self.see(code, total);
+                code.reset(self.sum, 0);
+            }
+            Inst::Emit(Some(words), _) => {
+                let entry = self.entry(code, words);
+                self.see(code, entry);
+                if !self.lookup.nimbers {
+                    let lost = code.builder.ins().icmp_imm_s(IntCC::Equal, entry, 0);
+                    code.leave_if(lost, status::STOPPED);
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// The coordinates that the move leaves as they were are added first, so that a loop adds them once.
+    fn entry(self, code: &mut Codegen<'_>, words: &[Word]) -> Value {
+        let (sides, mut address) = (&self.lookup.sides, self.entries);
+        for axis in (0..words.len()).sorted_by_key(|&axis| words[axis] != self.own[axis]) {
+            let coordinate = code.word(words[axis]);
+            if words[axis] != self.own[axis] {
+                let outside =
+                    code.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, coordinate, sides[axis]);
+                code.leave_if(outside, status::UNLISTED);
+            }
+            let offset =
+                code.builder.ins().imul_imm_s(coordinate, 2 * sides[axis + 1..].iter().product::<i64>());
+            address = code.builder.ins().iadd(address, offset);
+        }
+        code.builder.ins().uload16(I64, MemFlagsData::trusted(), address, 0)
+    }
+
+    fn see(self, code: &mut Codegen<'_>, entry: Value) {
+        let offset = code.builder.ins().ishl_imm_s(entry, 2);
+        let address = code.builder.ins().iadd(self.seen, offset);
+        code.builder.ins().istore32(MemFlagsData::trusted(), self.visit, address, 0);
+    }
+}
