@@ -10,8 +10,8 @@ pub struct Code {
     pub function: ir::Function,
     current: Option<Label>,
     reached: Vec<bool>,
-    /// How many run-time loops are around the current block.
-    pub loops: usize,
+    /// The starts of the run-time loops around the current block.
+    pub loops: Vec<Label>,
     /// Whether the current block is in a generator that `zip` suspends, where turns do not nest.
     pub suspended: bool,
     /// The items and the length of each immutable argument, by its word and their offsets. They are read once.
@@ -25,7 +25,7 @@ impl Code {
             function,
             current: Some(Label(0)),
             reached: vec![true],
-            loops: 0,
+            loops: Vec::new(),
             suspended: false,
             headers: Vec::new(),
         }
@@ -299,12 +299,12 @@ impl<'m> Lower<'m> {
         let [start, release, latch, after] = [(); 4].map(|()| self.label());
         let mark =
             (!self.code.suspended).then(|| Turn { top: self.var(false), touched: Some(self.var(false)) });
-        self.code.loops += 1;
+        self.code.loops.push(start);
         self.arm(start, release, |lower| {
             mark.into_iter().for_each(|mark| lower.push(Inst::Mark(mark)));
             turn(lower, after)
         });
-        self.code.loops -= 1;
+        self.code.loops.pop();
         self.arm(release, latch, |lower| {
             mark.into_iter().for_each(|mark| lower.push(Inst::Release(mark)));
             Ok(())

@@ -19,7 +19,7 @@ use crate::contract::{Contract, Entry, Field};
 use crate::syntax::{Function, Stmt};
 
 /// What [`Inst::Emit`] gives for an `ending` that is `None`.
-pub const NOT_ENDED: i64 = -1;
+const NOT_ENDED: i64 = -1;
 
 /// Whether a value of type `ty` is, word for word, one that fits.
 fn conforms(ty: &Type, annotation: &Annotation) -> bool {

@@ -41,7 +41,7 @@ impl<'m> Lower<'m> {
             }
             ExprKind::Global(name) => self.read_global(frame, name)?,
             ExprKind::Library(name)
-                if std::ptr::eq(frame.module, self.module) && super::library::is_private(name) =>
+                if std::ptr::eq(frame.module, self.module) && !super::library::is_offered(name) =>
             {
                 return Err(self.unsupported(format!("`{name}`")));
             }
@@ -67,7 +67,7 @@ impl<'m> Lower<'m> {
             ExprKind::Or(operands) => self.short_circuit(operands, false, frame)?,
             ExprKind::Compare(left, chain) if chain.len() == 1 => {
                 let left = self.expr(left, frame)?;
-                Data::bool(self.link(left, &chain[0], frame)?.0).into()
+                Data::bool(self.link(left, &chain[0], true, frame)?.0).into()
             }
             ExprKind::Compare(..) => {
                 self.conditional(expr, frame, |_, holds| Ok(Data::bool(i64::from(holds)).into()))?
@@ -82,8 +82,7 @@ impl<'m> Lower<'m> {
             }
             ExprKind::Attribute(owner, name) => {
                 let owner = self.operand(owner, frame)?;
-                super::library::field(&owner, name)
-                    .map_or_else(|| Value::Method(Box::new(owner), name), Value::Data)
+                self.attribute(owner, name)?
             }
             ExprKind::Index(owner, index) => {
                 let (owner, index) = (self.operand(owner, frame)?, self.expr(index, frame)?);
@@ -128,8 +127,8 @@ impl<'m> Lower<'m> {
                 }
                 ExprKind::Compare(first, chain) => {
                     let mut left = lower.expr(first, frame)?;
-                    for link in chain {
-                        let (holds, right) = lower.link(left, link, frame)?;
+                    for (place, link) in chain.iter().enumerate() {
+                        let (holds, right) = lower.link(left, link, place + 1 == chain.len(), frame)?;
                         lower.guard(holds, no)?;
                         left = right;
                     }
@@ -150,12 +149,13 @@ impl<'m> Lower<'m> {
         &mut self,
         left: Value<'m>,
         (op, right): &'m (Comparison, Expr),
+        last: bool,
         frame: &Rc<Frame<'m>>,
     ) -> Lowered<(Word, Value<'m>)> {
         let right = match (op, &right.kind) {
             // Only asked for a member, a display need not be built.
             (Comparison::In | Comparison::NotIn, ExprKind::Set(items) | ExprKind::List(items))
-                if items.len() <= WIDEST_TUPLE && left.ty().is_some_and(Type::is_hashable) =>
+                if last && items.len() <= WIDEST_TUPLE && left.ty().is_some_and(Type::is_hashable) =>
             {
                 self.display(items, Kind::Tuple, frame)?
             }

@@ -30,6 +30,8 @@ pub struct Program {
     pub literals: Vec<String>,
     /// The size of the module's variables, in words.
     pub globals: usize,
+    /// Whether a call may change what they hold, so that they must be set up again if it is cut short.
+    pub changes_globals: bool,
     /// The words that [`Program::MAIN`] reads its arguments into, and never changes.
     pub arguments: Vec<Word>,
 }

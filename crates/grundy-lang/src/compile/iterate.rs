@@ -20,7 +20,7 @@ pub const MOST_UNROLLED: usize = 4;
 
 impl<'m> Lower<'m> {
     pub(super) fn stream(&mut self, source: Source<'m>) -> Value<'m> {
-        Value::Stream(Rc::new(Stream { source: Cell::new(Some(source)), loops: self.code.loops }))
+        Value::Stream(Rc::new(Stream { source: Cell::new(Some(source)), loops: self.code.loops.clone() }))
     }
 
     pub(super) fn each_of(
@@ -197,8 +197,8 @@ impl<'m> Lower<'m> {
         let fresh = self.not(state.into());
         self.guard(fresh, dispatch)?;
         // The iterable runs once, though it stands in a loop.
-        let outer = (self.code.loops, std::mem::replace(&mut self.code.suspended, true));
-        self.code.loops -= 1;
+        let outer = (self.code.loops.clone(), std::mem::replace(&mut self.code.suspended, true));
+        self.code.loops.pop();
         let _ = self.each(items, &mut |lower, item| {
             lower.set(state, resumptions.len() as i64 + 1);
             resumptions.push(lower.suspend(&mut arrivals, item));

@@ -40,13 +40,13 @@ fn named<'m>(path: &str) -> Option<Closure<'m>> {
     find(module, &name.replace('.', "_"))
 }
 
-/// Whether a game file's compiled code cannot use this imported name. Of most, nothing is known: not even
+/// Whether a game file's compiled code can use this imported name. Of the others nothing is known: not even
 /// whether they are true, or `None`.
-pub fn is_private(name: &str) -> bool {
-    let own = ["of_", "dict.", "int.", "list.", "operators.", "set.", "str."];
+pub fn is_offered(name: &str) -> bool {
+    let private = ["of_", "dict.", "int.", "list.", "operators.", "set.", "str."];
     let special = ["len", "grundy.Sum", "sys.stderr", "sys.stdout"];
-    own.iter().any(|prefix| name.starts_with(prefix))
-        || !special.contains(&name) && constant(name).is_none() && named(name).is_none()
+    !private.iter().any(|prefix| name.starts_with(prefix))
+        && (special.contains(&name) || constant(name).is_some() || named(name).is_some())
 }
 
 pub fn constant(name: &str) -> Option<Data> {
@@ -64,7 +64,7 @@ pub fn constant(name: &str) -> Option<Data> {
 }
 
 /// An attribute that is no method.
-pub fn field(owner: &Value<'_>, name: &str) -> Option<Data> {
+fn field(owner: &Value<'_>, name: &str) -> Option<Data> {
     let range = owner.as_data().filter(|data| data.ty == Type::Range)?;
     ["start", "stop", "step"]
         .iter()
@@ -111,6 +111,13 @@ impl<'m> Lower<'m> {
         self.call_closure(&closure, arguments, callers)
     }
 
+    pub(super) fn attribute(&mut self, owner: Value<'m>, name: &'m str) -> Lowered<Value<'m>> {
+        match field(&owner, name) {
+            Some(data) => Ok(data.into()),
+            None => self.method(&owner, name).map(|_| Value::Method(Box::new(owner), name)),
+        }
+    }
+
     pub(super) fn call_method(
         &mut self,
         owner: Value<'m>,
@@ -118,6 +125,12 @@ impl<'m> Lower<'m> {
         mut arguments: Arguments<'m>,
         callers: &[usize],
     ) -> Lowered<Value<'m>> {
+        let closure = self.method(&owner, name)?;
+        arguments.positional.insert(0, owner);
+        self.call_closure(&closure, arguments, callers)
+    }
+
+    fn method(&mut self, owner: &Value<'m>, name: &str) -> Lowered<Closure<'m>> {
         let (module, offered): (_, fn(&str) -> bool) = match owner.ty() {
             Some(Type::Int | Type::Bool) => ("int", |_| true),
             Some(Type::Collection(Kind::Str, _)) => ("str", |_| true),
@@ -128,14 +141,12 @@ impl<'m> Lower<'m> {
             Some(Type::Collection(Kind::Tuple | Kind::Heaps, _) | Type::Fixed(_)) => {
                 ("list", |name| name == "count" || name == "index")
             }
-            _ => return Err(self.unsupported(format!("the method `{name}` of this value"))),
+            _ => return Err(self.unsupported(format!("the attribute `{name}` of this value"))),
         };
         let class = owner.ty().map_or("value", Type::name);
-        let Some(closure) = find(module, name).filter(|_| offered(name)) else {
-            return Err(self.no_method(class, name, module, offered));
-        };
-        arguments.positional.insert(0, owner);
-        self.call_closure(&closure, arguments, callers)
+        find(module, name)
+            .filter(|_| offered(name))
+            .ok_or_else(|| self.no_method(class, name, module, offered))
     }
 
     /// The prelude has every public method of tuples, lists and sets, so one that it lacks is a mistake.

@@ -33,7 +33,6 @@ mod webs;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-pub use entry::NOT_ENDED;
 pub use types::{Kind, Type};
 
 use crate::contract::{Contract, Entry};
@@ -68,6 +67,7 @@ pub fn compile(module: &Module, contract: &Contract, entry: Entry) -> Result<ir:
         pass.setup(&setup);
         pass.main(contract, entry, function);
         if !std::mem::take(&mut pass.hints.changed) {
+            pass.program.changes_globals = pass.may_change_globals(function);
             return pass.finish();
         }
         hints = pass.hints;

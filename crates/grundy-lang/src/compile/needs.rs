@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::constant;
 use crate::syntax::{Expr, ExprKind, Function, Global, Local, Module, Node, Operator, Stmt, StmtKind};
 
 /// Methods and functions that change a collection.
@@ -32,6 +33,23 @@ pub fn mutates<'m>(module: &'m Module, nodes: impl IntoIterator<Item = Node<'m>>
         });
     }
     found
+}
+
+/// Whether a collection may be changed by a function, or by any code that leads to a call of it.
+pub fn is_changed_around(module: &Module, function: &Function) -> bool {
+    let top_level = module.body.iter().map(Node::Stmt).collect();
+    let roots = module.functions().map(|root| root.nodes().collect::<Vec<_>>()).chain([top_level]);
+    let is_inside = |node| matches!(node, Node::Stmt(stmt) if function.body.as_ptr_range().contains(&std::ptr::from_ref(stmt)));
+    roots.into_iter().any(|nodes| {
+        let mut calls = false;
+        module.reach(nodes.iter().copied(), &mut |node| calls |= is_inside(node));
+        calls && mutates(module, nodes)
+    })
+}
+
+/// Whether a function reads a top-level variable that is not known to be constant.
+pub fn reads_changeable(module: &Module, function: &Function) -> bool {
+    variables_in(module, function.nodes()).into_iter().any(|name| constant::global(module, name).is_none())
 }
 
 fn is_mutation(node: Node<'_>) -> bool {

@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use super::builder::Code;
 use super::ir::{Exit, Inst, Routine, Word};
-use super::needs::mutates;
+use super::needs::{is_changed_around, reads_changeable};
 use super::stmt::Results;
 use super::types::{Kind, Type};
 use super::value::{Closure, Data, Frame, Source, Value};
 use super::webs::{Web, place};
 use super::{Lower, Lowered, subkey};
-use crate::syntax::{Expr, ExprKind, Node, Stmt, StmtKind};
+use crate::syntax::{Expr, ExprKind, Function, Node, Stmt, StmtKind};
 
 /// An argument or a captured variable, apart from its words.
 enum Passed<'m> {
@@ -152,6 +152,9 @@ impl<'m> Lower<'m> {
             if function.cached { Some(self.recall(stamp.clone(), &values, key, result)?) } else { None };
         let frame = self.open(&within(closure, stamp.word()), values, key, &[])?;
         let value = self.result(closure, frame)?;
+        if function.generator && self.may_lag(function, signature, &value.ty) {
+            return Err(self.unsupported("a recursive generator that shares changing values with its caller"));
+        }
         let ty = self.learn(key, &value.ty)?;
         let value = self.convert(value, &ty)?;
         self.store(result, 0, &value.words);
@@ -164,19 +167,29 @@ impl<'m> Lower<'m> {
         Ok(())
     }
 
+    /// Whether it could show that a generator is run to its end before its consumer starts: that is, whether
+    /// one of the two may change what the other holds.
+    fn may_lag(&self, function: &'m Function, signature: &Signature<'m>, items: &Type) -> bool {
+        let is_shared = |passed: &Passed<'m>| match passed {
+            Passed::Data(ty) => !ty.is_immutable(),
+            Passed::Function(inner) => reads_changeable(inner.module, inner.function),
+            Passed::Library(_) => false,
+        };
+        let shares = || {
+            !items.is_immutable()
+                || signature.passed.iter().any(is_shared)
+                || reads_changeable(self.module, function)
+        };
+        signature.captured.iter().any(|web| !web.single)
+            || is_changed_around(self.module, function) && shares()
+    }
+
     /// What the function returns; for a generator, a tuple of all that it yields.
     fn result(&mut self, closure: &Closure<'m>, frame: Rc<Frame<'m>>) -> Lowered<Data> {
         let function = closure.function;
         if function.generator {
             let items = self.stream(Source::Generator(function, frame));
-            let items = self.collect(items, Kind::Tuple)?;
-            // Running ahead of the consumer shows only if one of the two changes what the other holds.
-            let shares = !items.ty.is_immutable()
-                || self.code.function.parameters.iter().any(|var| self.code.function.addresses[var.0]);
-            if shares && mutates(self.module, function.nodes()) {
-                return Err(self.unsupported("a recursive generator that changes a collection"));
-            }
-            return Ok(items);
+            return self.collect(items, Kind::Tuple);
         }
         let value = self.body(&function.body, &frame, Results::Returned)?;
         if matches!(value, Value::Stream(_) | Value::Function(_))

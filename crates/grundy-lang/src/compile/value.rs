@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::ir::{Var, Word};
+use super::ir::{Label, Var, Word};
 use super::types::Type;
 use super::webs::Webs;
 use crate::syntax::{Comprehension, Function, Module};
@@ -153,8 +153,8 @@ pub struct Closure<'m> {
 /// An iterator that has not begun. It is lowered where it is consumed, which must be one place.
 pub struct Stream<'m> {
     pub source: Cell<Option<Source<'m>>>,
-    /// How many loops were around its making. Inside more, it could be consumed twice.
-    pub loops: usize,
+    /// The loops around its making. Inside any other, it could be consumed twice.
+    pub loops: Vec<Label>,
 }
 
 pub enum Source<'m> {

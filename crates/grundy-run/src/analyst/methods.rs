@@ -5,9 +5,9 @@ use std::time::Duration;
 use grundy_core::search::{Effort, Meter};
 use grundy_core::value::{Form, Values};
 use grundy_core::{Game, Goal, Limit, Outcome, Player, Rules, Solver};
+use grundy_lang::contract::stored_input;
 
 use super::parts::Hint;
-use super::state::stored_input;
 use crate::Error;
 use crate::fast::{Fast, Known};
 use crate::file::{GameFile, Position};

@@ -8,7 +8,6 @@ mod methods;
 mod moves;
 mod parts;
 mod start;
-mod state;
 mod table;
 #[cfg(test)]
 mod tests;

@@ -45,6 +45,7 @@ pub struct Code {
     pub main: unsafe extern "C" fn(*mut Context, *const i64),
     pub faults: Vec<Fault>,
     pub globals: usize,
+    pub changes_globals: bool,
     /// Whether it has functions that were not inlined, and so may need much stack.
     pub recurses: bool,
     _constants: Constants,
@@ -58,6 +59,9 @@ impl Code {
         flags.set("opt_level", "speed")?;
         flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" })?;
         flags.set("unwind_info", "false")?;
+        // A large frame must meet the stack's guard page, and not step over it.
+        flags.set("enable_probestack", "true")?;
+        flags.set("probestack_strategy", "inline")?;
         let isa = cranelift_native::builder()?.finish(settings::Flags::new(flags))?;
         let mut module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
         let constants = Constants::of(program);
@@ -94,6 +98,7 @@ impl Code {
             main,
             faults: program.faults.clone(),
             globals: program.globals,
+            changes_globals: program.changes_globals,
             recurses: ids.len() > Program::MAIN + 1,
             _constants: constants,
             module: Some(module),

@@ -168,7 +168,9 @@ impl Machine {
     fn forget_torn_globals(&mut self) {
         let Context { status, arena, .. } = &self.context;
         if *status > status::STOPPED
-            && (*status == status::ARENA_FULL || Some(arena.ever_touched) < self.base)
+            && (*status == status::ARENA_FULL
+                || self.code.changes_globals
+                || Some(arena.ever_touched) < self.base)
         {
             self.base = None;
         }
@@ -182,7 +184,8 @@ impl Machine {
         (self.context.status, self.context.arena.top) = (0, base);
         // SAFETY: the code takes as many integers, and has been set up.
         unsafe { (self.code.main)(&raw mut self.context, integers.as_ptr()) };
-        if self.context.arena.ever_touched < base {
+        let cut_short = self.context.status > status::STOPPED && self.code.changes_globals;
+        if cut_short || self.context.arena.ever_touched < base {
             self.base = None;
         }
         (self.context.status <= status::STOPPED).then_some(self.context.status == 0)

@@ -17,6 +17,7 @@ from intrinsics import (
     leave,
     make_score,
     peek,
+    present,
     prime,
     recast,
     select,
@@ -166,8 +167,14 @@ def xor(values: Any) -> Any:
     return total
 
 
+def counted(value: Any) -> int:
+    if not kind(present(value), "int bool"):
+        unsupported("a `mex` of what are not ints")
+    return integer(value)
+
+
 def mex(values: Any) -> int:
-    listed = tuple(integer(value) for value in values)
+    listed = tuple(counted(value) for value in values if value is not None)
     seen = [False] * (len(listed) + 1)
     for value in listed:
         if 0 <= value < len(seen):

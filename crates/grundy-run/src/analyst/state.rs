@@ -1,1 +1,0 @@
-pub(super) use grundy_lang::contract::stored_input;
