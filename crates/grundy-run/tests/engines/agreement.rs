@@ -137,6 +137,26 @@ impl Batch {
     }
 }
 
+/// Compares a program that has met a number past 64 bits again, now free to hand such calls to Python. Its
+/// results, which may be that large, are tried as positions too.
+fn compare_with_fallback(
+    batch: &mut Batch,
+    which: usize,
+    text: &str,
+    positions: &[Vec<Value>],
+) -> Result<(), String> {
+    let mut file = open_with(text, Engine::Auto, Budget::default()).map_err(|error| error.to_string())?;
+    for values in positions {
+        let Listing(moves, _) = listing(&mut file, values, Player::Left, false);
+        for values in [values].into_iter().chain(moves.last().into_iter().flatten().take(1)) {
+            batch
+                .compare(which, &mut file, values)
+                .map_err(|difference| format!("with Python's help, {difference}"))?;
+        }
+    }
+    Ok(())
+}
+
 /// Fails with the shortest of the reports, which are the easiest to act on.
 fn assert_none(mut reports: Vec<String>) {
     reports.sort_by_key(String::len);
@@ -146,6 +166,7 @@ fn assert_none(mut reports: Vec<String>) {
 #[test]
 fn random_programs_mean_what_cpython_says() {
     let (mut reports, mut refusals, mut tried, mut compared) = (Vec::new(), Vec::new(), 0, 0);
+    let mut handed_over = 0;
     for seed in seeds(0..8) {
         let mut programs = Programs::new(ChaCha8Rng::seed_from_u64(seed));
         let bodies = (0..PROGRAMS_A_SEED).map(|_| programs.body()).collect_vec();
@@ -153,15 +174,20 @@ fn random_programs_mean_what_cpython_says() {
         for (which, body) in bodies.iter().enumerate() {
             let program = format!("def moves({}):\n{body}", programs.signature());
             let positions = (0..8).map(|_| programs.position()).collect_vec();
+            let text = format!("{PRELUDE}{program}");
             let compare = || {
-                let mut file =
-                    match open_with(&format!("{PRELUDE}{program}"), Engine::Compiled, Budget::default()) {
-                        Err(error) if declined(&error) => return Ok(false),
-                        opened => opened.map_err(|error| error.to_string())?,
-                    };
-                positions
-                    .iter()
-                    .try_fold(false, |any, values| Ok(batch.compare(which, &mut file, values)? || any))
+                let mut file = match open_with(&text, Engine::Compiled, Budget::default()) {
+                    Err(error) if declined(&error) => return Ok(false),
+                    opened => opened.map_err(|error| error.to_string())?,
+                };
+                let mut ends = positions.iter().map(|values| batch.compare(which, &mut file, values));
+                let any = ends.fold_ok(false, |any, ended| any || ended)?;
+                // Each of these needs a Python of its own.
+                if which % 3 == 0 && batch.refusals.iter().any(|reason| reason.contains("64 bits")) {
+                    compare_with_fallback(&mut batch, which, &text, &positions)?;
+                    handed_over += 1;
+                }
+                Ok(any)
             };
             match catch_unwind(AssertUnwindSafe(compare)).unwrap_or_else(|_| Err("a panic".to_owned())) {
                 Ok(told) => compared += usize::from(told),
@@ -171,14 +197,16 @@ fn random_programs_mean_what_cpython_says() {
             tried += 1;
         }
     }
-    println!("{compared} of {tried} programs ran to the end on both engines");
+    println!(
+        "{compared} of {tried} programs ran to the end on both engines; {handed_over} needed both at once"
+    );
     for (reason, count) in
         refusals.iter().counts().into_iter().sorted_by_key(|(_, count)| *count).rev().take(30)
     {
         println!("{count:6} {reason}");
     }
     assert_none(reports);
-    assert!(3 * compared > tried, "too few programs were compiled for this to be a test");
+    assert!(3 * compared > tried && handed_over > 0, "too few programs were compiled for this to be a test");
 }
 
 fn game_files() -> Vec<String> {

@@ -19,6 +19,17 @@ def same(value):
     return value
 
 
+def maybe(value, missing):
+    return None if missing else value
+
+
+def unseen(n, seen):
+    if n > 0:
+        if n not in seen:
+            yield n
+        yield from unseen(n - 1, seen)
+
+
 def mix(n, scale=3):
     return n * scale - 1
 
