@@ -96,10 +96,13 @@ impl Budget {
 
     /// Makes room for `more` items in `items`, within the limit and without aborting.
     #[doc(hidden)]
+    #[inline]
     pub fn grow<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-        if items.capacity() - items.len() >= more {
-            return Ok(());
-        }
+        if items.capacity() - items.len() >= more { Ok(()) } else { self.enlarge(items, more) }
+    }
+
+    #[cold]
+    fn enlarge<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
         self.reserve(more.max(items.len()).saturating_mul(size_of::<T>()))?;
         items.try_reserve(more).map_err(|_| Limit::Memory)
     }

@@ -239,6 +239,9 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
             options.clear();
             if game.moves_in_bulk(&position, player, options) {
                 meter.listing(options.len())?;
+                if options.is_empty() {
+                    continue;
+                }
                 take_options(table, theory, options, (stack, sums), budget)?;
                 frame.more = stack.len() - parts > most;
                 stack.truncate(parts + most + 1);

@@ -11,7 +11,7 @@ use crate::{Budget, Limit};
 
 const FIRST_SLOTS: usize = 16;
 /// About as many cache misses as a processor can wait for at once.
-const AHEAD: usize = 16;
+const AHEAD: usize = if cfg!(test) { 2 } else { 16 };
 /// A table of more entries than this no longer fits the nearer caches. Tests get to both sides of it.
 const CACHED_ENTRIES: usize = if cfg!(test) { 20 } else { 1 << 15 };
 
@@ -40,16 +40,14 @@ struct Address {
 impl Address {
     #[inline]
     fn of(key: &impl Hash) -> Self {
-        struct Addresser<H>(u8, H);
+        struct Addresser<H>(Option<u8>, H);
 
         impl<H: Hasher> Hasher for Addresser<H> {
             #[inline]
             fn write_u8(&mut self, shelf: u8) {
-                // Any earlier one must still count.
-                if self.0 != 0 {
-                    self.1.write_u8(self.0);
+                if let Some(earlier) = self.0.replace(shelf) {
+                    self.1.write_u8(earlier);
                 }
-                self.0 = shelf;
             }
 
             #[inline]
@@ -79,9 +77,9 @@ impl Address {
         }
 
         let state = FixedState::default();
-        let mut addresser = Addresser(0, state.build_hasher());
+        let mut addresser = Addresser(None, state.build_hasher());
         key.hash(&mut addresser);
-        Self { shelf: addresser.0.into(), hash: addresser.finish() }
+        Self { shelf: addresser.0.unwrap_or(0).into(), hash: addresser.finish() }
     }
 }
 
@@ -98,6 +96,15 @@ impl<K: Eq + Hash, V> Shelf<K, V> {
     #[inline]
     fn home(&self, hash: u64) -> usize {
         ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    /// The same, and it begins to come into the cache.
+    #[inline(always)]
+    fn start(&self, hash: u64) -> usize {
+        let home = self.home(hash);
+        // A search often goes a little way on, and so into the next cache line.
+        [home, home + 2].into_iter().for_each(|slot| prefetch(self.slots.as_ptr().wrapping_add(slot)));
+        home
     }
 
     /// The slot that holds `key` or is free for it.
@@ -154,31 +161,22 @@ impl<K: Clone + Eq + Hash, V: Copy> Table<K, V> {
         keys: &[K],
         mut found: impl FnMut(usize, Option<V>) -> Result<(), E>,
     ) -> Result<(), E> {
-        if self.entries <= CACHED_ENTRIES {
+        let [shelf] = &self.shelves[..] else {
+            keys.iter().take(AHEAD).for_each(|key| self.prefetch(key));
             return keys.iter().enumerate().try_for_each(|(index, key)| found(index, self.get(key)));
-        }
-        let Some(first) = keys.first() else { return Ok(()) };
-        let mut starts = [self.start(first); AHEAD];
-        starts.iter_mut().zip(keys).skip(1).for_each(|(start, key)| *start = self.start(key));
+        };
+        // A key of another shelf is on none, so it is not found on this one either.
+        let start = |key: &K| shelf.start(Address::of(key).hash);
+        let mut homes = [0; AHEAD];
+        homes.iter_mut().zip(keys).for_each(|(home, key)| *home = start(key));
         for (index, key) in keys.iter().enumerate() {
-            let (slots, home) = starts[index % AHEAD];
+            let home = homes[index % AHEAD];
             if let Some(later) = keys.get(index + AHEAD) {
-                starts[index % AHEAD] = self.start(later);
+                homes[index % AHEAD] = start(later);
             }
-            found(index, value(slots, home, key))?;
+            found(index, value(&shelf.slots, home, key))?;
         }
         Ok(())
-    }
-
-    /// The slots that `key` would be among, and where to start. They begin to come into the cache.
-    #[inline(always)]
-    fn start(&self, key: &K) -> (&[Option<(K, V)>], usize) {
-        let Address { shelf, hash } = Address::of(key);
-        let Some(shelf) = self.shelves.get(shelf) else { return (&[], 0) };
-        let home = shelf.home(hash);
-        // A search often goes a little way on, and so into the next cache line.
-        [home, home + 2].into_iter().for_each(|slot| prefetch(shelf.slots.as_ptr().wrapping_add(slot)));
-        (&shelf.slots, home)
     }
 
     /// How many keys to [`Table::prefetch`] before looking them up: `most`, unless the table is small.
@@ -190,7 +188,10 @@ impl<K: Clone + Eq + Hash, V: Copy> Table<K, V> {
     /// Starts to bring the slot of `key` into the cache.
     #[inline]
     pub fn prefetch(&self, key: &K) {
-        self.start(key);
+        let Address { shelf, hash } = Address::of(key);
+        if let Some(shelf) = self.shelves.get(shelf) {
+            shelf.start(hash);
+        }
     }
 
     /// Changes an entry only if it is there, and so cannot fail.
@@ -249,5 +250,47 @@ fn prefetch<T>(_address: *const T) {
     #[cfg(target_arch = "aarch64")]
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{HashMap, HashSet};
+
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn a_table_agrees_with_a_map_on_one_shelf_and_on_many() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        for shelves in [1, 2, 200] {
+            let (mut table, mut map) = (Table::default(), HashMap::new());
+            for value in 0..2000 {
+                let mut key =
+                    |shelves| (random.random_range(0..900_u64), random.random_range(0..shelves) as u8);
+                let (new, asked) = (key(shelves), [(); 7].map(|()| key(shelves + 1)));
+                table.set(&new, value, &Budget::default()).unwrap();
+                map.insert(new, value);
+                table.amend(&asked[0], |value| value + 1);
+                map.entry(asked[0]).and_modify(|value| *value += 1);
+                let mut found = [None; 7];
+                let note = |index: usize, value| {
+                    found[index] = value;
+                    Ok::<_, ()>(())
+                };
+                table.get_each(&asked, note).unwrap();
+                assert_eq!(found, asked.map(|key| map.get(&key).copied()));
+                assert_eq!(found, asked.map(|key| table.get(&key)));
+            }
+        }
+    }
+
+    #[test]
+    fn every_flag_of_a_key_counts_in_its_address() {
+        let address = |bits: u32| Address::of(&[0, 1, 2, 3, 4, 5, 6, 7].map(|place| bits >> place & 1 == 1));
+        let addresses: HashSet<_> =
+            (0..256).map(address).map(|Address { shelf, hash }| (shelf, hash)).collect();
+        assert_eq!(addresses.len(), 256);
     }
 }

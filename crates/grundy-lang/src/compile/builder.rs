@@ -316,6 +316,18 @@ impl<'m> Lower<'m> {
         self.enter(after)
     }
 
+    /// Lowers `work` as if it were one turn of a loop, so that what it allocates is freed.
+    pub(super) fn once(&mut self, work: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        let [start, release, after] = [(); 3].map(|()| self.label());
+        let turn = Turn { top: self.var(false), touched: Some(self.var(false)) };
+        self.enter(start)?;
+        self.push(Inst::Mark(turn));
+        work(self)?;
+        self.enter(release)?;
+        self.push(Inst::Release(turn));
+        self.enter(after)
+    }
+
     fn fault(&mut self, message: String, help: Option<String>, needs_python: bool) -> usize {
         intern(&mut self.program.faults, Fault { span: self.site, message, help, needs_python })
     }

@@ -113,6 +113,11 @@ impl<'m> Lower<'m> {
             }
             ("to_float", [x]) => return Ok(Data::new(Type::Float, self.number(x)?)),
             ("shifted", _) => Op::ShiftLeft,
+            ("within", _) => {
+                let words = self.integers(arguments)?;
+                let beyond = self.op(Op::Below, words[1], words[0]);
+                return Ok(Data::bool(self.not(beyond)));
+            }
             ("plus", _) => Op::Add,
             ("minus", _) => Op::Subtract,
             ("smaller", _) => Op::Min,

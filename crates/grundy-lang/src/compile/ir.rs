@@ -88,6 +88,8 @@ impl From<Var> for Word {
 pub struct Block {
     pub insts: Vec<Inst>,
     pub exit: Exit,
+    /// Whether it is seldom run. Such code frees what it allocates.
+    pub cold: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -114,13 +114,13 @@ impl<'m> Lower<'m> {
             self.counter(distance)
         });
         let turn = |lower: &mut Self, ended| {
-            let now = lower.counter(next);
             let inside = match left {
                 Some(left) => lower.op(Op::Less, 0, left),
-                None if flip == Word::Const(0) => lower.op(Op::Less, now, stop),
-                None => lower.op(Op::Less, stop, now),
+                None if flip == Word::Const(0) => lower.op(Op::Less, next, stop),
+                None => lower.op(Op::Less, stop, next),
             };
             lower.guard(inside, ended)?;
+            let now = lower.counter(next);
             each(lower, Data::int(now).into())
         };
         self.repeat(turn, |lower| {

@@ -125,15 +125,19 @@ impl<'m> Lower<'m> {
         };
         let (plain, after) = (self.label(), self.label());
         let [bits, count, all] = [0; 3].map(|zero| self.counter(zero));
-        let packer = Packer { row: &row, frame, bits, count, all, plain };
+        let (packer, mut packs) = (Packer { row: &row, frame, bits, count, all, plain }, false);
         if let Ok(kind) = self.guard(row.width, plain).and_then(|()| self.pack(item, &packer))
             && row.takes(kind)
         {
             let words = vec![row.whole.word(), bits.into(), count.into(), all.into()];
             let declined = self.define(false, |var| Inst::EmitRow(var, words));
             self.branch(declined, plain, after);
+            packs = true;
         }
-        self.arm(plain, after, |lower| plainly(lower, each));
+        let first = self.code.function.blocks.len();
+        self.arm(plain, after, |lower| lower.once(|lower| plainly(lower, each)));
+        let blocks = &mut self.code.function.blocks;
+        (first..blocks.len()).chain([plain.0]).for_each(|index| blocks[index].cold = packs);
         self.enter(after)
     }
 

@@ -38,7 +38,7 @@ pub fn reclaim(function: &mut Function) {
         {
             quick.push(latch);
         }
-        match region.filter(|(end, region)| frees_safely(function, region, &live[*end])) {
+        match region.filter(|(end, region)| frees_safely(function, (start, region), &live[*end])) {
             Some((end, region)) if touches(function, &region) => kept.push((turn, end, region)),
             Some((end, _)) => {
                 let turn = Turn { touched: None, ..turn };
@@ -85,13 +85,16 @@ fn touches(function: &Function, region: &FixedBitSet) -> bool {
     })
 }
 
-fn frees_safely(function: &Function, region: &FixedBitSet, live: &FixedBitSet) -> bool {
-    let insts = || region.ones().flat_map(|block| &function.blocks[block].insts);
+/// Cold code frees its own memory, so a turn that is not cold need not.
+fn frees_safely(function: &Function, (start, region): (usize, &FixedBitSet), live: &FixedBitSet) -> bool {
+    let blocks = || region.ones().map(|block| &function.blocks[block]);
+    let own = blocks().filter(|block| block.cold == function.blocks[start].cold);
     let allocates = |inst: &Inst| match inst {
         Inst::Runtime(_, routine, _) => routine.allocates(),
         _ => matches!(inst, Inst::Allocate(..) | Inst::Call(..)),
     };
-    insts().any(allocates) && !insts().filter_map(Inst::result).any(|var| live.contains(var.0))
+    own.flat_map(|block| &block.insts).any(allocates)
+        && !blocks().flat_map(|block| &block.insts).filter_map(Inst::result).any(|var| live.contains(var.0))
 }
 
 /// For each block, the variables holding addresses that may be read before they are next assigned.
@@ -129,9 +132,11 @@ fn abandon_at_exits(function: &mut Function, turn: Turn, end: usize, region: &Fi
                     target = next.0;
                 }
                 if !region.contains(target) && !matches!(function.blocks[target].exit, Exit::Fail(..)) {
-                    function
-                        .blocks
-                        .push(Block { insts: vec![Inst::Abandon(turn)], exit: Exit::Jump(*label) });
+                    function.blocks.push(Block {
+                        insts: vec![Inst::Abandon(turn)],
+                        exit: Exit::Jump(*label),
+                        cold: false,
+                    });
                     *label = Label(function.blocks.len() - 1);
                 }
             }

@@ -215,6 +215,17 @@ impl Writer {
         self.extend(&[word]);
     }
 
+    /// Writes as many of `words` as there is room for, and gives their number.
+    #[inline]
+    pub fn fill(&mut self, words: impl Iterator<Item = i64>) -> usize {
+        let room = (self.end as usize - self.next as usize) / 8;
+        // SAFETY: each place that is written is within the room.
+        let count =
+            (0..room).zip(words).map(|(place, word)| unsafe { self.next.add(place).write(word) }).count();
+        self.next = self.next.wrapping_add(count);
+        count
+    }
+
     #[inline]
     pub fn extend(&mut self, words: &[i64]) {
         assert!(words.len() <= (self.end as usize - self.next as usize) / 8);

@@ -35,6 +35,12 @@ impl Given<'_> {
     }
 
     #[inline]
+    fn row(self, keys: &Keys) -> Row {
+        let Self::Position(position) = self else { return Row::EMPTY };
+        Keys::inline_bits(position).map_or(Row::EMPTY, |bits| keys.packing.lone_row(bits))
+    }
+
+    #[inline]
     fn is_held(self) -> bool {
         match self {
             Self::Position(position) => !Keys::is_foreign(position),
@@ -76,11 +82,7 @@ impl<F: FnMut(&mut Keys, &[Position], i64) -> Result<ControlFlow<()>, Failure>> 
         self.parts.clear();
         self.keys.pairs.begin();
         self.given.write(self.keys, arena, words)?;
-        if let Given::Position(position) = self.given {
-            let packing = &self.keys.packing;
-            self.row = packing.lone_row(Keys::inline_bits(position).unwrap_or(0));
-            words.extend([self.row.items as i64, self.row.width.into(), packing.places()]);
-        }
+        words.extend([self.row.items as i64, self.row.width.into(), self.keys.packing.places()]);
         Ok(())
     }
 
@@ -224,7 +226,7 @@ impl Entries {
     ) -> Result<(), Failure> {
         let mut machine = self.ready(entry, given)?;
         let take = |keys: &mut Keys, parts: &[Position], points| take(self, keys, parts, points);
-        let mut caller = Positions { given, keys, parts, row: Row::EMPTY, take, failure: None };
+        let mut caller = Positions { given, row: given.row(keys), keys, parts, take, failure: None };
         let (ended, failure) = (machine.call(&mut caller), caller.failure);
         self.put_back(entry, machine);
         failure.map_or(ended.map(drop), Err)
@@ -310,7 +312,7 @@ impl Native {
         let (given, slot) = (Given::Position(position), &mut entries.slots[entry as usize]);
         slot.rest = slot.rest.saturating_sub(1);
         let (Some(machine), 0, true) = (&mut slot.machine, slot.rest, given.is_held()) else { return false };
-        let row = keys.packing.lone_row(Keys::inline_bits(position).unwrap_or(0));
+        let row = given.row(keys);
         let take = |_: &mut Keys, parts: &[Position], points| match (parts, points) {
             (&[option], 0) if options.len() < BATCH => {
                 options.push(option);

@@ -7,7 +7,7 @@ use cranelift_module::{Module, default_libcall_names};
 use grundy_lang::compile::ir::{Fault, Program};
 
 use super::arena::Header;
-use super::codegen::{Codegen, signature};
+use super::codegen::{Codegen, signature, write_poll};
 use super::context::Context;
 use super::layout::Layout;
 use super::lookup::Lookup;
@@ -75,10 +75,14 @@ impl Code {
             .map(|signature| module.declare_anonymous_function(signature).map_err(Box::new))
             .collect::<Result<Vec<_>, _>>()?;
         let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+        write_poll(FunctionBuilder::new(&mut context.func, &mut scratch), &module);
+        let poll = module.declare_anonymous_function(&context.func.signature)?;
+        module.define_function(poll, &mut context)?;
+        module.clear_context(&mut context);
         for (index, signature) in signatures.into_iter().enumerate() {
             context.func.signature = signature;
             let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-            Codegen::write(builder, (&mut module, &ids, &constants), (program, index), lookup);
+            Codegen::write(builder, (&mut module, &ids, poll, &constants), (program, index), lookup);
             phis::prune(&mut context.func);
             module.define_function(ids[index], &mut context)?;
             module.clear_context(&mut context);

@@ -8,6 +8,7 @@ use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{
     self as clif, AbiParam, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, Value,
 };
+use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
@@ -34,15 +35,35 @@ pub fn signature(module: &JITModule, count: usize, gives_word: bool) -> clif::Si
     signature
 }
 
+/// Writes a function that looks at the budget and keeps every register. A loop that called the routine itself
+/// would have to keep its values on the stack.
+pub fn write_poll(mut builder: FunctionBuilder<'_>, module: &JITModule) {
+    builder.func.signature =
+        clif::Signature { call_conv: CallConv::PreserveAll, ..signature(module, 1, false) };
+    let entry = builder.create_block();
+    builder.append_block_params_for_function_params(entry);
+    builder.switch_to_block(entry);
+    let (context, signature) =
+        (builder.block_params(entry)[0], builder.import_signature(signature(module, 1, true)));
+    let routine = builder.ins().iconst(I64, routines::poll as *const () as i64);
+    builder.ins().call_indirect(signature, routine, &[context]);
+    builder.ins().return_(&[]);
+    builder.seal_all_blocks();
+    builder.finalize(module.target_config());
+}
+
 /// Writes one function. Its first parameter is the [`Context`].
 pub struct Codegen<'a> {
     pub builder: FunctionBuilder<'a>,
     module: &'a mut JITModule,
     ids: &'a [FuncId],
+    poll: FuncId,
     constants: &'a Constants,
     pub context: Value,
     variables: Vec<Variable>,
     fuel: Variable,
+    /// Whether the code being written is seldom run.
+    cold: bool,
     /// The blocks that set a status and return; 0 keeps the status that is set.
     exits: HashMap<i64, clif::Block>,
     signatures: HashMap<usize, clif::SigRef>,
@@ -53,7 +74,7 @@ pub struct Codegen<'a> {
 impl<'a> Codegen<'a> {
     pub fn write(
         mut builder: FunctionBuilder<'a>,
-        (module, ids, constants): (&'a mut JITModule, &'a [FuncId], &'a Constants),
+        (module, ids, poll, constants): (&'a mut JITModule, &'a [FuncId], FuncId, &'a Constants),
         (program, index): (&'a Program, usize),
         lookup: Option<&'a Lookup>,
     ) {
@@ -71,10 +92,12 @@ impl<'a> Codegen<'a> {
             builder,
             module,
             ids,
+            poll,
             constants,
             context: parameters[0],
             variables,
             fuel,
+            cold: false,
             exits,
             signatures,
             looking: None,
@@ -126,7 +149,9 @@ impl<'a> Codegen<'a> {
             if !falls_in {
                 let own = block(self, index);
                 self.builder.switch_to_block(own);
-                if matches!(function.blocks[index].exit, Exit::Fail(..)) {
+                self.cold =
+                    function.blocks[index].cold || matches!(function.blocks[index].exit, Exit::Fail(..));
+                if self.cold {
                     self.builder.set_cold_block(own);
                 }
             }
@@ -171,17 +196,33 @@ impl<'a> Codegen<'a> {
 
     /// Looks at the budget unless `fuel` is positive.
     fn poll_unless(&mut self, fuel: Value) {
-        let (poll, after) = (self.builder.create_block(), self.builder.create_block());
+        let (poll, after) = (self.block(), self.block());
         let left = self.builder.ins().icmp_imm_s(IntCC::SignedGreaterThan, fuel, 0);
         self.builder.ins().brif(left, after, &[], poll, &[]);
         self.builder.switch_to_block(poll);
         self.builder.set_cold_block(poll);
-        let routine = self.int(routines::poll as *const () as i64);
-        self.call(routine, &[]);
-        self.check_status();
+        let routine = self.module.declare_func_in_func(self.poll, self.builder.func);
+        self.builder.ins().call(routine, &[self.context]);
+        self.coldly(Self::check_status);
         self.reset(self.fuel, FUEL);
         self.builder.ins().jump(after, &[]);
         self.builder.switch_to_block(after);
+    }
+
+    pub fn coldly<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let was_cold = std::mem::replace(&mut self.cold, true);
+        let result = write(self);
+        self.cold = was_cold;
+        result
+    }
+
+    /// A block that carries on from the current one.
+    pub fn block(&mut self) -> clif::Block {
+        let block = self.builder.create_block();
+        if self.cold {
+            self.builder.set_cold_block(block);
+        }
+        block
     }
 
     pub fn int(&mut self, n: i64) -> Value {
@@ -234,7 +275,7 @@ impl<'a> Codegen<'a> {
     }
 
     pub fn leave_if(&mut self, test: Value, status: i64) {
-        let (exit, next) = (self.exit(status), self.builder.create_block());
+        let (exit, next) = (self.exit(status), self.block());
         self.builder.ins().brif(test, exit, &[], next, &[]);
         self.builder.seal_block(next);
         self.builder.switch_to_block(next);

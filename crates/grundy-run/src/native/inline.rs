@@ -151,6 +151,9 @@ impl Packing {
     /// Appends the words of what [`Packing::pack`] gave.
     #[inline]
     pub fn unpack(&self, bits: u64, arena: &mut Arena, words: &mut Vec<i64>) -> Result<(), Full> {
+        if let Some(code @ (Code::Heaps | Code::Row | Code::Text | Code::Board)) = self.lone {
+            return self.unpack_collection(code, bits, BITS, arena).map(|items| words.push(items.word()));
+        }
         let shares = self.shares.as_deref().unwrap_or_default();
         let mut shift: u32 = shares.iter().map(|(_, share)| share).sum();
         for &(code, share) in shares {
@@ -167,19 +170,22 @@ impl Packing {
 
     #[inline]
     fn unpack_collection(&self, code: Code, bits: u64, share: u32, arena: &mut Arena) -> Result<Items, Full> {
-        let count = bits.count_ones() as usize;
+        let count = || bits.count_ones() as usize;
         match code {
-            Code::Heaps => arena.make(count, 1, |out| {
-                ones(bits).zip(-1..).map(|(bit, place)| out.push(i64::from(bit) - place)).count()
+            Code::Heaps => arena.make(count(), 1, |out| {
+                out.fill(ones(bits).zip(-1..).map(|(bit, place)| i64::from(bit) - place))
             }),
-            Code::Numbers => arena.make(count, 1, |out| ones(bits).map(|bit| out.push(bit.into())).count()),
+            Code::Numbers => arena.make(count(), 1, |out| out.fill(ones(bits).map(i64::from))),
             Code::Board => arena.board(Board::decode(bits)),
+            Code::Text => {
+                let (places, alphabet) = (Row::decode(bits, share).unpack(), &self.alphabet);
+                arena.make(places.len(), 1, |out| {
+                    out.fill(places.map(|place| alphabet[place as usize].into()))
+                })
+            }
             _ => {
                 let items = Row::decode(bits, share).unpack();
-                let word = |item: u64| {
-                    if code == Code::Text { self.alphabet[item as usize].into() } else { item as i64 }
-                };
-                arena.make(items.len(), 1, |out| items.map(|item| out.push(word(item))).count())
+                arena.make(items.len(), 1, |out| out.fill(items.map(u64::cast_signed)))
             }
         }
     }

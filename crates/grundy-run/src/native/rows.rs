@@ -41,7 +41,11 @@ impl Row {
 
     #[inline]
     pub fn unpack(self) -> impl ExactSizeIterator<Item = u64> {
-        (0..self.count).rev().map(move |place| self.items >> (place * self.width) & below(self.width))
+        let mut bits = self.items.rotate_right(self.count * self.width);
+        (0..self.count).map(move |_| {
+            bits = bits.rotate_left(self.width);
+            bits & below(self.width)
+        })
     }
 
     /// The code of `count` items that were packed at this row's width, if none of them was too wide.

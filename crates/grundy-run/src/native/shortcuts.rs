@@ -21,7 +21,7 @@ impl Codegen<'_> {
             [offset_of!(Context, batch.next), offset_of!(Context, batch.end)].map(|at| self.field(at));
         let [own_count, width] = [offset_of!(Context, batch.row.count), offset_of!(Context, batch.row.width)]
             .map(|at| self.builder.ins().uload32(MemFlagsData::trusted(), self.context, at as i32));
-        let [roomy, stored, called, after] = [(); 4].map(|()| self.builder.create_block());
+        let [roomy, stored, called, after] = [(); 4].map(|()| self.block());
         let has_room = self.builder.ins().icmp(IntCC::UnsignedLessThan, next, end);
         self.builder.ins().brif(has_room, roomy, &[], called, &[]);
 
@@ -41,7 +41,7 @@ impl Codegen<'_> {
 
         self.builder.switch_to_block(called);
         self.builder.set_cold_block(called);
-        let declined = self.emit_edit(words);
+        let declined = self.coldly(|code| code.emit_edit(words));
         self.builder.ins().jump(after, &[declined.into()]);
 
         self.builder.switch_to_block(after);
@@ -52,8 +52,7 @@ impl Codegen<'_> {
     pub fn has_square(&mut self, words: &[Word]) -> Value {
         let arguments = self.words(words);
         let (cells, x, y) = (arguments[1], arguments[2], arguments[3]);
-        let (on_board, listed, after) =
-            (self.builder.create_block(), self.builder.create_block(), self.builder.create_block());
+        let [on_board, listed, after] = [(); 3].map(|()| self.block());
         let code = self.builder.ins().load(I64, MemFlagsData::trusted(), cells, header::INDEX);
         self.builder.ins().brif(code, on_board, &[], listed, &[]);
 

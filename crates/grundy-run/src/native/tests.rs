@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use grundy_core::{Budget, Game, Limit, Player};
-use grundy_lang::{Source, Value};
+use grundy_lang::{Entry, Source, Value};
 use itertools::Itertools;
 use num_bigint::BigInt;
 use rand::{Rng, SeedableRng};
@@ -28,6 +28,13 @@ fn moves(file: &mut GameFile, values: &[Value]) -> Result<Vec<Vec<Vec<Value>>>, 
         found.push(next.parts.to_vec());
         ControlFlow::Continue(())
     })?;
+    let mut bulk = Vec::new();
+    if !file.contract().has(Entry::Parts) && file.moves_in_bulk(&position, Player::Left, &mut bulk) {
+        assert_eq!(
+            bulk.into_iter().sorted().collect_vec(),
+            found.concat().into_iter().sorted().collect_vec()
+        );
+    }
     let mut canonical = |part| {
         let values = file.values(part).unwrap();
         assert_eq!(file.position(&values).unwrap(), part, "{values:?} has two keys");
@@ -124,6 +131,91 @@ def moves(heaps: Heaps):
             Value::set([below(20).into()]),
         ]
     });
+}
+
+#[test]
+fn rows_and_strings_that_are_packed_as_they_are_made_agree_with_python() {
+    let rows = [
+        "r[:i] + tuple(min(x, k) for x in r[i:])",
+        "r[:i] + (k * k * k,) + r[i + 1 :]",
+        "r[i:] + r[:k] + r[-k:i]",
+        "(*r[:i], k - 2, *r[i + 2 :], True)",
+        "[x - 1 if j == i else x for j, x in enumerate(r) if x]",
+        "tuple([k] + list(r[::-1]) + [x << i for x in r[k:]])",
+        "r[k:i]",
+        "r[:i] + [k]",
+        "r[:i] + (12 // k,) + (r[i + k],)",
+        "r + (k / 1,)",
+        "tuple(''.join(r))",
+    ];
+    let strings = [
+        "r[:i] + 'ba' + r[i + 2 :]",
+        "r[:i] + r[i:][::-1]",
+        "r[k:] + 'xyzzy' + r[:k] + 'é' * (k == 3)",
+        "''.join('a' if j == i else x + x * (j == k) for j, x in enumerate(r))",
+        "''.join([r[i:], 'c'])",
+        "r[:i] + ('a',)",
+    ];
+    let lists = ["r[:i] + [k] + r[i + 1 :]", "r[k:] + r[:i] + [r.pop()]", "(r.append(k) or r[1:]) + r[:1]"];
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(2);
+    for (annotation, results) in [("tuple[int, ...]", &rows[..]), ("str", &strings), ("list[int]", &lists)] {
+        for result in results {
+            let loops = "for i in range(len(r)):\n  for k in range(4):";
+            let text = format!("def moves(r: {annotation}):\n {loops}\n   yield {result}\n");
+            let mut files = [Engine::Auto, Engine::Python].map(|engine| open(&text, engine));
+            for _ in 0..12 {
+                let (length, most) = (random.random_range(0..22), 1 << random.random_range(1..9));
+                let items = (0..length).map(|_| random.random_range(0..most));
+                let value = match annotation {
+                    "str" => Value::Str(items.map(|item| char::from(b'a' + (item % 26) as u8)).collect()),
+                    _ => Value::Row(items.map(Value::Int).collect()),
+                };
+                let [ours, theirs] =
+                    files.each_mut().map(|file| moves(file, std::slice::from_ref(&value)).ok());
+                assert_eq!(ours, theirs, "{text}{value}");
+            }
+        }
+    }
+}
+
+#[test]
+fn lone_squares_are_left_out_of_a_split_only_if_they_are_dead() {
+    let cells = |squares: &[[i64; 2]]| {
+        vec![Value::set(squares.iter().map(|at| Value::Row(at.map(Value::Int).into())))]
+    };
+    for (guard, left) in [("(x + 1, y) in c", 1), ("(x, y) != (1, 1)", 3)] {
+        let moves_of = format!("def moves(c: Cells):\n for x, y in c:\n  if {guard}: yield c - {{(x, y)}}");
+        let parts = "def parts(c: Cells): return [shape(r) for r in regions(c)]";
+        let mut file = open(&format!("from grundy import *\n{moves_of}\n{parts}"), Engine::Compiled);
+        let found = moves(&mut file, &cells(&[[0, 0], [1, 0], [3, 0], [5, 0], [5, 1]])).unwrap();
+        assert_eq!(found[0].len(), left, "{guard}");
+    }
+}
+
+#[test]
+fn a_dense_table_is_the_same_with_any_number_of_threads() {
+    let moves = "def moves(a, b):\n yield from ((x, b) for x in range(a - b - 1, -1, -b - 1))\n if b: yield a, b // 2";
+    for last in ["pass", "if a and b < 39: yield a - 1, b + 1", "if (a, b) == (20, 30): yield a, b + 1"] {
+        let fill = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| {
+                open(&format!("{moves}\n {last}"), Engine::Compiled).dense(&[40, 40], true).unwrap()
+            })
+        };
+        let mut plain = vec![super::UNSOLVED; 40 * 40];
+        let mut file = open(&format!("{moves}\n {last}"), Engine::Compiled);
+        let mut solver = grundy_core::Solver::new(Budget::default());
+        let alone = fill(1).unwrap();
+        for (index, entry) in
+            plain.iter_mut().enumerate().filter(|(index, _)| alone[*index] != super::UNSOLVED)
+        {
+            let position = file.position(&[index as i64 / 40, index as i64 % 40].map(Value::Int)).unwrap();
+            *entry = solver.nimber(&mut file, &[position]).unwrap().unwrap() as u16;
+        }
+        assert_eq!(alone, plain, "{last}");
+        assert_eq!(alone.contains(&super::UNSOLVED), last.contains("30"));
+        assert!([2, 5].into_iter().all(|threads| fill(threads).unwrap() == alone), "{last}");
+    }
 }
 
 #[test]

@@ -105,13 +105,11 @@ pub struct Answerer {
 impl Answerer {
     pub fn new(mut analyst: Analyst, purpose: Purpose) -> Self {
         let ruled = analyst.game().has_rule() && purpose != Purpose::Search;
-        let mut searches = Purse::new(if purpose == Purpose::Judge { 50_000 } else { 4_000_000 });
+        let searches = Purse::new(if purpose == Purpose::Judge { 50_000 } else { 4_000_000 });
         let standing = match (ruled, is_proved(&analyst.game().module().source.text)) {
             (false, _) => Standing::Unused,
             (true, false) => Standing::Untried(Vec::new()),
             (true, true) => {
-                // Search could only agree, and `judge` does not say how it knows.
-                searches.lose(if purpose == Purpose::Judge { u64::MAX } else { 0 });
                 let grounds = "the catalogue's, which is proved for every legal input".to_owned();
                 Standing::Trusted { basis: Basis::ProvedRule, grounds }
             }
@@ -135,6 +133,13 @@ impl Answerer {
     pub fn need_scores(&mut self) {
         if self.analyst.game().rules().goal == Goal::Scoring {
             (self.standing, self.resort) = (Standing::Unused, Resort::None);
+        }
+    }
+
+    /// Lets a proved rule answer at once, for a caller that does not say how an answer is known.
+    pub fn skip_needless_search(&mut self) {
+        if matches!(self.standing, Standing::Trusted { basis: Basis::ProvedRule, .. }) {
+            self.searches.lose(u64::MAX);
         }
     }
 

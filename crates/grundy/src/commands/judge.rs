@@ -38,6 +38,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let game = session.open(&args.game)?;
     let (format, read) = (Format::of(game.contract())?, game.module().function("read").cloned());
     let mut referee = Referee::new(game, &format)?;
+    referee.skip_needless_search();
     let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
     let name = file.map_or("stdin".into(), |file| file.display().to_string());
     let from = session.read(file)?;

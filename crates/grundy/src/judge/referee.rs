@@ -53,6 +53,10 @@ impl<'a> Referee<'a> {
         self.answerer.analyst().game()
     }
 
+    pub fn skip_needless_search(&mut self) {
+        self.answerer.skip_needless_search();
+    }
+
     /// Decides legal inputs.
     pub fn rule(&mut self, inputs: &[Value]) -> Result<Ruling, Failure> {
         let answer = self.answerer.answer(inputs)?;

@@ -44,7 +44,10 @@ fn a_playable_move_is_shown_at_the_full_limits_of_the_founding_problems() {
         ["solve", "alice-and-bob"].into_iter().chain(heaps.iter().map(String::as_str)).collect();
     let text = grundy(&args).ok();
     assert!(text.contains("move:   remove 1\n") || text.contains("move:   replace 1 and "), "{text}");
-    assert!(text.contains("basis:  checked rule"), "{text}");
+    assert!(text.contains("basis:  proved rule"), "{text}");
+    // The label in a file's text is not believed.
+    let edited = grundy(&["show", "alice-and-bob"]).ok().replace("steps <= 2", "steps < 3");
+    assert_eq!(solved(&edited, &args[2..])["basis"], "checked rule");
 
     let rank = |rank| "ABCDEFGH".chars().map(move |file| format!("{file}{rank} "));
     let (white, black): (String, String) =

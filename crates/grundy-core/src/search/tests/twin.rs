@@ -129,6 +129,17 @@ impl Game for Graph {
         Ok(())
     }
 
+    /// Two nodes in three are offered in bulk, and the odd ones have a weight that means nothing.
+    fn moves_in_bulk(&mut self, node: &u8, player: Player, options: &mut Vec<u8>) -> bool {
+        let moves = self.options(*node, player == Player::Right);
+        options.extend(moves.iter().flat_map(|(_, parts)| parts));
+        !node.is_multiple_of(3) && moves.iter().all(|(points, parts)| (*points, parts.len()) == (0, 1))
+    }
+
+    fn weight(&self, node: &u8) -> Option<u32> {
+        (node % 2 == 1).then_some(u32::from(*node) * 37 % 50)
+    }
+
     fn ending(&mut self, node: &u8) -> Result<Option<Outcome>, Stop> {
         Ok(self.endings[usize::from(*node)])
     }

@@ -27,6 +27,7 @@ from intrinsics import (
     smaller,
     splice,
     unsupported,
+    within,
 )
 
 
@@ -155,6 +156,8 @@ def bound(index: Any, default: int, length: int, least: int) -> int:
 
 def run(items: Any, start: Any, stop: Any) -> tuple[int, int]:
     """The first place of a slice with no step, and its length."""
+    if kind(start, "int") and kind(stop, "int") and within(stop, len(items)) and within(start, stop):
+        return start, minus(stop, start)
     first = bound(start, 0, len(items), 0)
     return first, larger(0, minus(bound(stop, len(items), len(items), 0), first))
 
