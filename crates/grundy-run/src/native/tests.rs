@@ -195,7 +195,7 @@ fn lone_squares_are_left_out_of_a_split_only_if_they_are_dead() {
 #[test]
 fn a_dense_table_is_the_same_with_any_number_of_threads() {
     let moves = "def moves(a, b):\n yield from ((x, b) for x in range(a - b - 1, -1, -b - 1))\n if b: yield a, b // 2";
-    for last in ["pass", "if a and b < 39: yield a - 1, b + 1", "if (a, b) == (20, 30): yield a, b + 1"] {
+    for last in ["pass", "if a and b < 39: yield a - 1, b + 1", "if (a, b) == (30, 30): yield a, b"] {
         let fill = |threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| {

@@ -45,7 +45,11 @@ fn listing(file: &mut GameFile, values: &[Value], player: Player, in_parts: bool
         position if in_parts => file.moves_in_parts(&position, player, &mut sink),
         position => file.moves(&position, player, &mut sink),
     });
-    // An engine may drop a repeated move.
+    // An engine may drop a lone square that has no moves, which its own tests cover, and a repeated move.
+    let lone_square = [Value::set([Value::Row(vec![0.into(); 2])])];
+    for parts in moves.iter_mut().filter(|_| in_parts) {
+        parts.retain(|part| file.values(*part).unwrap() != lone_square);
+    }
     let values =
         moves.iter().unique().map(|parts| parts.iter().map(|part| file.values(*part).unwrap()).collect());
     Listing(values.collect(), end.err())
