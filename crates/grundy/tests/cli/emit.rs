@@ -194,6 +194,7 @@ fn what_would_be_wrong_is_refused() {
         ("from itertools import count; return any(zip(count(), [n]))", "all its items"),
         ("from itertools import groupby; return any(sum(g) < sum(g) for _, g in groupby([n]))", "read twice"),
         ("from grundy import Heaps; a = [9]; a += Heaps([n]); return a[0] > 8", "may be `Heaps`"),
+        ("return len(str(n > 5 or n)) > 1", "a bool or an int"),
         ("return [n] == (n,)", "different kinds"),
         ("return n**0.5 > 3", "game.py:4"),
     ] {

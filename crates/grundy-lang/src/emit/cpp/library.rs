@@ -120,7 +120,10 @@ impl<'m> Pass<'m> {
             ("math.sqrt", Ty::Float | Ty::Int(_)) => (format!("sqrt(double({code}))"), Ty::Float),
             ("ord", Ty::Str) => (format!("Int({}.at(0))", code.atom()), Ty::int(0, 127)),
             ("str", Ty::Str) => return code.clone(),
-            ("str", Ty::Int(_)) => (format!("digits_of({code})"), Ty::Str),
+            ("str", Ty::Int(_)) => {
+                self.written = Some(self.site);
+                (format!("digits_of({code})"), Ty::Str)
+            }
             _ => return self.numeric(name, codes),
         };
         Code::new(text, ty)

@@ -136,6 +136,10 @@ fn settle(
         let mut pass = Pass::new(module, facts, wide);
         let rule = pass.rule(function, &setup, inputs);
         if !std::mem::take(&mut pass.facts.grown) {
+            if let Some(site) = pass.written.filter(|_| pass.blurred) {
+                pass.site = site;
+                pass.refuse("the text of a value that may be a bool or an int");
+            }
             return pass.refusal.map_or(Ok((rule, pass.outgrown)), Err);
         }
         facts = pass.facts;
@@ -190,6 +194,9 @@ struct Pass<'m> {
     refusal: Option<Unsupported>,
     /// Whether a number is expected to leave 64 bits, rather than merely not known to stay there.
     outgrown: bool,
+    /// Whether a bool has been kept as an integer, and where an integer is written out, which would show that.
+    blurred: bool,
+    written: Option<Span>,
 }
 
 impl<'m> Pass<'m> {
@@ -208,6 +215,8 @@ impl<'m> Pass<'m> {
             site: Span::default(),
             refusal: None,
             outgrown: false,
+            blurred: false,
+            written: None,
         }
     }
 
@@ -248,6 +257,10 @@ impl<'m> Pass<'m> {
     }
 
     fn join(&mut self, a: &Ty, b: &Ty) -> Ty {
+        let has_bool = |ty: &Ty| ty.contains(&|ty| *ty == Ty::Bool);
+        let has_int = |ty: &Ty| ty.contains(&|ty| matches!(ty, Ty::Int(_)));
+        self.blurred |=
+            (has_bool(a) && has_int(b) || has_int(a) && has_bool(b)) && a.spelling() != b.spelling();
         match a.join(b) {
             Some(ty) if ty.size() <= LARGEST_TYPE => ty,
             Some(_) => self.refuse("very deeply nested values").ty,
