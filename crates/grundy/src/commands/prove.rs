@@ -51,7 +51,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     }
     let folder = args.save.as_deref().map(|path| Folder::new(path, args.force)).transpose()?;
     let mut oracle = Real::new(Analyst::new(game));
-    let verdict = prove::prove(&mut oracle, &mut Solver::new(session.budget()));
+    let verdict = prove::prove(&mut oracle, &mut Solver::new(session.budget()).patient());
     let report = |verdict: &str, scope: &str, counterexample, reason: Option<String>| {
         output::json(
             &json!({"verdict": verdict, "scope": scope, "counterexample": counterexample, "reason": reason}),
