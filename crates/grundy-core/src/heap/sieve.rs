@@ -9,10 +9,13 @@ use super::{Period, zeros};
 use crate::budget::{Budget, Limit};
 use crate::kernels::{Level, WIDE_BITS as TILE, WIDE_BYTES, Wide, or_columns};
 
-/// Threads share out this many tiles at a time.
-const BATCH_TILES: usize = 64;
-/// A batch goes to threads only if each tile has at least this many windows to join.
+/// What earlier batches win is found for this many tiles at once, which threads share out.
+const BATCH_TILES: usize = 128;
+/// That is done only if a tile has this many windows to join, or enough to crowd the caches on one thread.
 const WINDOWS_FOR_THREADS: usize = 1024;
+const WINDOWS_FOR_BLOCKS: usize = 2048;
+/// So many windows of each column are joined for all the tiles, whose bytes are near each other, before the next.
+const BLOCK: usize = 48;
 
 /// The heaps of a subtraction game that the player to move loses.
 #[derive(Debug)]
@@ -114,11 +117,16 @@ struct Sieve {
 impl Sieve {
     fn solve_batch(&mut self, start: usize, end: usize, budget: &Budget) -> Result<(), Limit> {
         let tiles = (start..end).step_by(TILE);
-        let (windows, _) = self.shifts(end);
+        let (windows, late) = (size(self.shifts(end).0), size(self.takes.below(end - start)));
         let mut early = Vec::new();
-        if size(windows) >= WINDOWS_FOR_THREADS && rayon::current_num_threads() > 1 {
-            let starts: Vec<usize> = tiles.clone().collect();
-            starts.into_par_iter().map(|tile| self.won(tile)).collect_into_vec(&mut early);
+        if windows >= WINDOWS_FOR_THREADS && windows >= late {
+            let (starts, threads) = (Vec::from_iter(tiles.clone()), rayon::current_num_threads());
+            if threads > 1 {
+                let shares = starts.par_chunks(starts.len().div_ceil(threads));
+                early = shares.flat_map_iter(|share| self.won_in_blocks(share)).collect();
+            } else if windows >= WINDOWS_FOR_BLOCKS {
+                early = self.won_in_blocks(&starts);
+            }
         }
         for (index, tile) in tiles.enumerate() {
             let won = match early.get(index) {
@@ -143,6 +151,21 @@ impl Sieve {
     fn won(&self, tile: usize) -> Wide {
         let (shifts, other) = self.shifts(tile + TILE);
         self.join(Wide::default(), tile, shifts, other)
+    }
+
+    /// [`Sieve::won`] for each of some neighbouring tiles.
+    fn won_in_blocks(&self, tiles: &[usize]) -> Vec<Wide> {
+        let shifts = Vec::from_iter(tiles.iter().map(|tile| self.shifts(tile + TILE)));
+        let longest = shifts.iter().flat_map(|(columns, _)| columns.map(<[_]>::len)).max().unwrap_or(0);
+        let mut won = vec![Wide::default(); tiles.len()];
+        for first in (0..longest).step_by(BLOCK) {
+            for ((won, &tile), (columns, other)) in won.iter_mut().zip(tiles).zip(&shifts) {
+                let block =
+                    columns.map(|column| &column[first.min(column.len())..(first + BLOCK).min(column.len())]);
+                *won = self.join(*won, tile, block, other);
+            }
+        }
+        won
     }
 
     fn join(&self, mut won: Wide, tile: usize, shifts: [&[usize]; 8], other: &Set) -> Wide {

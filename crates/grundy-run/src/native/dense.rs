@@ -176,7 +176,7 @@ impl Fill<'_> {
     fn strip(&self, first: usize, filler: &mut Filler) -> Result<(), Option<Limit>> {
         let (columns, mut point) = (first..self.columns().min(first + STRIP), vec![0; self.sides.len()]);
         for row in 0..self.rows() {
-            if row % LEAD == 0 {
+            if row.is_multiple_of(LEAD) {
                 let ahead = self.rows().min(row + 2 * LEAD) - 1;
                 let is_behind =
                     || first == 0 || self.table[ahead * self.columns() + first - 1].load(Relaxed) != UNSOLVED;

@@ -38,6 +38,12 @@ impl Census {
         self.counts.len()
     }
 
+    /// A number a little above every nimber counted, and at most the width.
+    pub fn bound(&self) -> usize {
+        let used = self.counts.iter().rposition(|counts| *counts != [0; 2]).map_or(0, |most| most + 1);
+        used.next_multiple_of(32).min(self.width())
+    }
+
     /// Counts the new `values`, and chooses the mask again: none, if none is sparse.
     pub fn update(&mut self, values: &[u16], splits: &[Split]) {
         for (heap, &value) in values.iter().enumerate().skip(self.counted) {

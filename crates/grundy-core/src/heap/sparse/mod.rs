@@ -21,7 +21,10 @@ use crate::budget::{Budget, Limit};
 use crate::kernels::NARROW_BITS;
 
 /// A move with one part fixed: from heap `n`, it leaves `nimber` beside heap `n - distance`.
+///
+/// It is packed, since a game may have a witness for each few heaps.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(2))]
 struct Anchor {
     distance: usize,
     nimber: u16,

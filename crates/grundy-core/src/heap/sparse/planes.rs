@@ -64,8 +64,14 @@ impl Planes {
         self.bytes[usize::from(nimber) * self.stride + bit / 8] |= 1 << (bit % 8);
     }
 
+    /// Whether a nimber has a bitset. No heap so far has one that does not.
+    #[inline]
+    pub fn has(&self, nimber: u16) -> bool {
+        usize::from(nimber) < self.width
+    }
+
     pub fn count(&self, nimber: u16) -> u32 {
-        self.counts[usize::from(nimber)]
+        self.counts.get(usize::from(nimber)).copied().unwrap_or(0)
     }
 
     /// The bytes in which [`Windows`] speak of the heaps from `heap` on: `first` plus a multiple of 8.
@@ -74,7 +80,7 @@ impl Planes {
     }
 
     /// Adds the window that says which heaps have an option of nimber `target` through `anchor`.
-    /// Returns its row.
+    /// Returns its row. There must be a bitset for the xor of the two nimbers.
     pub fn add(&self, windows: &mut Windows, anchor: Anchor, target: u16) -> usize {
         let bit = self.reach - anchor.distance;
         let row = windows.filled[bit % 8];

@@ -16,11 +16,13 @@ use crate::kernels::{Level, MEX_BYTES, NARROW_BITS as TILE, find_split, first_un
 const STAGE_HEAPS: usize = 1 << 17;
 /// The planes reach at least this far back, for the witnesses that the stage will find.
 const LEAST_REACH: usize = 1 << 15;
+/// This many witnesses may lie further back than the planes reach, and be followed heap by heap.
+const FAR_WITNESSES: usize = 8;
 /// A stage ends early once it has added this many anchors that must be followed heap by heap.
 const MOST_NEW_ANCHORS: usize = 2048;
 
-/// Threads share a tile's targets only if they have this many rows to follow.
-const ROWS_FOR_THREADS: usize = 24_000;
+/// Threads share a tile's targets only if they have this many rows to follow. Tests need less work.
+const ROWS_FOR_THREADS: usize = if cfg!(test) { 2_000 } else { 24_000 };
 
 /// A split with the size of one part fixed, which is not yet a move from every heap to come.
 #[derive(Clone, Copy)]
@@ -61,14 +63,20 @@ impl<'a> Stage<'a> {
         budget: &Budget,
     ) -> Result<Self, Limit> {
         let (start, width, census) = (values.len(), sparse.census.width(), &sparse.census);
-        let witnesses = sparse.witnesses.iter().flatten().map(|anchor| anchor.distance / 2 * 3);
+        let distances = sparse.witnesses.iter().flatten().map(|anchor| anchor.distance);
+        let mut far: Vec<usize> = distances.filter(|&distance| distance > LEAST_REACH / 2).collect();
+        far.sort_unstable();
+        let witnesses = far.into_iter().nth_back(FAR_WITNESSES).map(|distance| distance / 2 * 3).into_iter();
         let rare = splits.iter().filter_map(|split| Some(census.rare.last()? + split.take));
-        let reach =
-            witnesses.chain(rare).fold(LEAST_REACH, usize::max).min(start).min(Planes::most_reach(width));
+        let reach = witnesses
+            .chain(rare)
+            .fold(LEAST_REACH, usize::max)
+            .min(start)
+            .min(Planes::most_reach(census.bound()));
         let end = end.min(start + STAGE_HEAPS.max(reach));
         let mut stage = Self {
             level: Level::best(),
-            planes: Planes::new(values, width, reach, &(start..end), budget)?,
+            planes: Planes::new(values, census.bound(), reach, &(start..end), budget)?,
             values,
             splits,
             witnesses: &mut sparse.witnesses,
@@ -235,18 +243,21 @@ impl<'a> Stage<'a> {
         let common = [0, 1].map(|heap| self.mask.is_some_and(|mask| mask.is_common(heap, nimber)));
         if common.contains(&false) {
             let witnesses = &mut self.witnesses[usize::from(nimber)];
-            witnesses.sort_by_key(|anchor| likeliest(anchor.nimber));
+            witnesses.sort_by_cached_key(|anchor| likeliest(anchor.nimber));
             for &anchor in witnesses.iter().filter(|&&anchor| fits(planes, anchor)) {
                 planes.add(&mut windows, anchor, nimber);
             }
         }
         if common.contains(&true) {
-            let mut groups: Vec<_> = self.rare.iter().filter(|group| !group.is_empty()).collect();
-            groups.sort_by_key(|group| likeliest(group[0].nimber));
+            let may_lead = |anchor: &Anchor| planes.has(anchor.nimber ^ nimber);
+            let mut groups: Vec<_> =
+                self.rare.iter().filter(|group| group.first().is_some_and(may_lead)).collect();
+            groups.sort_by_cached_key(|group| likeliest(group[0].nimber));
             for &anchor in groups.into_iter().flatten() {
                 planes.add(&mut windows, anchor, nimber);
             }
         }
+        windows.rows.shrink_to_fit();
         windows
     }
 
@@ -277,7 +288,7 @@ impl<'a> Stage<'a> {
     fn push(&mut self, nimber: u16) {
         let heap = self.values.len();
         self.values.push(nimber);
-        if usize::from(nimber) == self.targets.len() {
+        if !self.planes.has(nimber) {
             // It has no plane, so the next stage must be wider.
             self.end = heap;
             return;
@@ -292,5 +303,5 @@ impl<'a> Stage<'a> {
 
 /// Whether `anchor` leads from every heap of a tile to an earlier tile that the planes hold.
 fn fits(planes: &Planes, anchor: Anchor) -> bool {
-    (TILE..=planes.reach).contains(&anchor.distance)
+    (TILE..=planes.reach).contains(&{ anchor.distance })
 }
