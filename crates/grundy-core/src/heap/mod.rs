@@ -1,10 +1,6 @@
 //! Games on heaps, solved by methods that need no search.
 //!
-//! | Moves | Method |
-//! |---|---|
-//! | Take a bounded amount from one heap, and perhaps split it | [`Sequence`], which proves its [`Period`] |
-//! | Take one of many amounts from one heap | [`Losses::sieve`] |
-//! | Slide any distance along a line | [`slide_nimbers`] |
+//! A [`Sequence`] works out the nimbers of an octal game, until they prove their [`Period`].
 //!
 //! ```
 //! use grundy_core::Budget;
@@ -22,13 +18,15 @@ mod period;
 mod sequence;
 mod sieve;
 mod sparse;
+mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use lines::slide_nimbers;
 pub use period::Period;
-pub use sequence::{Sequence, Split};
-pub use sieve::Losses;
+pub use sequence::Sequence;
+// For the fast paths of game files.
+#[doc(hidden)]
+pub use {lines::slide_nimbers, sequence::Split, sieve::Losses, tally::Tally};
 
 use crate::budget::{Budget, Limit};
 

@@ -39,13 +39,20 @@ impl Period {
         enough: impl Fn(usize, usize) -> bool,
     ) -> Option<Self> {
         let back = |index: usize| value(count - 1 - index);
-        let mut borders = vec![0u32];
-        let mut border = 0;
-        for read in 1..count {
+        let longer = |borders: &[u32], mut border: usize, read: usize| {
             while border > 0 && back(read) != back(border) {
                 border = borders[border - 1] as usize;
             }
-            border += usize::from(back(read) == back(border));
+            border + usize::from(back(read) == back(border))
+        };
+        let (mut borders, mut border) = (vec![0], 0);
+        for read in 1..count {
+            // Only the entries below the border are ever read, and without a long repeat those are few.
+            if borders.len() < border {
+                borders.try_reserve(1).ok()?;
+                borders.push(longer(&borders, borders[borders.len() - 1] as usize, borders.len()) as u32);
+            }
+            border = longer(&borders, border, read);
             let (mut start, length) = (count - 1 - read, read + 1 - border);
             if !enough(0, length) {
                 return None;
@@ -56,8 +63,7 @@ impl Period {
                 }
                 return Some(Self { start: start as u64, length: length as u64, proved });
             }
-            borders.try_reserve(1).ok()?;
-            borders.push(u32::try_from(border).ok()?);
+            u32::try_from(border).ok()?;
         }
         None
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::period::Period;
 use super::sparse::Sparse;
+use super::tally::Tally;
 use crate::budget::{Budget, Limit};
 
 /// A move that takes from a heap and leaves the rest as two heaps, in any way.
@@ -28,7 +29,7 @@ impl Split {
 
 /// The nimbers of heaps 0, 1, 2 and so on, worked out on demand until their period is proved.
 ///
-/// A heap costs a step for each take. With splits it costs a vector step for each few dozen smaller heaps,
+/// A heap costs a step for each take, or long run of takes. With splits it costs a vector step for each few dozen smaller heaps,
 /// and far less where the game has a sparse space.
 #[derive(Debug)]
 pub struct Sequence {
@@ -49,6 +50,7 @@ impl Sequence {
     /// # Panics
     ///
     /// If a move can leave the heap as it was: a take of 0, or a split with `take` and `least` both 0.
+    #[doc(hidden)]
     pub fn new(first: &[u16], takes: &[usize], splits: &[Split]) -> Self {
         assert!(!takes.contains(&0), "a move must take something");
         assert!(splits.iter().all(|split| split.take > 0 || split.least > 0), "a split must change the heap");
@@ -70,6 +72,7 @@ impl Sequence {
     /// # Panics
     ///
     /// If a take is 0.
+    #[doc(hidden)]
     pub fn outcomes(first: &[bool], takes: &[usize]) -> Self {
         let first: Vec<u16> = first.iter().map(|&won| won.into()).collect();
         Self { outcomes_only: true, ..Self::new(&first, takes, &[]) }
@@ -134,6 +137,12 @@ impl Sequence {
         &self.values
     }
 
+    /// The nimbers that have been worked out, without a copy.
+    #[doc(hidden)]
+    pub fn into_values(self) -> Vec<u16> {
+        self.values
+    }
+
     /// The period, once the nimbers worked out prove it.
     pub fn period(&self) -> Option<Period> {
         self.period
@@ -149,16 +158,23 @@ impl Sequence {
             self.values.iter().max().map_or(1, |&most| (usize::from(most) + 1).next_power_of_two());
         let mut seen = vec![usize::MAX; width + 1];
         let (mut steps, mut counted) = (0, self.values.len());
+        let (long, short): (Vec<_>, Vec<_>) =
+            self.takes.chunk_by(|a, b| a + 1 == *b).partition(|run| run.len() >= Tally::LONG_RUN);
+        let (takes, mut tally, mut runs) = (short.concat(), Tally::default(), vec![0..0; long.len()]);
         for heap in self.values.len()..end {
-            options(&self.values, &self.takes, &self.splits, |value| seen[usize::from(value)] = heap);
-            let mex = seen.iter().take_while(|&&last| last == heap).count();
+            options(&self.values, &takes, &self.splits, |value| seen[usize::from(value)] = heap);
+            for (run, takes) in runs.iter_mut().zip(&long) {
+                *run = heap.saturating_sub(takes[takes.len() - 1])..(heap + 1).saturating_sub(takes[0]);
+            }
+            tally.cover(&self.values, &runs);
+            let mex = tally.mex(|value| seen[value] == heap);
             let value = if self.outcomes_only { mex.min(1) } else { mex };
             if value == width {
                 width *= 2;
                 seen.resize(width + 1, usize::MAX);
             }
             self.values.push(u16::try_from(value).map_err(|_| Limit::Memory)?);
-            steps += 1 + self.takes.len() + self.splits.len() * heap;
+            steps += 1 + takes.len() + runs.len() + self.splits.len() * heap;
             if steps >= STEPS_BETWEEN_CHECKS || heap + 1 == end {
                 budget.count((heap + 1 - counted) as u64);
                 (steps, counted) = (0, heap + 1);

@@ -96,6 +96,42 @@ fn random_irregular_games_match_the_naive_mex() {
     assert!(proved > 500, "only {proved} periods were proved");
 }
 
+#[test]
+fn long_runs_of_takes_match_the_naive_mex() {
+    let mut rng = ChaCha8Rng::seed_from_u64(6);
+    for _ in 0..60 {
+        let mut run = || {
+            let least = rng.random_range(1..100);
+            least..least + rng.random_range(0..90)
+        };
+        let takes: Vec<usize> = run().chain(run()).chain(run().take(2)).collect();
+        let mut expected = vec![rng.random_range(0..70), 0];
+        let sequence = extended(Sequence::new(&expected, &takes, &[]), 900);
+        while expected.len() < 900 {
+            expected.push(naive_next(&expected, &takes, &[]));
+        }
+        assert_eq!(listed(&sequence, 900), expected, "{takes:?}");
+    }
+}
+
+#[test]
+fn a_seen_period_is_the_least_that_fills_the_last_half() {
+    let mut rng = ChaCha8Rng::seed_from_u64(7);
+    for _ in 0..3000 {
+        let cycle: Vec<bool> = (0..rng.random_range(1..20)).map(|_| rng.random_bool(0.2)).collect();
+        let mut values: Vec<bool> = cycle.iter().copied().cycle().take(rng.random_range(8..90)).collect();
+        let (count, flipped) = (values.len(), rng.random_range(0..values.len()));
+        values[flipped] ^= true;
+        let expected = (1..count).find_map(|length| {
+            let start =
+                (0..count - length).rfind(|&at| values[at] != values[at + length]).map_or(0, |at| at + 1);
+            let is_long = count - start >= count.div_ceil(2).max(8).max(3 * length);
+            is_long.then_some(Period { start: start as u64, length: length as u64, proved: false })
+        });
+        assert_eq!(Period::seen(&values), expected, "{values:?}");
+    }
+}
+
 /// Masks come into use only on long sequences, where each heap is checked against those before it.
 #[test]
 fn sparse_games_match_the_naive_mex_on_sampled_heaps() {
@@ -112,6 +148,15 @@ fn sparse_games_match_the_naive_mex_on_sampled_heaps() {
             assert_eq!(values[heap], naive_next(&values[..heap], &takes, &splits), "{splits:?} at {heap}");
         }
     }
+}
+
+#[test]
+fn a_sparse_space_is_the_same_on_any_number_of_threads() {
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| octal("0.6", 30_000).into_values())
+    });
+    assert!(one == three && one.len() == 30_000);
 }
 
 #[test]
@@ -214,10 +259,10 @@ fn random_sieves_match_the_naive_one() {
 #[test]
 fn a_sieve_is_the_same_on_any_number_of_threads() {
     let mut rng = ChaCha8Rng::seed_from_u64(4);
-    let takes: Vec<usize> = (0..2500).map(|_| rng.random_range(1..300_000)).collect();
+    let takes: Vec<usize> = (0..2500).map(|_| rng.random_range(1..500_000)).collect();
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| assert_sieved(&takes, 400_000, false));
+        pool.install(|| assert_sieved(&takes, 600_000, false));
     }
 }
 

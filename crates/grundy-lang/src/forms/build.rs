@@ -5,7 +5,8 @@ use std::ops;
 use itertools::Itertools;
 
 use super::eval::{apply, operate};
-use super::term::{Binder, Builtin, Each, Fold, Relation, Term, Var};
+use super::stops::sides;
+use super::term::{Binder, Builtin, Each, Fold, Relation, Table, Term};
 use crate::syntax::Operator;
 
 impl From<i64> for Term {
@@ -30,6 +31,7 @@ impl Term {
             (Multiply | And, _, Self::Int(0)) | (Multiply | And, Self::Int(0), _) => Self::Int(0),
             (Modulo, _, Self::Int(1)) => Self::Int(0),
             (Subtract | Xor, a, b) if a == b => Self::Int(0),
+            (Add, Self::Binary(Subtract, a, b), c) | (Subtract, Self::Binary(Add, a, b), c) if *b == c => *a,
             (Add | Subtract, a, Self::Int(n)) if n.unsigned_abs() < 1 << 61 => {
                 a.shifted(if operator == Add { n } else { -n })
             }
@@ -65,12 +67,7 @@ impl Term {
     }
 
     pub fn lookup(table: Vec<Term>, index: Term) -> Term {
-        match index {
-            Self::Int(at) => {
-                usize::try_from(at).ok().and_then(|at| table.get(at).cloned()).unwrap_or(0.into())
-            }
-            _ => Self::Lookup(table, Box::new(index)),
-        }
+        Table::from(table).at(index)
     }
 
     #[must_use]
@@ -137,6 +134,16 @@ impl Term {
                 _ => kept.push(term),
             }
         }
+        // A loop over ascending constants would otherwise pile up a bound for each.
+        if unit {
+            kept.dedup_by(|later, earlier| {
+                let is_tighter = later.tightens(earlier);
+                if is_tighter {
+                    std::mem::swap(later, earlier);
+                }
+                is_tighter
+            });
+        }
         // Looking for repeats takes quadratic time.
         if kept.len() <= 16 {
             let mut seen: Vec<Term> = Vec::new();
@@ -155,6 +162,12 @@ impl Term {
             _ if unit => Self::And(kept),
             _ => Self::Or(kept),
         }
+    }
+
+    /// Whether both set a constant lower bound on the same term in the same way, and this one's is higher.
+    fn tightens(&self, other: &Term) -> bool {
+        matches!((sides(self), sides(other)),
+            (Some((Self::Int(high), a, r)), Some((Self::Int(low), b, s))) if high > low && r == s && a == b)
     }
 
     /// Whether each is plainly the negation of the other.
@@ -258,33 +271,6 @@ impl Term {
         let on_step = |gap: Term, size: Term| (gap % size).equals(0);
         (step.clone().above(0) & up & on_step(self.clone() - start.clone(), step.clone()))
             | (step.clone().below(0) & down & on_step(start.clone() - self, -step.clone()))
-    }
-}
-
-impl Binder {
-    /// A `While`, or the `Range` that it plainly is.
-    pub(super) fn iterate(var: Var, first: Term, next: Term, test: Term) -> Self {
-        let at_zero = |term: &Term| term.replace(&Term::Var(var), &0.into());
-        if let (Some(1), Term::Int(step), Term::Compare(relation, a, b)) =
-            (next.slope(var), at_zero(&next), &test)
-        {
-            let bound = match (a.slope(var), b.slope(var)) {
-                (Some(1), Some(0)) => Some((*relation, at_zero(b) - at_zero(a))),
-                (Some(0), Some(1)) => Some((relation.mirrored(), at_zero(a) - at_zero(b))),
-                (Some(-1), Some(0)) => Some((relation.mirrored(), at_zero(a) - at_zero(b))),
-                _ => None,
-            };
-            let stop = match (bound, step.signum()) {
-                (Some((Relation::Less, bound)), 1) | (Some((Relation::Greater, bound)), -1) => Some(bound),
-                (Some((Relation::LessOrEqual, bound)), 1) => Some(bound + 1),
-                (Some((Relation::GreaterOrEqual, bound)), -1) => Some(bound - 1),
-                _ => None,
-            };
-            if let Some(stop) = stop {
-                return Self::Range { var, start: first, stop, step: step.into() };
-            }
-        }
-        Self::While { var, first, next, test }
     }
 }
 

@@ -1,26 +1,20 @@
 //! Calls: their arguments, and methods.
 
-use super::Fault;
 use super::reader::{Read, Reader};
 use super::symbol::{Callee, Kind, Order, Seq, Symbol};
 use super::term::{Builtin, Term};
-use crate::syntax::{Arguments, Expr, ExprKind, Operator};
+use crate::syntax::{Arguments, Expr, ExprKind};
 
-/// Below this, a float's square root rounds down to the right integer.
-const EXACT_ROOTS: i64 = 1 << 48;
-
-/// The `n` of `n ** 0.5` or `math.sqrt(n)`.
-fn under_root(expr: &Expr) -> Option<&Expr> {
-    match &expr.kind {
-        ExprKind::Binary(Operator::Power, base, power) if matches!(power.kind, ExprKind::Float(0.5)) => {
-            Some(base)
-        }
-        ExprKind::Call(callee, Arguments { positional, keywords }) if keywords.is_empty() => {
-            match (&callee.kind, &positional[..]) {
-                (ExprKind::Library(name), [square]) if name == "math.sqrt" => Some(square),
-                _ => None,
-            }
-        }
+/// The `n` of `bin(n).count("1")`, given the receiver and arguments of `count`.
+fn with_ones_counted<'e>(receiver: &'e Expr, arguments: &Arguments) -> Option<&'e Expr> {
+    let (ExprKind::Call(callee, inner), [Expr { kind: ExprKind::Str(digit), .. }]) =
+        (&receiver.kind, &arguments.positional[..])
+    else {
+        return None;
+    };
+    let is_plain = digit == "1" && inner.keywords.is_empty() && arguments.keywords.is_empty();
+    match (&callee.kind, &inner.positional[..]) {
+        (ExprKind::Library(name), [n]) if name == "bin" && is_plain => Some(n),
         _ => None,
     }
 }
@@ -28,23 +22,22 @@ fn under_root(expr: &Expr) -> Option<&Expr> {
 impl Reader<'_> {
     pub(super) fn call(&mut self, callee: &Expr, arguments: &Arguments) -> Read<Symbol> {
         if let ExprKind::Attribute(receiver, method) = &callee.kind {
+            if let Some(n) = with_ones_counted(receiver, arguments).filter(|_| method == "count") {
+                return Ok(Term::call(Builtin::BitCount, vec![self.integer(n)?]).into());
+            }
             let receiver = self.value(receiver)?;
             let positional = self.positional(arguments)?;
-            if !arguments.keywords.is_empty() {
-                return self.decline(format!("the method `{method}` with keywords"));
-            }
-            return self.method(receiver, method, &positional);
+            return match (method.as_str(), &arguments.keywords[..]) {
+                (_, []) => self.method(receiver, method, &positional),
+                ("sort", [(key, Expr { kind: ExprKind::Bool(reverse), .. })])
+                    if key == "reverse" && positional.is_empty() =>
+                {
+                    self.sort(&receiver, *reverse).map(|()| Symbol::None)
+                }
+                _ => self.decline(format!("the method `{method}` with keywords")),
+            };
         }
         let callee = self.value(callee)?;
-        if let (Symbol::Library(name), [argument], []) =
-            (&callee, &arguments.positional[..], &arguments.keywords[..])
-            && let ("int" | "math.floor", Some(square)) = (name.as_str(), under_root(argument))
-        {
-            let square = self.integer(square)?;
-            self.hazard(Fault::Negative, square.clone().below(0))?;
-            self.hazard(Fault::Inexact, square.clone().at_least(EXACT_ROOTS))?;
-            return Ok(Term::call(Builtin::Isqrt, vec![square]).into());
-        }
         // `Sum` takes any number of arguments, so a starred collection need not be a fixed list.
         if matches!(&callee, Symbol::Library(name) if name == "grundy.Sum") && arguments.keywords.is_empty() {
             return Ok(Symbol::Sum(self.display(Kind::Tuple, &arguments.positional)?));
@@ -90,6 +83,16 @@ impl Reader<'_> {
                 let builtin = if method == "bit_length" { Builtin::BitLength } else { Builtin::BitCount };
                 return Ok(Term::call(builtin, vec![self.integer_of(receiver)?]).into());
             }
+            ("is_integer", [], _) if let Symbol::Real(real, n) = &receiver => {
+                return Ok(real.is_integer(n).into());
+            }
+            ("split", [], _)
+                if let Symbol::Str(text) = &receiver
+                    && text.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()) =>
+            {
+                let words = text.split_whitespace().map(|word| Symbol::Str(word.to_owned()));
+                return Ok(Seq::of(Kind::List, words).into());
+            }
             ("count", [item], _) => {
                 let seq = self.sequence(receiver)?;
                 if !seq.kind.is_indexed() {
@@ -112,15 +115,22 @@ impl Reader<'_> {
             ("extend", [more], Some((id, Kind::List))) => {
                 self.sequence(more.clone()).and_then(|more| self.extend(id, more))?
             }
-            ("sort", [], Some((_, Kind::List))) => {
-                self.edit(&receiver, |reader, seq| reader.sorted(seq, false))?
+            ("update", [more], Some((id, Kind::Set))) => {
+                let set = self.sequence(more.clone()).and_then(|more| self.convert(Kind::Set, more))?;
+                self.sequence(set).and_then(|set| self.extend(id, set))?;
+            }
+            ("sort", [], _) => self.sort(&receiver, false)?,
+            ("pop" | "__delitem__", [index], _)
+                if let Some(old) = self.replace(&receiver, index, &Symbol::None)? =>
+            {
+                return Ok(if method == "pop" { old } else { Symbol::None });
             }
             ("remove", [item], Some((_, Kind::List | Kind::Set)))
             | ("discard", [item], Some((_, Kind::Set))) => {
                 self.edit(&receiver, |reader, seq| reader.without(&seq, item))?;
             }
             ("pop", [Symbol::Place(place, 0)], Some((id, Kind::List)))
-                if self.cells[id].seq.order == Order::Of(place.from) =>
+                if self.cells[id].seq.order == Order::Of(place.from) && self.cells[id].edit.is_none() =>
             {
                 let item = self.variable(place.item)?;
                 self.edit(&receiver, |reader, seq| reader.without(&seq, &item))?;
@@ -129,6 +139,13 @@ impl Reader<'_> {
             _ => return self.decline(format!("the method `{method}` here")),
         }
         Ok(Symbol::None)
+    }
+
+    fn sort(&mut self, list: &Symbol, reverse: bool) -> Read<()> {
+        self.edit(list, |reader, seq| match seq.kind {
+            Kind::List => reader.sorted(seq, reverse),
+            _ => reader.decline("the method `sort` here"),
+        })
     }
 
     /// Changes a list on every path since it was made.

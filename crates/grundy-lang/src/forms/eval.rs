@@ -2,7 +2,7 @@
 
 use num_integer::Integer;
 
-use super::term::{Binder, Builtin, Each, Fold, Term, Var, Vars};
+use super::term::{Binder, Builtin, Each, Fold, Relation, Term, Var, Vars};
 use super::{Argument, Form, Hazard};
 use crate::annotation::Annotation;
 use crate::syntax::Operator;
@@ -45,10 +45,17 @@ pub(super) fn apply(builtin: Builtin, arguments: &[i64]) -> Option<i64> {
 }
 
 /// Values for variables. Every answer is `None` if a number outgrows 64 bits or the loops run too long.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Scope {
     values: Vec<(Var, Value)>,
     steps: u32,
+    most_steps: u32,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self::lasting(MOST_STEPS)
+    }
 }
 
 /// The turns of all loops that one scope will take.
@@ -59,7 +66,18 @@ type Visit<'a> = &'a mut dyn FnMut(&mut Scope) -> Option<()>;
 
 impl Scope {
     pub fn new(vars: &[Var], values: &[Value]) -> Self {
-        Self { values: vars.iter().copied().zip(values.iter().cloned()).collect(), steps: 0 }
+        Self { values: vars.iter().copied().zip(values.iter().cloned()).collect(), ..Self::default() }
+    }
+
+    pub(super) fn lasting(most_steps: u32) -> Self {
+        Self { values: Vec::new(), steps: 0, most_steps }
+    }
+
+    /// Starts afresh, with these integers for its first variables.
+    #[inline]
+    pub fn restart(&mut self, values: &[i64]) {
+        self.steps = 0;
+        self.values.iter_mut().zip(values).for_each(|((_, old), &new)| *old = Value::Int(new));
     }
 
     /// Gives `var` a value, which hides any that it had.
@@ -108,8 +126,32 @@ impl Scope {
                 let taken = if self.holds(test)? { then } else { orelse };
                 self.value(taken)?
             }
+            Term::Fold(Fold::Any, each) => self.any(each)?.into(),
             Term::Fold(fold, each) => self.fold(*fold, each)?,
         })
+    }
+
+    fn any(&mut self, each: &Each<Term>) -> Option<bool> {
+        if let (
+            [Binder::Range { var, start: Term::Int(0), stop: Term::Int(stop), step: Term::Int(1) }],
+            Term::Bool(true),
+        ) = (&each.binders[..], &each.guard)
+            && let Term::Compare(Relation::Equal, wanted, item) = &each.item
+            && let Term::Lookup(table, index) = &**item
+            && (table.ascends()
+                && *stop == table.len() as i64
+                && **index == Term::Var(*var)
+                && !wanted.mentions(*var))
+        {
+            let wanted = Some(self.value(wanted)?);
+            return Some(table.binary_search_by_key(&wanted, Term::as_int).is_ok());
+        }
+        let mut found = false;
+        let done = self.each(each, &mut |scope| {
+            found = scope.holds(&each.item)?;
+            (!found).then_some(())
+        });
+        (found || done.is_some()).then_some(found)
     }
 
     fn fold(&mut self, fold: Fold, each: &Each<Term>) -> Option<i64> {
@@ -181,7 +223,7 @@ impl Scope {
 
     fn turn<const N: usize>(&mut self, values: [(Var, Value); N], visit: Visit<'_>) -> Option<()> {
         self.steps += 1;
-        if self.steps > MOST_STEPS {
+        if self.steps > self.most_steps {
             return None;
         }
         let outer = self.values.len();

@@ -1,11 +1,12 @@
 //! Expressions, operators and comparisons.
 
 use super::Fault;
+use super::floats;
 use super::reader::{Pin, Read, Reader};
-use super::symbol::{Callee, Kind, Order, Seq, Symbol};
+use super::symbol::{Callee, Kind, Seq, Symbol};
 use super::term::{Binder, Each, Fold, Relation, Term};
 use crate::constant::{self, Constant};
-use crate::syntax::{Comparison, Expr, ExprKind, Global, Operator, Unary};
+use crate::syntax::{Comparison, Expr, ExprKind, Global, Local, Operator, Unary};
 
 impl Reader<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Read<Symbol> {
@@ -22,20 +23,13 @@ impl Reader<'_> {
             ExprKind::Bool(flag) => Term::Bool(*flag).into(),
             ExprKind::Int(n) => self.known(Constant::Int(n.clone()))?,
             ExprKind::Str(text) => Symbol::Str(text.clone()),
-            ExprKind::Local(local) => {
-                self.lazy_reads.extend(self.lazy.first().map(|_| Pin::Local(*local)));
-                match self.path.locals.get(local) {
-                    None | Some(Symbol::Unknown) => {
-                        let name = self.module.name(*local);
-                        return self
-                            .decline(format!("a value of `{name}` that a loop or a branch has hidden"));
-                    }
-                    Some(value) => value.clone(),
-                }
-            }
+            ExprKind::Local(local) => self.held(*local)?,
             ExprKind::Global(name) => match self.module.globals.get(name) {
                 Some(Global::Function(function)) => Symbol::Function(Callee(function.clone())),
-                _ => self.constant(expr)?,
+                _ => match self.local(expr).filter(|local| self.path.locals.contains_key(local)) {
+                    Some(local) => self.held(local)?,
+                    None => self.global(name)?,
+                },
             },
             ExprKind::Library(name) => Symbol::Library(name.clone()),
             ExprKind::Tuple(items) => self.display(Kind::Tuple, items)?.into(),
@@ -73,12 +67,22 @@ impl Reader<'_> {
                 self.assign(target, value.clone())?;
                 value
             }
-            ExprKind::Float(_) => return self.decline("a float"),
+            ExprKind::Float(x) => self.known(Constant::Float(*x))?,
             ExprKind::Dict(_) => return self.decline("a dict"),
             ExprKind::Attribute(_, name) => return self.decline(format!("the attribute `{name}`")),
             ExprKind::Ellipsis | ExprKind::Starred(_) => return self.decline("this expression"),
             ExprKind::Foreign(what, _) => return self.decline(*what),
         })
+    }
+
+    fn held(&mut self, local: Local) -> Read<Symbol> {
+        self.lazy_reads.extend(self.lazy.first().map(|_| Pin::Local(local)));
+        match self.path.locals.get(&local) {
+            None | Some(Symbol::Unknown) => {
+                self.decline(format!("a value of `{}` that a loop or a branch has hidden", self.name(local)))
+            }
+            Some(value) => Ok(value.clone()),
+        }
     }
 
     pub(super) fn constant(&mut self, expr: &Expr) -> Read<Symbol> {
@@ -88,7 +92,7 @@ impl Reader<'_> {
         }
     }
 
-    fn known(&mut self, constant: Constant) -> Read<Symbol> {
+    pub(super) fn known(&mut self, constant: Constant) -> Read<Symbol> {
         let (kind, items) = match constant {
             Constant::None => return Ok(Symbol::None),
             Constant::Bool(flag) => return Ok(Term::Bool(flag).into()),
@@ -97,6 +101,7 @@ impl Reader<'_> {
                     .map_or_else(|_| self.decline("an integer past 64 bits"), |n| Ok(Term::Int(n).into()));
             }
             Constant::Str(text) => return Ok(Symbol::Str(text)),
+            Constant::Float(0.5) => return Ok(Symbol::Half),
             Constant::Float(_) => return self.decline("a float"),
             Constant::Dict(_) => return self.decline("a dict"),
             Constant::Tuple(items) => (Kind::Tuple, items),
@@ -104,6 +109,10 @@ impl Reader<'_> {
             Constant::Range(items) => (Kind::Range, items),
             Constant::Set(items) => (Kind::Set, items),
         };
+        let integer = |item: &Constant| if let Constant::Int(n) = item { n.try_into().ok() } else { None };
+        if let Some(integers) = items.iter().map(integer).collect() {
+            return Ok(Seq { fresh: false, ..self.listed(kind, integers)? }.into());
+        }
         let items = items.into_iter().map(|item| self.known(item)).collect::<Read<Vec<_>>>()?;
         Ok(Seq { fresh: false, ..Seq::of(kind, items) }.into())
     }
@@ -189,15 +198,21 @@ impl Reader<'_> {
     pub(super) fn scalar(&self, value: Symbol) -> Read<Term> {
         match value {
             Symbol::Term(term) => Ok(term),
-            Symbol::Place(..) => self.decline("the order of a collection's items"),
+            Symbol::Place(..) | Symbol::Elsewhere(..) => self.decline("the order of a collection's items"),
+            Symbol::Real(..) | Symbol::Half => self.decline("a float"),
             _ => self.decline("something other than a number, where one is needed"),
         }
     }
 
     pub(super) fn binary(&mut self, operator: Operator, a: Symbol, b: Symbol) -> Read<Symbol> {
         use Operator::*;
+        if let Some(float) = self.float(operator, &a, &b)? {
+            return Ok(float);
+        }
         let (a, b) = match (operator, a, b) {
-            (Divide, ..) => return self.decline("a float"),
+            (Divide, ..)
+            | (_, Symbol::Real(..) | Symbol::Half, _)
+            | (_, _, Symbol::Real(..) | Symbol::Half) => return self.decline("a float"),
             (And, Symbol::Term(a), Symbol::Term(b)) if a.is_bool() && b.is_bool() => {
                 return Ok((a & b).into());
             }
@@ -238,6 +253,8 @@ impl Reader<'_> {
         };
         if let (Symbol::Term(a), Symbol::Term(b)) = (&a, &b) {
             return Ok(a.clone().number().compare(relation, b.clone().number()));
+        } else if let Some(holds) = floats::compare(relation, &a, &b) {
+            return Ok(holds);
         }
         let (a, b) = (self.sequence(a)?, self.sequence(b)?);
         let (true, Some(a), Some(b)) =
@@ -258,7 +275,15 @@ impl Reader<'_> {
         let (a, b) = match (a, b) {
             (Symbol::Term(a), Symbol::Term(b)) if a.is_bool() == b.is_bool() => return Ok(a.equals(b)),
             (Symbol::Term(a), Symbol::Term(b)) => return Ok(a.number().equals(b.number())),
+            (a, b) if let Some(holds) = floats::compare(Relation::Equal, &a, &b) => return Ok(holds),
             (Symbol::Str(a), Symbol::Str(b)) => return Ok(Term::Bool(a == b)),
+            (Symbol::Place(a, 0), Symbol::Place(b, 0)) if a == b => return Ok(Term::Bool(true)),
+            (Symbol::Place(a, 0), Symbol::Elsewhere(b, _))
+            | (Symbol::Elsewhere(b, _), Symbol::Place(a, 0))
+                if a == b =>
+            {
+                return Ok(Term::Bool(false));
+            }
             (Symbol::Choice(test, then, orelse), other) | (other, Symbol::Choice(test, then, orelse)) => {
                 return Ok(test.choose(self.equal(*then, other.clone())?, self.equal(*orelse, other)?));
             }
@@ -285,16 +310,18 @@ impl Reader<'_> {
         }
     }
 
-    fn contains(&mut self, collection: Symbol, item: &Symbol) -> Read<Term> {
+    pub(super) fn contains(&mut self, collection: Symbol, item: &Symbol) -> Read<Term> {
         if let (Symbol::Str(text), Symbol::Str(part)) = (&collection, item) {
             return Ok(Term::Bool(text.contains(part)));
         }
         let seq = self.sequence(collection)?;
-        if let (Kind::Range, Order::Known, [Each { binders, guard: Term::Bool(true), .. }]) =
-            (seq.kind, seq.order, &seq.pieces[..])
-            && let [Binder::Range { start, stop, step, .. }] = &binders[..]
+        if let ([Each { binders, guard: Term::Bool(true), item: listed }], Symbol::Term(item)) =
+            (&seq.pieces[..], item)
+            && let [Binder::Range { var, start, stop, step }] = &binders[..]
+            && *listed == Term::Var(*var).into()
+            && !matches!(seq.kind, Kind::Heaps | Kind::Counter)
         {
-            return Ok(self.integer_of(item.clone())?.in_range(start, stop, step));
+            return Ok(item.clone().number().in_range(start, stop, step));
         }
         self.fold(Fold::Any, &seq, |reader, other| reader.equal(item.clone(), other))
     }

@@ -1,9 +1,11 @@
 //! Fits what a function gives to what the game needs: positions, sums and endings.
 
+use itertools::Itertools;
+
 use super::reader::{Read, Reader};
-use super::symbol::{Kind, Symbol};
+use super::symbol::{Kind, Order, Piece, Symbol};
 use super::term::{Binder, Each, Term, Var};
-use super::{Argument, Ending, Form};
+use super::{Argument, Ending, Form, Splice};
 use crate::annotation::Annotation;
 
 /// A result whose free variables can be listed.
@@ -139,9 +141,13 @@ impl Reader<'_> {
         if !seq.counted {
             return self.decline("a new set, or a count of items that may repeat");
         }
+        if matches!(annotation, Annotation::Tuple(_) | Annotation::List(_)) {
+            self.orders.push(seq.order);
+        }
         let pieces = match annotation {
             Annotation::Heaps => {
-                self.convert(Kind::Heaps, seq).and_then(|heaps| self.sequence(heaps))?.pieces
+                let pieces = self.convert(Kind::Heaps, seq).and_then(|heaps| self.sequence(heaps))?.pieces;
+                pieces.into_iter().map(|piece| self.unfiltered(piece)).collect()
             }
             _ => self.open(&seq)?,
         };
@@ -160,6 +166,22 @@ impl Reader<'_> {
             return self.decline("a new set");
         }
         Ok(Argument::Bag { whole, items })
+    }
+
+    /// A piece without a test that only drops zeros, if it lists the items of `Heaps`, which has none.
+    fn unfiltered(&self, piece: Piece) -> Piece {
+        let [Binder::Pick { item, from, .. }] = piece.binders[..] else { return piece };
+        let tests = [Term::Var(item).above(0), Term::Var(item).truth()];
+        let is_idle = self.vars[from].annotation == Annotation::Heaps && tests.contains(&piece.guard);
+        if is_idle { Each { guard: Term::Bool(true), ..piece } } else { piece }
+    }
+
+    /// The one order of all rows that the forms leave. A row with no new item fits any but a sorted one.
+    pub(super) fn splice(&self) -> Option<Splice> {
+        let spliced = self.orders.iter().filter(|order| !matches!(order, Order::Of(_)));
+        let Ok(&Order::Spliced(splice)) = spliced.clone().all_equal_value() else { return None };
+        let is_sorted = matches!(splice, Splice::Ascending | Splice::Descending);
+        (!is_sorted || spliced.count() == self.orders.len()).then_some(splice)
     }
 
     pub(super) fn ending(&mut self, result: &Symbol) -> Read<Ending> {

@@ -2,19 +2,21 @@
 
 use itertools::Itertools;
 
-use super::Fault;
 use super::reader::{Read, Reader};
+use super::runs::Run;
 use super::sequences::joined;
-use super::symbol::{Kind, Order, Piece, Seq, Symbol};
+use super::symbol::{Kind, Order, Seq, Symbol};
 use super::term::{Binder, Builtin, Each, Fold, Term};
+use super::{Fault, Splice};
 use crate::annotation::Annotation;
 use crate::syntax::Operator;
 
-/// A constant range up to this long is a fixed list.
-const SHORT_RANGE: i64 = 12;
+/// A constant range up to this long is a fixed list. As the module loads, each turn may well need the last.
+const SHORT_RANGE: usize = 12;
+const SHORT_RANGE_IN_MODULE: usize = 128;
 
 /// The longest fixed list that is sorted, or chosen from, on symbols.
-const SHORT_LIST: usize = 6;
+pub(super) const SHORT_LIST: usize = 6;
 
 impl Reader<'_> {
     pub(super) fn library(
@@ -42,6 +44,12 @@ impl Reader<'_> {
             }
             ("enumerate", [items], Some(("start", start))) => self.iterator(name, &[items.clone(), start])?,
             (_, _, Some(_)) => None,
+            ("copy.copy" | "copy.deepcopy", [items], None) => {
+                let seq = self.sequence(items.clone())?;
+                let is_flat = seq.pieces.iter().all(|piece| matches!(piece.item, Symbol::Term(_)));
+                (is_flat && seq.kind == Kind::List).then(|| Seq { fresh: true, ..seq }.into())
+            }
+            (_, _, None) if let Some(value) = self.rounding(name, arguments)? => Some(value),
             (_, _, None) if let Some(value) = self.arithmetic(name, arguments)? => Some(value),
             (_, _, None) if let Some(value) = self.iterator(name, arguments)? => Some(value),
             (_, _, None) => self.collection(name, arguments)?,
@@ -54,6 +62,9 @@ impl Reader<'_> {
         let operator = match (name, arguments) {
             ("bool", [value]) => return Ok(Some(self.truth(value.clone())?.into())),
             ("int", [Symbol::Str(text)]) => return Ok(text.parse().ok().map(|n| Term::Int(n).into())),
+            ("int", [Symbol::Str(text), Symbol::Term(Term::Int(base @ 2..=10))]) => {
+                return Ok(i64::from_str_radix(text, *base as u32).ok().map(|n| Term::Int(n).into()));
+            }
             ("len", [Symbol::Str(text)]) => return Ok(Some(Term::Int(text.chars().count() as i64).into())),
             ("pow", [_, _]) => Some(Operator::Power),
             ("operator.add", [_, _]) => Some(Operator::Add),
@@ -89,12 +100,9 @@ impl Reader<'_> {
             ("range", [stop]) => self.range(0.into(), stop.clone(), 1.into())?.into(),
             ("range", [start, stop]) => self.range(start.clone(), stop.clone(), 1.into())?.into(),
             ("range", [start, stop, step]) => self.range(start.clone(), stop.clone(), step.clone())?.into(),
-            ("itertools.count", [] | [_] | [_, _]) if self.span == self.iterable => {
-                let var = self.vars.fresh("k", Annotation::Int);
-                let first = terms.first().cloned().unwrap_or(0.into());
-                let next = Term::Var(var) + terms.get(1).cloned().unwrap_or(1.into());
-                let binders = vec![Binder::While { var, first, next, test: Term::Bool(true) }];
-                Seq::new(Kind::Iterator, vec![Each { binders, ..Each::one(Term::Var(var).into()) }]).into()
+            ("itertools.count", [] | [_] | [_, _]) => {
+                let (first, step) = (terms.first().cloned().unwrap_or(0.into()), terms.get(1).cloned());
+                self.endless(first, step.unwrap_or(1.into()), None).into()
             }
             ("grundy.divisors", [n]) => {
                 self.hazard(Fault::Negative, n.clone().below(0))?;
@@ -113,8 +121,9 @@ impl Reader<'_> {
         if let (Term::Int(start), Term::Int(stop), Term::Int(step)) = (&start, &stop, &step) {
             let inside = |at: &i64| (*step > 0 && at < stop) || (*step < 0 && at > stop);
             let values = std::iter::successors(Some(*start), |at| at.checked_add(*step)).take_while(inside);
-            let values: Vec<i64> = values.take(SHORT_RANGE as usize + 1).collect();
-            if values.len() <= SHORT_RANGE as usize {
+            let short = if self.loading { SHORT_RANGE_IN_MODULE } else { SHORT_RANGE };
+            let values: Vec<i64> = values.take(short + 1).collect();
+            if values.len() <= short {
                 return Ok(Seq::of(Kind::Range, values.into_iter().map(|n| Term::Int(n).into())));
             }
         }
@@ -199,7 +208,11 @@ impl Reader<'_> {
             _ if seq.pieces.iter().all(|piece| matches!(piece.item, Symbol::Term(_) | Symbol::Side(..)))
                 || self.whole(&seq).is_some() =>
             {
-                seq.order = Order::Lost;
+                seq.order = match reverse {
+                    false if Run::ascends(&seq) => Order::Known,
+                    false => Order::Spliced(Splice::Ascending),
+                    true => Order::Spliced(Splice::Descending),
+                };
                 return Ok(seq);
             }
             _ => return self.decline("a sort of collections"),
@@ -208,150 +221,5 @@ impl Reader<'_> {
             terms.reverse();
         }
         Ok(Seq::of(Kind::List, terms.into_iter().map(Symbol::Term)))
-    }
-
-    /// Functions that give an iterator. Python reads their arguments only as it is used.
-    fn iterator(&mut self, name: &str, arguments: &[Symbol]) -> Read<Option<Symbol>> {
-        let seq = self.lazily(|reader| reader.stream(name, arguments))?;
-        Ok(seq.map(|seq| Seq { kind: Kind::Iterator, ..seq }.into()))
-    }
-
-    fn stream(&mut self, name: &str, arguments: &[Symbol]) -> Read<Option<Seq>> {
-        let mut read = |items: &Symbol| {
-            let seq = self.sequence(items.clone())?;
-            Read::Ok(Seq { pieces: self.open(&seq)?, ..seq })
-        };
-        let list = |items: Vec<Symbol>| Seq::of(Kind::Iterator, items);
-        Ok(match (name, arguments) {
-            ("reversed", [items]) => {
-                Some(read(items)?).filter(|seq| seq.kind.is_indexed()).map(|seq| match seq.literal() {
-                    Some(items) => list(items.into_iter().rev().collect()),
-                    None => Seq { order: Order::Lost, ..seq },
-                })
-            }
-            ("enumerate", [items] | [items, Symbol::Term(_)]) => {
-                let seq = read(items)?;
-                let start = arguments.get(1).map_or(Ok(0.into()), |start| self.integer_of(start.clone()))?;
-                Some(self.enumerate(&seq, &start)?)
-            }
-            ("zip", [_, ..]) => {
-                let columns = arguments
-                    .iter()
-                    .map(|items| Ok(read(items)?.literal()))
-                    .collect::<Read<Option<Vec<_>>>>()?;
-                columns.map(|columns| {
-                    let row =
-                        |at| columns.iter().map(|column| column.get(at).cloned()).collect::<Option<Vec<_>>>();
-                    list((0..).map_while(row).map(Symbol::tuple).collect())
-                })
-            }
-            ("itertools.chain", _) => {
-                Some(joined(Kind::Iterator, arguments.iter().map(read).collect::<Read<Vec<_>>>()?))
-            }
-            ("itertools.product", _) => {
-                let factors = arguments.iter().map(read).collect::<Read<Vec<_>>>()?;
-                Some(self.product(&factors)?)
-            }
-            ("itertools.combinations", [items, Symbol::Term(Term::Int(count @ 0..))]) => {
-                let items = read(items)?.literal().filter(|items| items.len() <= SHORT_LIST);
-                items.map(|items| {
-                    list(
-                        items.into_iter().combinations((*count).min(7) as usize).map(Symbol::tuple).collect(),
-                    )
-                })
-            }
-            ("map" | "filter", [function, items]) => {
-                let seq = read(items)?;
-                Some(self.map(name == "filter", function, seq)?)
-            }
-            ("grundy.pick", [items]) => self.pick(items, Some(1))?,
-            ("grundy.pick", [items, Symbol::Term(Term::Int(count @ 1..=4))]) => {
-                self.pick(items, Some(*count))?
-            }
-            ("grundy.pick_some", [items]) => self.pick(items, None)?,
-            _ => None,
-        })
-    }
-
-    fn enumerate(&mut self, seq: &Seq, start: &Term) -> Read<Seq> {
-        if let Some(items) = seq.literal() {
-            let pairs =
-                (0i64..).zip(items).map(|(at, item)| Symbol::tuple([(start.clone() + at).into(), item]));
-            return Ok(Seq::of(Kind::Iterator, pairs));
-        }
-        match (seq.order, &seq.pieces[..], start) {
-            (Order::Of(_), [piece], Term::Int(0)) if let Some(place) = piece.whole(self.vars) => {
-                let pair = Symbol::tuple([Symbol::Place(place, 0), piece.item.clone()]);
-                Ok(Seq { order: Order::Lost, ..Seq::new(Kind::Iterator, vec![piece.with(pair)]) })
-            }
-            _ => self.decline("the order of a collection's items"),
-        }
-    }
-
-    fn product(&mut self, factors: &[Seq]) -> Read<Seq> {
-        let mut rows: Vec<Each<Vec<Symbol>>> = vec![Each::one(Vec::new())];
-        for factor in factors {
-            self.spend(rows.len() * factor.pieces.len() * factors.len())?;
-            let longer = rows.iter().cartesian_product(&factor.pieces).map(|(row, piece)| Each {
-                binders: [row.binders.clone(), piece.binders.clone()].concat(),
-                guard: row.guard.clone() & piece.guard.clone(),
-                item: [row.item.clone(), vec![piece.item.clone()]].concat(),
-            });
-            rows = longer.collect();
-        }
-        let pieces = rows.iter().map(|row| row.with(Symbol::tuple(row.item.clone()))).collect();
-        let order = if factors.iter().all(Seq::is_plain) { Order::Known } else { Order::Lost };
-        Ok(Seq {
-            order,
-            counted: factors.iter().all(|factor| factor.counted),
-            ..Seq::new(Kind::Iterator, pieces)
-        })
-    }
-
-    fn map(&mut self, filter: bool, function: &Symbol, mut seq: Seq) -> Read<Seq> {
-        for piece in &mut seq.pieces {
-            let (value, test) = self.within(piece, |reader| {
-                let value = reader.apply(function, vec![piece.item.clone()], Vec::new())?;
-                Ok(if filter {
-                    (piece.item.clone(), reader.truth(value)?)
-                } else {
-                    (reader.store(value)?, Term::Bool(true))
-                })
-            })?;
-            (piece.item, piece.guard) = (value, piece.guard.clone() & test);
-        }
-        Ok(Seq { order: seq.derived_order(), ..seq })
-    }
-
-    /// `pick` of `count` items, or else `pick_some`.
-    fn pick(&mut self, items: &Symbol, count: Option<i64>) -> Read<Option<Seq>> {
-        let seq = self.sequence(items.clone())?;
-        let Some(mut from) = self.whole(&seq).filter(|_| seq.kind.is_indexed() || seq.kind.is_set()) else {
-            return Ok(None);
-        };
-        let like = |reader: &mut Self, var| {
-            let part = reader.variable(var).and_then(|part| reader.sequence(part))?;
-            Read::Ok(Symbol::Seq(Seq { kind: seq.kind, fresh: false, ..part }))
-        };
-        // `Heaps` of a row would drop its zeros, and the parts must be of the same kind as their variables.
-        if seq.kind == Kind::Heaps && self.vars[from].annotation != Annotation::Heaps {
-            return Ok(None);
-        }
-        let (mut binders, mut row) = (Vec::new(), Vec::new());
-        for _ in 0..count.unwrap_or(1) {
-            let Some(place) = self.place(from) else { return Ok(None) };
-            if count.is_some() {
-                binders.push(Binder::Pick { item: place.item, rest: place.rest, from });
-                row.push(self.variable(place.item)?);
-            } else {
-                let chosen = self.vars.fresh("chosen", self.vars[from].annotation.clone());
-                binders.push(Binder::Subset { chosen, rest: place.rest, from });
-                row.push(like(self, chosen)?);
-            }
-            from = place.rest;
-        }
-        row.push(like(self, from)?);
-        let piece: Piece = Each { binders, ..Each::one(Symbol::tuple(row)) };
-        Ok(Some(Seq { order: Order::Lost, counted: false, ..Seq::new(Kind::Iterator, vec![piece]) }))
     }
 }

@@ -1,132 +1,57 @@
-//! Loops: unrolled where their items are a fixed list, and else run once for all their turns.
+//! Loops: unrolled where their items are a fixed list, and else run once for all their [`turns`](super::turns).
 
 use std::collections::BTreeSet;
 
-use super::reader::{Conditions, Frame, Loop, Pin, Read, Reader, beyond};
-use super::symbol::{Kind, Order, Piece, Seq, Symbol};
-use super::term::{Binder, Builtin, Each, Fold, Relation, Term, Var};
-use crate::annotation::Annotation;
+use super::Fault;
+use super::reader::{Frame, Pin, Read, Reader};
+use super::symbol::{Kind, Order, Piece, Place, Seq, Symbol};
+use super::term::{Each, Term};
+use super::turns::Body;
 use crate::syntax::{
-    Comprehension, ComprehensionKind, Expr, ExprKind, Local, Node, Operator, Stmt, StmtKind,
+    Comparison, Comprehension, ComprehensionKind, Expr, ExprKind, Local, Node, Stmt, StmtKind,
 };
 
-/// The variables that any of these nodes may assign to.
-fn assigned<'a>(nodes: impl IntoIterator<Item = Node<'a>>) -> BTreeSet<Local> {
-    written(nodes, true)
-}
-
-/// The same, with or without those that only `updates` such as `+=` assign to.
-fn written<'a>(nodes: impl IntoIterator<Item = Node<'a>>, updates: bool) -> BTreeSet<Local> {
-    let mut locals = BTreeSet::new();
-    let mut visit = |node: Node<'a>| match node {
-        Node::Stmt(Stmt { kind: StmtKind::Assign(targets, _), .. }) => {
-            locals.extend(targets.iter().flat_map(names))
-        }
-        Node::Stmt(Stmt { kind: StmtKind::Update(..), .. }) if !updates => {}
-        Node::Stmt(Stmt { kind: StmtKind::Update(target, ..) | StmtKind::For { target, .. }, .. }) => {
-            locals.extend(names(target));
-        }
-        Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. }) => locals.extend([*local]),
-        Node::Expr(Expr { kind: ExprKind::Walrus(target, _), .. }) => locals.extend(names(target)),
-        _ => {}
-    };
-    nodes.into_iter().for_each(|node| node.walk(&mut visit));
-    locals
-}
-
-fn names(target: &Expr) -> Vec<Local> {
-    match &target.kind {
-        ExprKind::Local(local) => vec![*local],
-        ExprKind::Tuple(targets) | ExprKind::List(targets) => targets.iter().flat_map(names).collect(),
-        ExprKind::Starred(inner) => names(inner),
-        _ => Vec::new(),
-    }
-}
-
-/// The place and test of an `if test: break` that only assignments to names come before.
-fn leading_break(body: &[Stmt]) -> Option<(usize, &Expr)> {
-    let plain = |target: &Expr| !names(target).is_empty();
-    let at = body
-        .iter()
-        .position(|stmt| !matches!(&stmt.kind, StmtKind::Assign(targets, _) if targets.iter().all(plain)))?;
-    match &body[at].kind {
-        StmtKind::If(test, then, orelse)
-            if matches!((&then[..], &orelse[..]), ([Stmt { kind: StmtKind::Break, .. }], [])) =>
-        {
-            Some((at, test))
-        }
-        _ => None,
-    }
-}
-
-/// Whether `test`, once true, stays true as `var` moves by `step`.
-fn stays_true(test: &Term, var: Var, step: i64) -> bool {
-    match test {
-        Term::And(terms) | Term::Or(terms) => terms.iter().all(|term| stays_true(term, var, step)),
-        Term::Compare(relation, a, b) if let Some(slope) = (Term::clone(a) - Term::clone(b)).slope(var) => {
-            matches!(
-                (slope.signum() * step.signum(), relation),
-                (0, _)
-                    | (1, Relation::Greater | Relation::GreaterOrEqual)
-                    | (-1, Relation::Less | Relation::LessOrEqual)
-            )
-        }
-        _ => !test.mentions(var),
-    }
-}
-
-/// The `change` for which `after` is `fold` of `before` and `change`; `unit` is no change.
-fn change(after: &Term, before: Var, fold: Fold, unit: &Term) -> Option<Term> {
-    let inner = |term: &Term| change(term, before, fold, unit);
-    let split =
-        |terms: &[Term]| match terms.iter().cloned().partition::<Vec<_>, _>(|term| term.mentions(before)) {
-            (carried, others) if carried.len() == 1 => Some((inner(&carried[0])?, others)),
-            _ => None,
-        };
-    let pair = |a: &Term, b: &Term| split(&[a.clone(), b.clone()]).map(|(a, mut b)| (a, b.swap_remove(0)));
-    match (fold, after) {
-        (_, Term::Var(var) | Term::Flag(var)) if *var == before => Some(unit.clone()),
-        (_, Term::If(test, then, orelse)) => Some(test.clone().choose(inner(then)?, inner(orelse)?)),
-        (Fold::Sum, Term::Binary(Operator::Add, a, b)) => pair(a, b).map(|(a, b)| a + b),
-        (Fold::Sum, Term::Binary(Operator::Subtract, a, b)) => Some(inner(a)? - Term::clone(b)),
-        (Fold::Xor, Term::Binary(Operator::Xor, a, b)) => pair(a, b).map(|(a, b)| a ^ b),
-        (Fold::Min, Term::Call(builtin @ Builtin::Min, terms))
-        | (Fold::Max, Term::Call(builtin @ Builtin::Max, terms)) => {
-            split(terms).map(|(a, b)| Term::call(*builtin, [vec![a], b].concat()))
-        }
-        (Fold::Any, Term::Or(terms)) => split(terms).map(|(a, others)| a | Term::any(others)),
-        _ => None,
-    }
-}
-
-/// The value after a loop of a variable that was `initial`, and that one turn takes from `before` to `after`.
-fn accumulate(turns: &Each<()>, counted: bool, initial: &Term, before: Var, after: &Term) -> Option<Term> {
-    let total = |fold, after: &Term, unit: Term| {
-        let step = change(after, before, fold, &unit).filter(|step| !step.mentions(before))?;
-        Some(Term::fold_all(fold, [Each::one(initial.clone()), turns.with(step)]))
-    };
-    if initial.is_bool() {
-        // A flag that can only be cleared is the negation of one that can only be set.
-        let cleared = !after.replace(&Term::Flag(before), &!Term::Flag(before));
-        return total(Fold::Any, after, Term::Bool(false)).or_else(|| {
-            let step = change(&cleared, before, Fold::Any, &Term::Bool(false))?;
-            Some(initial.clone() & !Term::fold(Fold::Any, turns.with(step)))
-        });
-    }
-    let sums = [Fold::Sum, Fold::Xor].into_iter().filter(|_| counted).map(|fold| (fold, 0.into()));
-    let extremes = [Fold::Min, Fold::Max].map(|fold| (fold, initial.clone()));
-    sums.chain(extremes).find_map(|(fold, unit)| total(fold, after, unit))
-}
-
-/// What a loop runs: the assignment of its item, and its body.
-struct Body<'b> {
-    target: Option<&'b Expr>,
-    block: &'b [Stmt],
-    ordered: bool,
-    counted: bool,
-}
+/// A `while` loop with no counter is unrolled at most this often, until one of its numbers is this large.
+const MOST_TURNS: usize = 128;
+const LARGE: u64 = 1 << 60;
 
 impl Reader<'_> {
+    /// The variables that these nodes may assign to, with or without those that only `updates` such as `+=` do.
+    pub(super) fn assigned<'n>(
+        &self,
+        nodes: impl IntoIterator<Item = Node<'n>>,
+        updates: bool,
+    ) -> BTreeSet<Local> {
+        let mut locals = BTreeSet::new();
+        let mut visit = |node: Node<'n>| match node {
+            Node::Stmt(Stmt { kind: StmtKind::Assign(targets, _), .. }) => {
+                locals.extend(targets.iter().flat_map(|target| self.targets(target)))
+            }
+            Node::Stmt(Stmt { kind: StmtKind::Update(..), .. }) if !updates => {}
+            Node::Stmt(Stmt {
+                kind: StmtKind::Update(target, ..) | StmtKind::For { target, .. }, ..
+            }) => {
+                locals.extend(self.targets(target));
+            }
+            Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. }) => locals.extend([*local]),
+            Node::Expr(Expr { kind: ExprKind::Walrus(target, _), .. }) => locals.extend(self.targets(target)),
+            _ => {}
+        };
+        nodes.into_iter().for_each(|node| node.walk(&mut visit));
+        locals
+    }
+
+    /// The variables that an assignment to `target` sets.
+    pub(super) fn targets(&self, target: &Expr) -> Vec<Local> {
+        match &target.kind {
+            ExprKind::Tuple(targets) | ExprKind::List(targets) => {
+                targets.iter().flat_map(|target| self.targets(target)).collect()
+            }
+            ExprKind::Starred(inner) => self.targets(inner),
+            _ => Vec::from_iter(self.local(target)),
+        }
+    }
+
     pub(super) fn run_for(
         &mut self,
         target: &Expr,
@@ -135,12 +60,12 @@ impl Reader<'_> {
         orelse: &[Stmt],
     ) -> Read<()> {
         self.iterable = iterable.span;
-        let iterable = self.value(iterable)?;
-        if let Symbol::Cell(id) = iterable {
+        let (pins, value) = (self.pins.len(), self.value(iterable)?);
+        if let Symbol::Cell(id) = value {
             self.pins.push(Pin::Cell(id));
         }
-        let seq = self.sequence(iterable)?;
-        let pieces = self.open(&seq)?;
+        let seq = self.iterated(value)?;
+        let mut pieces = self.open(&seq)?;
         if seq.is_plain() {
             let mut pieces = pieces.iter();
             return self.unroll(orelse, |reader| {
@@ -155,12 +80,41 @@ impl Reader<'_> {
                 Ok(true)
             });
         }
-        if !orelse.is_empty() && leading_break(block).is_some() {
-            return self.decline("a loop with both `break` and `else`");
+        if let [piece] = &pieces[..]
+            && let Some(place) = piece.place()
+        {
+            if let (&[Pin::Cell(id)], true) = (&self.pins[pins..], is_enumerate(iterable)) {
+                self.pins[pins] = Pin::Row(id, place.item);
+            }
+            if let Some(outer) = self.compared_place(target, block).filter(|outer| outer.from == place.from) {
+                pieces = apart(piece, place, outer);
+            }
         }
         let ordered = seq.order == Order::Known && pieces.len() == 1;
-        self.all_turns(&pieces, &Body { target: Some(target), block, ordered, counted: seq.counted })?;
+        let (target, has_else) = (Some(target), !orelse.is_empty());
+        self.all_turns(
+            &pieces,
+            &Body { target, test: None, block, ordered, counted: seq.counted, has_else },
+        )?;
         self.block(orelse)
+    }
+
+    /// The place of an outer loop that a loop's body compares its own index with.
+    fn compared_place(&self, target: &Expr, block: &[Stmt]) -> Option<Place> {
+        let (own, mut found) = (self.targets(target), None);
+        let mut visit = |node: Node<'_>| {
+            if let Node::Expr(Expr { kind: ExprKind::Compare(first, rest), .. }) = node
+                && let [(Comparison::Equal | Comparison::NotEqual, second)] = &rest[..]
+                && let (Some(a), Some(b)) = (self.local(first), self.local(second))
+                && own.contains(&a) != own.contains(&b)
+                && let Some(Symbol::Place(place, 0)) =
+                    self.path.locals.get(if own.contains(&a) { &b } else { &a })
+            {
+                found = Some(*place);
+            }
+        };
+        block.iter().for_each(|stmt| Node::Stmt(stmt).walk(&mut visit));
+        found
     }
 
     /// Runs `turn` until it says that there are no more, and then joins the paths that broke out.
@@ -172,11 +126,11 @@ impl Reader<'_> {
         let breaks = self.frame().breaks.split_off(outer);
         self.block(orelse)?;
         let total = self.exits() == exits;
-        self.join(&base, breaks, total)
+        self.join(&base, breaks.into_iter().map(|exit| exit.path).collect(), total)
     }
 
     /// Runs a loop's body, and joins the paths that went on to the next turn early.
-    fn turn(&mut self, block: &[Stmt]) -> Read<()> {
+    pub(super) fn turn(&mut self, block: &[Stmt]) -> Read<()> {
         let (base, exits, outer) = (self.path.conditions.clone(), self.exits(), self.frame().continues.len());
         self.block(block)?;
         let continues = self.frame().continues.split_off(outer);
@@ -185,211 +139,58 @@ impl Reader<'_> {
     }
 
     pub(super) fn run_while(&mut self, test: &Expr, block: &[Stmt], orelse: &[Stmt]) -> Read<()> {
-        let endless = matches!(test.kind, ExprKind::Bool(true));
-        self.unroll(orelse, |reader| match reader.test(test)? {
-            Term::Bool(false) => Ok(false),
-            Term::Bool(true) if !endless => reader.turn(block).map(|()| true),
-            _ if !orelse.is_empty() => reader.decline("a `while` loop with `else`"),
-            _ => reader.count(test, block).map(|()| false),
+        let endless = matches!(test.kind, ExprKind::Bool(true) | ExprKind::Int(_));
+        let body =
+            Body { target: None, test: Some(test), block, ordered: true, counted: true, has_else: false };
+        self.unroll(orelse, |reader| {
+            let (before, writes) = (reader.path.clone(), reader.writes.len());
+            match reader.condition(test)? {
+                Term::Bool(false) => Ok(false),
+                Term::Bool(true) if !endless => reader.turn(block).map(|()| true),
+                _ if !orelse.is_empty() => reader.decline("a `while` loop with `else`"),
+                _ if reader.writes.len() > writes => reader.decline("a test that changes a list"),
+                _ => {
+                    reader.path = before;
+                    if !reader.all_turns(&[Each::one(Symbol::None)], &body)? {
+                        reader.grow(&body)?;
+                    }
+                    Ok(false)
+                }
+            }
         })
     }
 
-    /// A `while` loop whose last statement steps a counter, as a loop over that counter's values.
-    fn count(&mut self, test: &Expr, block: &[Stmt]) -> Read<()> {
-        const WHAT: &str = "a `while` loop that does more than step one counter";
-        let Some((step, block)) = block.split_last() else { return self.decline(WHAT) };
-        let changed = assigned(block.iter().map(Node::Stmt).chain([Node::Expr(test)]));
-        let mut skips = false;
-        for stmt in block {
-            Node::Stmt(stmt)
-                .walk(&mut |node| skips |= matches!(node, Node::Stmt(Stmt { kind: StmtKind::Continue, .. })));
-        }
-        let counter = match (&step.kind, &Vec::from_iter(assigned([Node::Stmt(step)]))[..]) {
-            (StmtKind::Assign(..) | StmtKind::Update(..), [counter])
-                if !skips && !changed.contains(counter) =>
-            {
-                *counter
-            }
-            _ => return self.decline(WHAT),
-        };
-        let Some(Symbol::Term(first)) = self.path.locals.get(&counter).cloned() else {
-            return self.decline(WHAT);
-        };
-        let var = self.vars.fresh(self.module.name(counter), Annotation::Int);
-        let (outer, hazards, writes) = (self.path.clone(), self.hazards.len(), self.writes.len());
-        let began = self.tick();
-        self.path.locals.extend(changed.iter().map(|local| (*local, Symbol::Unknown)));
-        self.path.locals.insert(counter, Term::Var(var).into());
-        // The test and the step are read inside the loop, so that they may not see a list that it builds.
-        self.loops.push(Loop { began, binders: Vec::new(), ordered: true, counted: true });
-        let holds = self.test(test)?;
-        self.block(std::slice::from_ref(step))?;
-        self.loops.pop();
-        let read_cells = self.cells.iter().any(|cell| cell.was_read_in(began));
-        let next = self.path.locals.remove(&counter);
-        self.path = outer;
-        let Some(Symbol::Term(next)) = next else { return self.decline(WHAT) };
-        if read_cells
-            || (hazards, writes) != (self.hazards.len(), self.writes.len())
-            || first.is_bool()
-            || next.is_bool()
-        {
-            return self.decline(WHAT);
-        }
-        let binder = self.iterate(var, first, next, holds);
-        self.path.locals.insert(counter, Term::Var(var).into());
-        let piece = Each { binders: vec![binder], ..Each::one(Symbol::None) };
-        self.all_turns(&[piece], &Body { target: None, block, ordered: true, counted: true })?;
-        self.path.locals.insert(counter, Symbol::Unknown);
-        Ok(())
-    }
-
-    /// Runs a body once for each piece. The turns may add to lists and totals, or return one value.
-    fn all_turns(&mut self, pieces: &[Piece], body: &Body<'_>) -> Read<()> {
-        let (base, began) = (self.path.conditions.clone(), self.tick());
-        let (writes, outer) = (self.writes.len(), self.frame().returns.len());
-        let mut returns: Vec<(Term, Symbol)> = Vec::new();
-        for piece in pieces {
-            let binders = self.turns(piece, body, began)?;
-            for (conditions, value) in self.frame().returns.split_off(outer) {
-                let each = Each {
-                    binders: binders.clone(),
-                    guard: beyond(&base, &conditions),
-                    item: Term::Bool(true),
-                };
-                returns.push((Term::fold(Fold::Any, each), value));
-            }
-        }
-        let Some((_, value)) = returns.first().cloned() else { return Ok(()) };
-        let built = self.writes[writes..].iter().any(|born| *born < began);
-        let own = |var: Var| {
-            pieces.iter().flat_map(|piece| &piece.binders).any(|binder| binder.bound().contains(&var))
-        };
-        let shared = value.rename(&|var| if own(var) { Var(u32::MAX) } else { var }) == value;
-        if built
-            || !shared
-            || matches!(value, Symbol::Cell(_))
-            || returns.iter().any(|(_, other)| *other != value)
-        {
-            return self.decline("a `return` that depends on the order of a loop's turns");
-        }
-        let returned = Term::any(returns.into_iter().map(|(when, _)| when));
-        let conditions: Conditions = [base, vec![returned.clone().into()]].concat();
-        self.frame().returns.push((conditions, value));
-        self.path.assume(!returned);
-        Ok(())
-    }
-
-    /// Runs a body for all the turns of one piece, and gives the binders that it ended up with.
-    fn turns(&mut self, piece: &Piece, body: &Body<'_>, began: usize) -> Read<Vec<Binder>> {
-        let (outer, breaks) = (self.path.clone(), self.frame().breaks.len());
-        let stop = leading_break(body.block);
-        let (head, tail) =
-            stop.map_or((&[][..], body.block), |(at, _)| (&body.block[..at], &body.block[at + 1..]));
-        let mut lost = assigned(head.iter().map(Node::Stmt).chain(stop.map(|(_, test)| Node::Expr(test))));
-        lost.extend(body.target.map(names).unwrap_or_default());
-        let totals = self.hide(tail, &mut lost);
-        self.loops.push(Loop {
-            began,
-            binders: piece.binders.clone(),
-            ordered: body.ordered,
-            counted: body.counted,
-        });
-        self.path.assume(piece.guard.clone());
-        if let Some(target) = body.target {
-            self.name_after(target, &piece.item, piece);
-            self.assign(target, piece.item.clone())?;
-        }
-        if let Some((_, test)) = stop {
-            let writes = self.writes.len();
-            self.block(head)?;
-            let test = self.test(test)?;
-            let built = self.writes[writes..].iter().any(|born| *born < began);
-            self.stop_at(test, body.ordered && !built && piece.guard == Term::Bool(true))?;
-        }
-        let guard = beyond(&outer.conditions, &self.path.conditions);
-        self.turn(tail)?;
-        if self.frame().breaks.len() > breaks {
-            return self.decline("a `break` that is not at the top of its loop");
-        }
-        let around = self.loops.iter().flat_map(|active| active.binders.clone()).collect();
-        let binders = self.loops.pop().expect("it was just pushed").binders;
-        if let [Binder::While { .. }] = binders[..] {
-            let guard = beyond(&Vec::new(), &outer.conditions);
-            self.whiles.push(Each { binders: around, guard, item: self.span });
-        }
-        let after = std::mem::replace(&mut self.path, outer);
-        let turns = Each { binders, guard, item: () };
-        for (local, initial, before) in totals {
-            let total = match after.locals.get(&local) {
-                Some(Symbol::Term(after)) => accumulate(&turns, body.counted, &initial, before, after),
+    /// Unrolls a `while` loop whose numbers are constants that soon outgrow 64 bits, such as Fibonacci's.
+    fn grow(&mut self, body: &Body<'_>) -> Read<()> {
+        let (changed, breaks) = (self.assigned(body.nodes(), true), self.frame().breaks.len());
+        let numbers: Vec<Local> = (changed.iter().copied())
+            .filter(|local| matches!(self.path.locals.get(local), Some(Symbol::Term(_))))
+            .collect();
+        for _ in 0..MOST_TURNS {
+            let size = |local| match self.path.locals.get(local)? {
+                Symbol::Term(term) => term.as_int().map(i64::unsigned_abs),
                 _ => None,
             };
-            let total = total.map_or(Symbol::Unknown, Symbol::Term);
-            self.weigh(&total)?;
-            self.set(local, total)?;
-        }
-        self.path.locals.extend(lost.into_iter().map(|local| (local, Symbol::Unknown)));
-        Ok(turns.binders)
-    }
-
-    /// Hides what a loop changes. Numbers and flags go behind new variables; the rest joins `lost`.
-    fn hide(&mut self, block: &[Stmt], lost: &mut BTreeSet<Local>) -> Vec<(Local, Term, Var)> {
-        let mut totals = Vec::new();
-        let rebound = written(block.iter().map(Node::Stmt), false);
-        for local in assigned(block.iter().map(Node::Stmt)) {
-            match self.path.locals.get_mut(&local) {
-                Some(Symbol::Term(term)) if !lost.contains(&local) => {
-                    let var = self.vars.fresh(self.module.name(local), Annotation::Int);
-                    let hidden = if term.is_bool() { Term::Flag(var) } else { Term::Var(var) };
-                    totals.push((local, std::mem::replace(term, hidden), var));
-                }
-                // `out += more` changes the list itself, and the name goes on meaning that list.
-                Some(Symbol::Cell(_)) if !rebound.contains(&local) => {}
-                _ => drop(lost.insert(local)),
+            let Some(sizes) = numbers.iter().map(size).collect::<Option<Vec<_>>>() else { break };
+            if sizes.iter().any(|&size| size > LARGE) {
+                self.hazard(Fault::Inexact, Term::Bool(true))?;
+                self.leave(|frame, _| frame.raises += 1)?;
+            } else {
+                self.begin(body, &Symbol::None)?;
+                self.turn(body.block)?;
             }
-        }
-        self.path.locals.extend(lost.iter().map(|local| (*local, Symbol::Unknown)));
-        totals
-    }
-
-    /// Ends the innermost loop before the first turn on which `test` holds.
-    fn stop_at(&mut self, test: Term, ordered: bool) -> Read<()> {
-        let binders = self.loops.last().map(|active| active.binders.clone()).unwrap_or_default();
-        let binder = match &binders[..] {
-            [Binder::Range { var, step: Term::Int(step), .. }]
-                if ordered && stays_true(&test, *var, *step) =>
-            {
-                self.path.assume(!test);
+            if self.path.is_dead() {
+                for exit in &mut self.frame().breaks[breaks..] {
+                    exit.path.locals.extend(numbers.iter().map(|local| (*local, Symbol::Unknown)));
+                }
                 return Ok(());
             }
-            [Binder::Range { var, start, stop, step: Term::Int(step) }] if ordered => {
-                let at = Term::Var(*var);
-                let inside =
-                    if *step > 0 { at.clone().below(stop.clone()) } else { at.clone().above(stop.clone()) };
-                self.iterate(*var, start.clone(), at + *step, inside & !test)
-            }
-            [Binder::While { var, first, next, test: going }] if ordered => {
-                self.iterate(*var, first.clone(), next.clone(), going.clone() & !test)
-            }
-            _ => return self.decline("a `break` that depends on the order of a collection"),
-        };
-        self.loops.last_mut().expect("a loop is being run").binders = vec![binder];
-        Ok(())
-    }
-
-    /// A counting loop. Guards stand outside binders, so the test takes in what makes the loop end.
-    fn iterate(&self, var: Var, first: Term, next: Term, test: Term) -> Binder {
-        match Binder::iterate(var, first, next, test) {
-            Binder::While { var, first, next, test } => {
-                Binder::While { var, first, next, test: beyond(&Vec::new(), &self.path.conditions) & test }
-            }
-            range => range,
         }
+        self.decline("a `while` loop that steps no counter")
     }
 
     /// Gives a piece's variables the names that the loop calls them by.
-    fn name_after(&mut self, target: &Expr, item: &Symbol, piece: &Piece) {
+    pub(super) fn name_after(&mut self, target: &Expr, item: &Symbol, piece: &Piece) {
         let var = match (&target.kind, item) {
             (ExprKind::Tuple(targets), Symbol::Seq(seq)) => {
                 for (target, inner) in targets.iter().zip(seq.literal().unwrap_or_default()) {
@@ -419,7 +220,7 @@ impl Reader<'_> {
             let (target, iterable) = (clause.target.clone(), clause.iterable.clone());
             body = at(self.span, StmtKind::For { target, iterable, body, orelse: Vec::new() });
         }
-        let changed = assigned(body.iter().map(Node::Stmt));
+        let changed = self.assigned(body.iter().map(Node::Stmt), true);
         if changed.iter().any(|local| self.path.locals.get(local).is_some_and(|old| *old != Symbol::Unknown))
         {
             return self.decline("a comprehension that assigns to a variable in use");
@@ -433,4 +234,21 @@ impl Reader<'_> {
             ComprehensionKind::Dict => self.decline("a dict"),
         }
     }
+}
+
+/// Whether this is `enumerate` of a variable.
+fn is_enumerate(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Call(callee, arguments)
+        if matches!(&callee.kind, ExprKind::Library(name) if name == "enumerate")
+            && matches!(&arguments.positional[..], [Expr { kind: ExprKind::Local(_), .. }]))
+}
+
+/// A loop over all places of a row, as the one turn at `outer` and a loop over the others.
+fn apart(piece: &Piece, own: Place, outer: Place) -> Vec<Piece> {
+    let item = |index: Symbol, item| match piece.item {
+        Symbol::Place(..) => index,
+        _ => Symbol::tuple([index, Term::Var(item).into()]),
+    };
+    let others = Place { from: outer.rest, ..own }.each(item(Symbol::Elsewhere(outer, own.item), own.item));
+    vec![Each::one(item(Symbol::Place(outer, 0), outer.item)), others]
 }

@@ -6,23 +6,31 @@
 
 mod build;
 mod calls;
+mod carried;
+mod edits;
 mod eval;
 mod expressions;
 mod fit;
+mod floats;
+mod globals;
+mod iterators;
 mod library;
 mod loops;
 mod print;
 mod reader;
+mod runs;
 mod sequences;
 mod statements;
+mod stops;
 mod symbol;
 mod term;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 pub use eval::Scope;
 pub use print::Printer;
-pub use term::{Binder, Builtin, Each, Fold, Relation, Term, Var, Vars};
+pub use term::{Binder, Builtin, Each, Fold, Relation, Table, Term, Var, Vars};
 
 use crate::contract::{Contract, Entry};
 use crate::diagnostic::Diagnostic;
@@ -109,7 +117,7 @@ pub enum Fault {
     Empty,
     #[error("a failed `assert` or a `raise`")]
     Raised,
-    #[error("a float too large to be exact")]
+    #[error("a number too large to be followed exactly")]
     Inexact,
 }
 
@@ -130,6 +138,20 @@ pub struct Reading<T> {
     pub loops: Vec<Each<Span>>,
     /// The function's own names for its terms, in order.
     pub names: Vec<(String, Term)>,
+    /// The order of each row that the forms leave, if it is known and is the same for all.
+    pub splice: Option<Splice>,
+}
+
+/// Where a move puts its new items among those that it keeps of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Splice {
+    /// Where the picked item was.
+    InPlace,
+    First,
+    Last,
+    /// The whole row is sorted.
+    Ascending,
+    Descending,
 }
 
 /// The forms of `moves`, `left_moves` or `right_moves`. Parameter `i` is `Var(i)`.

@@ -1,10 +1,13 @@
 //! The state of a run on symbols: the path taken, the loops around it, and the lists that may change.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::edits::Edit;
 use super::fit::Closed;
-use super::symbol::{Callee, Kind, Order, Piece, Seq, Symbol};
+use super::globals::Fixed;
+use super::symbol::{Callee, Kind, Order, Piece, Place, Seq, Symbol};
 use super::term::{Binder, Each, Term, Var, Vars};
 use super::{Fault, Hazard, Reading};
 use crate::diagnostic::Diagnostic;
@@ -46,29 +49,46 @@ pub(super) fn beyond(base: &Conditions, conditions: &Conditions) -> Term {
 }
 
 /// A loop whose body is run once, for all its turns together.
+#[derive(Clone, Default)]
 pub(super) struct Loop {
     /// When it began, by [`Reader::clock`].
     pub began: usize,
     pub binders: Vec<Binder>,
     pub ordered: bool,
     pub counted: bool,
+    /// The cells from before it whose items it may edit; `None` while a trial finds them.
+    pub edited: Option<Vec<usize>>,
+    /// Conditions that its binders make sure of.
+    pub facts: Vec<Term>,
 }
 
+#[derive(Clone)]
 pub(super) struct Cell {
     pub seq: Seq,
-    born: usize,
+    pub edit: Option<Edit>,
+    pub born: usize,
     conditions: Conditions,
     /// Whether a copy of it stands in for it somewhere, so that it must not change; or it is used up.
-    sealed: bool,
+    pub sealed: bool,
     /// The loops, begun after it was made, in which it was last read and written.
     read_in: Option<usize>,
     written_in: Option<usize>,
 }
 
-impl Cell {
-    pub fn was_read_in(&self, began: usize) -> bool {
-        self.read_in == Some(began)
-    }
+/// A change to a cell.
+#[derive(Clone)]
+pub(super) struct Write {
+    pub born: usize,
+    pub conditions: Conditions,
+    /// The cell and the place, if it is an [`Edit`].
+    pub item: Option<(usize, Place)>,
+}
+
+/// A path that has jumped out of the code being run, and how many writes there had been by then.
+#[derive(Clone)]
+pub(super) struct Exit {
+    pub path: Path,
+    pub writes: usize,
 }
 
 /// Something that an iterator, which is run at once here but later in Python, has read.
@@ -76,17 +96,19 @@ impl Cell {
 pub(super) enum Pin {
     Local(Local),
     Cell(usize),
+    /// A cell that `enumerate` has read as far as this item.
+    Row(usize, Var),
 }
 
 /// One call of a function or comprehension, and the paths that have left the code being run.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Frame {
     pub callee: Option<Callee>,
     /// The cell that takes a generator's items.
     pub sink: Option<usize>,
-    pub returns: Vec<(Conditions, Symbol)>,
+    pub returns: Vec<(Exit, Symbol)>,
     pub raises: usize,
-    pub breaks: Vec<Path>,
+    pub breaks: Vec<Exit>,
     pub continues: Vec<Path>,
 }
 
@@ -99,8 +121,7 @@ pub(super) struct Reader<'a> {
     pub loops: Vec<Loop>,
     pub cells: Vec<Cell>,
     pub clock: usize,
-    /// The birth of each cell that was written to, in order.
-    pub writes: Vec<usize>,
+    pub writes: Vec<Write>,
     pub pins: Vec<Pin>,
     /// How many pins belong to iterators that outlive their statement.
     pub lasting_pins: usize,
@@ -114,26 +135,21 @@ pub(super) struct Reader<'a> {
     pub whiles: Vec<Each<Span>>,
     /// The iterable of the `for` loop being begun: the one place where an endless one may stand.
     pub iterable: Span,
+    /// The order of each row that a form leaves.
+    pub orders: Vec<Order>,
+    /// Whether the module's own statements are being run.
+    pub loading: bool,
+    pub globals: Rc<RefCell<BTreeMap<String, Option<Fixed>>>>,
     fuel: usize,
     depth: usize,
 }
 
 impl<'a> Reader<'a> {
-    /// Calls the top-level function `name` on `parameters`, and hands its result to `fit`.
-    pub fn read<T: Closed>(
-        module: &'a Module,
-        vars: &'a mut Vars,
-        name: &str,
-        parameters: &[Var],
-        fit: impl FnOnce(&mut Self, Symbol) -> Read<T>,
-    ) -> Read<Reading<T>> {
-        let Some(function) = module.function(name).filter(|_| !module.open) else {
-            return Err(Diagnostic::new("names that only Python can look up"));
-        };
-        let mut reader = Self {
+    pub fn new(module: &'a Module, vars: &'a mut Vars) -> Self {
+        Self {
             module,
             vars,
-            span: function.name_span,
+            span: Span::default(),
             path: Path::default(),
             frames: Vec::new(),
             loops: Vec::new(),
@@ -149,9 +165,53 @@ impl<'a> Reader<'a> {
             hazards: Vec::new(),
             whiles: Vec::new(),
             iterable: Span::default(),
+            orders: Vec::new(),
+            loading: false,
+            globals: Rc::default(),
             fuel: FUEL,
             depth: 0,
+        }
+    }
+
+    /// Runs `work` on a copy of the state, which is then thrown away.
+    pub fn trial<T>(&mut self, work: impl FnOnce(&mut Reader<'_>) -> Read<T>) -> Read<T> {
+        let pieces: usize = self.cells.iter().map(|cell| 1 + cell.seq.pieces.len()).sum();
+        self.spend(pieces + self.hazards.len() + self.writes.len() + self.exits())?;
+        let mut copy = Reader {
+            vars: self.vars,
+            path: self.path.clone(),
+            frames: self.frames.clone(),
+            loops: self.loops.clone(),
+            cells: self.cells.clone(),
+            writes: self.writes.clone(),
+            pins: self.pins.clone(),
+            lazy: self.lazy.clone(),
+            lazy_reads: self.lazy_reads.clone(),
+            yields: Vec::new(),
+            names: Vec::new(),
+            hazards: self.hazards.clone(),
+            whiles: Vec::new(),
+            orders: Vec::new(),
+            globals: self.globals.clone(),
+            ..*self
         };
+        let result = work(&mut copy);
+        self.fuel = copy.fuel;
+        result
+    }
+
+    /// Calls the top-level function `name` on `parameters`, and hands its result to `fit`.
+    pub fn read<T: Closed>(
+        module: &'a Module,
+        vars: &'a mut Vars,
+        name: &str,
+        parameters: &[Var],
+        fit: impl FnOnce(&mut Self, Symbol) -> Read<T>,
+    ) -> Read<Reading<T>> {
+        let Some(function) = module.function(name).filter(|_| !module.open) else {
+            return Err(Diagnostic::new("names that only Python can look up"));
+        };
+        let mut reader = Self { span: function.name_span, ..Self::new(module, vars) };
         let arguments = parameters.iter().map(|var| reader.variable(*var)).collect::<Read<_>>()?;
         let result = reader.invoke(function, arguments, Vec::new())?;
         let result = reader.settle(result)?;
@@ -165,7 +225,8 @@ impl<'a> Reader<'a> {
             return Err(Diagnostic::at(function.name_span, "a loop in which each turn depends on the last"));
         }
         reader.names.retain(|(_, term)| closed(term.free()));
-        Ok(Reading { value, hazards: reader.hazards, loops: reader.whiles, names: reader.names })
+        let splice = reader.splice();
+        Ok(Reading { value, hazards: reader.hazards, loops: reader.whiles, names: reader.names, splice })
     }
 
     pub fn decline<T>(&self, what: impl Into<String>) -> Read<T> {
@@ -229,7 +290,12 @@ impl<'a> Reader<'a> {
     /// Runs `work` on the item of a piece, for all its turns together.
     pub fn within<T>(&mut self, piece: &Piece, work: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         let (began, outer) = (self.tick(), self.path.conditions.clone());
-        self.loops.push(Loop { began, binders: piece.binders.clone(), ordered: false, counted: false });
+        self.loops.push(Loop {
+            began,
+            binders: piece.binders.clone(),
+            edited: Some(Vec::new()),
+            ..Loop::default()
+        });
         self.path.assume(piece.guard.clone());
         let result = work(self)?;
         self.loops.pop();
@@ -243,10 +309,10 @@ impl<'a> Reader<'a> {
         test: &Term,
         mut arm: impl FnMut(&mut Self, bool) -> Read<T>,
     ) -> Read<[Option<T>; 2]> {
-        match test {
-            Term::Bool(true) => return Ok([Some(arm(self, true)?), None]),
-            Term::Bool(false) => return Ok([None, Some(arm(self, false)?)]),
-            _ => {}
+        if self.is_fact(test) {
+            return Ok([Some(arm(self, true)?), None]);
+        } else if self.is_fact(&!test.clone()) {
+            return Ok([None, Some(arm(self, false)?)]);
         }
         let (before, exits) = (self.path.clone(), self.exits());
         self.path.assume(test.clone());
@@ -257,6 +323,15 @@ impl<'a> Reader<'a> {
         let total = self.exits() == exits;
         self.join(&before.conditions, vec![first], total)?;
         Ok([Some(then), Some(orelse)])
+    }
+
+    fn is_fact(&self, test: &Term) -> bool {
+        test.conjuncts().iter().all(|test| self.loops.iter().any(|active| active.facts.contains(test)))
+    }
+
+    /// The current path, as one that jumps out here.
+    pub fn exit(&self) -> Exit {
+        Exit { path: self.path.clone(), writes: self.writes.len() }
     }
 
     /// How many paths have jumped out of the code being run.
@@ -306,7 +381,15 @@ impl<'a> Reader<'a> {
 
     pub fn cell(&mut self, seq: Seq) -> usize {
         let (born, conditions) = (self.tick(), self.path.conditions.clone());
-        self.cells.push(Cell { seq, born, conditions, sealed: false, read_in: None, written_in: None });
+        self.cells.push(Cell {
+            seq,
+            edit: None,
+            born,
+            conditions,
+            sealed: false,
+            read_in: None,
+            written_in: None,
+        });
         self.cells.len() - 1
     }
 
@@ -332,18 +415,34 @@ impl<'a> Reader<'a> {
         {
             return self.decline("an iterator more than once");
         }
-        Ok(self.cells[id].seq.clone())
+        self.edited(id, &self.path.conditions.clone())
+    }
+
+    /// Notes a change to a cell, of the whole or at one place, unless it is in use by more than `own`.
+    pub fn note_write(&mut self, id: usize, own: Option<Pin>, place: Option<Place>) -> Read<()> {
+        let cell = &self.cells[id];
+        let outside = self.lazy.last().is_some_and(|began| *began > cell.born);
+        let holds = |pin: &Pin| matches!(*pin, Pin::Cell(cell) | Pin::Row(cell, _) if cell == id);
+        if cell.sealed || outside || self.pins.iter().any(|pin| holds(pin) && Some(*pin) != own) {
+            return self.decline("a change to a list that is in use elsewhere");
+        }
+        let (born, conditions) = (cell.born, self.path.conditions.clone());
+        self.writes.push(Write { born, conditions, item: place.map(|place| (id, place)) });
+        self.spend(self.path.conditions.len())
     }
 
     /// Checks that a cell may change now, and gives the loops and guard around the change.
     pub fn change(&mut self, id: usize) -> Read<Each<()>> {
         self.touch(id, true)?;
-        let cell = &self.cells[id];
-        let outside = self.lazy.last().is_some_and(|began| *began > cell.born);
-        if cell.sealed || outside || self.pins.contains(&Pin::Cell(id)) {
-            return self.decline("a change to a list that is in use elsewhere");
+        self.note_write(id, None, None)?;
+        if self.loops.iter().any(|active| active.edited.as_ref().is_some_and(|edited| edited.contains(&id))) {
+            return self.decline("a loop that reads a list as it builds it");
         }
-        self.writes.push(cell.born);
+        if self.cells[id].edit.is_some() {
+            self.cells[id].seq = self.edited(id, &self.cells[id].conditions.clone())?;
+            self.cells[id].edit = None;
+        }
+        let cell = &self.cells[id];
         let inside = self.loops.iter().filter(|active| active.began > cell.born);
         let binders = inside.flat_map(|active| active.binders.clone()).collect();
         Ok(Each { binders, guard: beyond(&cell.conditions, &self.path.conditions), item: () })
@@ -358,7 +457,7 @@ impl<'a> Reader<'a> {
         let inside = || self.loops.iter().filter(|active| active.began > cell.born);
         let ordered = more.order == Order::Known && inside().all(|active| active.ordered);
         cell.seq.counted &= more.counted && !cell.seq.kind.is_set() && inside().all(|active| active.counted);
-        cell.seq.order = if ordered { cell.seq.derived_order() } else { Order::Lost };
+        cell.seq.order = if ordered { cell.seq.order_before(Order::Known) } else { Order::Lost };
         cell.seq.pieces.extend(pieces.into_iter().map(|piece| Each {
             binders: [around.binders.clone(), piece.binders].concat(),
             guard: around.guard.clone() & piece.guard,
@@ -411,7 +510,7 @@ impl<'a> Reader<'a> {
         for pin in self.lazy_reads.split_off(reads) {
             let outer = match pin {
                 Pin::Local(local) => self.path.locals.contains_key(&local),
-                Pin::Cell(id) => id < cells,
+                Pin::Cell(id) | Pin::Row(id, _) => id < cells,
             };
             if outer && !self.pins.contains(&pin) {
                 self.pins.push(pin);

@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 
-use super::Fault;
+use super::eval::Scope;
 use super::reader::{Read, Reader};
+use super::runs::Run;
 use super::symbol::{Kind, Order, Piece, Place, Seq, Side, Symbol};
 use super::term::{Binder, Each, Fold, Term, Var};
+use super::{Fault, Splice};
 use crate::annotation::Annotation;
 use crate::syntax::{Expr, ExprKind, Operator};
 
@@ -71,8 +73,19 @@ impl Reader<'_> {
                 Ok(joined(Kind::Iterator, sides))
             }
             Symbol::Str(_) => self.decline("a string"),
-            Symbol::Place(..) => self.decline(ORDER),
+            Symbol::Real(..) | Symbol::Half => self.decline("a float"),
+            Symbol::Place(..) | Symbol::Elsewhere(..) => self.decline(ORDER),
             _ => self.decline("something other than a collection, where one is needed"),
+        }
+    }
+
+    /// As [`Reader::sequence`], where a string may stand for its letters.
+    pub(super) fn iterated(&mut self, value: Symbol) -> Read<Seq> {
+        match value {
+            Symbol::Str(text) => {
+                Ok(Seq::of(Kind::Iterator, text.chars().map(|letter| Symbol::Str(letter.into()))))
+            }
+            other => self.sequence(other),
         }
     }
 
@@ -137,13 +150,20 @@ impl Reader<'_> {
             && place == other
             && side != far
         {
+            let in_order =
+                (seq.order, first, side) == (Order::Known, 0, Side::Before) && second + 1 == seq.pieces.len();
+            seq.order = match second {
+                _ if !in_order => Order::Lost,
+                1 => Order::Of(place.rest),
+                _ => Order::Spliced(Splice::InPlace),
+            };
             seq.pieces.remove(second);
             seq.pieces.splice(first..=first, self.rest(place)?.pieces);
         }
         Ok(seq)
     }
 
-    fn rest(&mut self, place: Place) -> Read<Seq> {
+    pub(super) fn rest(&mut self, place: Place) -> Read<Seq> {
         self.variable(place.rest).and_then(|rest| self.sequence(rest))
     }
 
@@ -209,6 +229,16 @@ impl Reader<'_> {
                 };
                 Ok(rest.into())
             }
+            (Operator::Or, ..) if a.kind.is_set() && b.kind.is_set() => {
+                Ok(Seq { counted: false, ..joined(a.kind, [a, b]) }.into())
+            }
+            (Operator::And, ..) if a.kind.is_set() && b.kind.is_set() => {
+                let mut pieces = self.open(&a)?;
+                for piece in &mut pieces {
+                    piece.guard = piece.guard.clone() & self.contains(b.clone().into(), &piece.item)?;
+                }
+                Ok(Seq { counted: a.counted, ..Seq::new(a.kind, pieces) }.into())
+            }
             _ => self.decline(format!("`{}` between collections", operator.symbol())),
         }
     }
@@ -249,11 +279,20 @@ impl Reader<'_> {
         {
             return Ok(Symbol::Str(letter.into()));
         }
+        if let (Symbol::Cell(id), Symbol::Place(place, 0)) = (&value, &index)
+            && let Some(item @ Symbol::Term(_)) = self.item(*id, *place)
+        {
+            return self.look(*id).map(|_| item);
+        }
         let seq = self.sequence(value)?;
         match (seq.kind, index) {
             (Kind::Counter, item) => Ok(self.occurrences(&Seq { kind: Kind::List, ..seq }, &item)?.into()),
             (kind, _) if !kind.is_indexed() => self.decline("an index into a set or an iterator"),
             (_, Symbol::Place(place, 0)) if seq.order == Order::Of(place.from) => self.variable(place.item),
+            (_, Symbol::Elsewhere(place, item)) if seq.order == Order::Of(place.from) => self.variable(item),
+            (_, Symbol::Term(index)) if let Some(run) = Run::of(&seq) => {
+                Ok(run.at(self.offset(index.number(), run.length())?))
+            }
             (Kind::Heaps, Symbol::Term(Term::Int(at @ (0 | -1)))) => {
                 self.extreme(if at == 0 { Fold::Min } else { Fold::Max }, &seq, None)
             }
@@ -261,7 +300,7 @@ impl Reader<'_> {
                 let (Some(items), Symbol::Term(index)) = (seq.literal(), index) else {
                     return self.decline(ORDER);
                 };
-                let index = self.offset(index.number(), items.len())?;
+                let index = self.offset(index.number(), (items.len() as i64).into())?;
                 if let Some(item) = index.as_int().and_then(|at| items.get(usize::try_from(at).ok()?)) {
                     return Ok(item.clone());
                 }
@@ -274,26 +313,31 @@ impl Reader<'_> {
     }
 
     /// An index as counted from the front.
-    fn offset(&mut self, index: Term, length: usize) -> Read<Term> {
-        let length = length as i64;
+    fn offset(&mut self, index: Term, length: Term) -> Read<Term> {
         if let Term::Binary(Operator::Modulo, _, modulus) = &index
-            && modulus.as_int().is_some_and(|modulus| (1..=length).contains(&modulus))
+            && modulus.as_int().is_some_and(|modulus| modulus > 0 && Some(modulus) <= length.as_int())
         {
             return Ok(index);
         }
-        self.hazard(Fault::Index, index.clone().below(-length) | index.clone().at_least(length))?;
+        self.hazard(
+            Fault::Index,
+            index.clone().below(-length.clone()) | index.clone().at_least(length.clone()),
+        )?;
         Ok(index.clone().below(0).choose(index.clone() + length, index))
     }
 
     pub(super) fn slice(&mut self, value: &Expr, bounds: &[Option<Expr>; 3]) -> Read<Symbol> {
         let value = self.value(value)?;
         let bounds = bounds.iter().map(|bound| bound.as_ref().map(|bound| self.value(bound)).transpose());
-        // Working out a bound may change the list.
-        let (bounds, seq) = (bounds.collect::<Read<Vec<_>>>()?, self.sequence(value)?);
-        let side = |place: &Place, side| Seq {
-            order: Order::Lost,
-            ..Seq::of(seq.kind, [Symbol::Side(*place, side)])
-        };
+        let bounds = bounds.collect::<Read<Vec<_>>>()?;
+        if let (Symbol::Str(text), [Some(Symbol::Term(Term::Int(start @ 0..))), None, None]) =
+            (&value, &bounds[..])
+        {
+            return Ok(Symbol::Str(text.chars().skip(*start as usize).collect()));
+        }
+        // Working out a bound may have changed the list.
+        let seq = self.sequence(value)?;
+        let side = |place: &Place, side| Seq::of(seq.kind, [Symbol::Side(*place, side)]);
         let own = |place: &Place| seq.order == Order::Of(place.from);
         let cut = match (&bounds[..], seq.literal()) {
             _ if !seq.kind.is_indexed() => return self.decline("a slice of a set or an iterator"),
@@ -302,6 +346,12 @@ impl Reader<'_> {
             ([Some(Symbol::Place(place, 1)), None, None], _) if own(place) => side(place, Side::After),
             ([None, None, Some(Symbol::Term(Term::Int(-1)))], Some(items)) => {
                 Seq::of(seq.kind, items.into_iter().rev())
+            }
+            ([None, None, Some(Symbol::Term(Term::Int(-1)))], _) if let Some(run) = Run::of(&seq) => {
+                run.reversed(seq.kind)
+            }
+            ([start, stop, None], _) if let Some(run) = Run::of(&seq) => {
+                self.cut(seq.kind, &run, [start, stop])?
             }
             ([start, stop, None], Some(items)) => {
                 let length = items.len() as i64;
@@ -322,14 +372,18 @@ impl Reader<'_> {
     /// `list[index] = value`.
     pub(super) fn set_item(&mut self, list: &Symbol, index: Symbol, value: Symbol) -> Read<()> {
         let value = self.store(value)?;
+        if matches!(value, Symbol::Term(_)) && self.replace(list, &index, &value)?.is_some() {
+            return Ok(());
+        }
         self.rewrite(list, |reader, seq, when| match (seq.kind, index, seq.literal()) {
             (Kind::List, Symbol::Place(place, 0), _)
                 if seq.order == Order::Of(place.from) && when == Term::Bool(true) =>
             {
-                Ok(joined(Kind::List, [reader.rest(place)?, Seq::of(Kind::List, [value])]))
+                let runs = [reader.rest(place)?, Seq::of(Kind::List, [value])];
+                Ok(Seq { order: Order::Lost, ..joined(Kind::List, runs) })
             }
             (Kind::List, Symbol::Term(index), Some(items)) => {
-                let index = reader.offset(index.number(), items.len())?;
+                let index = reader.offset(index.number(), (items.len() as i64).into())?;
                 let set =
                     |(at, old)| Symbol::merge(when.clone() & index.clone().equals(at), value.clone(), old);
                 Ok(Seq::of(Kind::List, (0i64..).zip(items).map(set)))
@@ -368,7 +422,7 @@ impl Reader<'_> {
         for piece in self.open(seq)? {
             pieces.push(piece.with(self.within(&piece, |reader| term(reader, piece.item.clone()))?));
         }
-        Ok(Term::fold_all(fold, pieces))
+        Ok(worked_out(Term::fold_all(fold, pieces)))
     }
 
     pub(super) fn length(&mut self, seq: &Seq) -> Read<Term> {
@@ -412,7 +466,7 @@ impl Reader<'_> {
                     item: terms.swap_remove(at),
                 });
             }
-            best.push(Term::fold_all(fold, pieces));
+            best.push(worked_out(Term::fold_all(fold, pieces)));
             self.spend(best[at].size())?;
         }
         let best = if width.is_some() {
@@ -438,6 +492,16 @@ impl Place {
     }
 }
 
+/// A fold with no variables as its value, if that is quick to find.
+fn worked_out(term: Term) -> Term {
+    let is_closed = matches!(term, Term::Fold(..)) && term.free().is_empty();
+    match is_closed.then(|| Scope::default().value(&term)).flatten() {
+        Some(value) if term.is_bool() => Term::Bool(value != 0),
+        Some(value) => Term::Int(value),
+        None => term,
+    }
+}
+
 /// Whether nothing in a value can change.
 pub(super) fn hashable(symbol: &Symbol) -> bool {
     match symbol {
@@ -454,7 +518,7 @@ pub(super) fn hashable(symbol: &Symbol) -> bool {
 pub(super) fn joined(kind: Kind, runs: impl IntoIterator<Item = Seq>) -> Seq {
     let mut whole = Seq::new(kind, Vec::new());
     for run in runs {
-        whole.order = if run.order == Order::Known { whole.order } else { Order::Lost };
+        whole.order = whole.order_before(run.order);
         whole.counted &= run.counted;
         whole.pieces.extend(run.pieces);
     }

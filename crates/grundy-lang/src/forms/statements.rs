@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Fault;
-use super::reader::{Frame, Path, Pin, Read, Reader, beyond, in_turn};
+use super::reader::{Exit, Frame, Pin, Read, Reader, beyond, in_turn};
 use super::sequences::hashable;
 use super::symbol::{Callee, Kind, Seq, Symbol};
 use super::term::Term;
@@ -34,15 +34,13 @@ impl Reader<'_> {
             }
             StmtKind::Update(target, operator, value) => self.update(target, *operator, value),
             StmtKind::If(test, then, orelse) => {
-                let pins = self.pins.len();
-                let test = self.test(test)?;
-                self.unpin(pins);
+                let test = self.condition(test)?;
                 self.branch(&test, |reader, holds| reader.block(if holds { then } else { orelse })).map(drop)
             }
             StmtKind::While { test, body, orelse } => self.run_while(test, body, orelse),
             StmtKind::For { target, iterable, body, orelse } => self.run_for(target, iterable, body, orelse),
-            StmtKind::Break => self.leave(|frame, path| frame.breaks.push(path.clone())),
-            StmtKind::Continue => self.leave(|frame, path| frame.continues.push(path.clone())),
+            StmtKind::Break => self.leave(|frame, exit| frame.breaks.push(exit)),
+            StmtKind::Continue => self.leave(|frame, exit| frame.continues.push(exit.path)),
             StmtKind::Return(value) => {
                 let value = value.as_ref().map_or(Ok(Symbol::None), |value| self.value(value))?;
                 if value.is_iterator() {
@@ -51,12 +49,14 @@ impl Reader<'_> {
                 if matches!(&self.frames[..], [Frame { sink: None, .. }]) {
                     self.yields = vec![stmt.span];
                 }
-                self.leave(|frame, path| frame.returns.push((path.conditions.clone(), value)))
+                self.leave(|frame, exit| frame.returns.push((exit, value)))
             }
             StmtKind::Yield(value) => {
-                let value = self.value(value)?;
-                // The engine takes a yielded iterator's items at once; any other taker might not.
-                let item = if self.frames.len() == 1 { self.settle(value)? } else { self.store(value)? };
+                let item = if self.frames.len() == 1 {
+                    self.taken(value)?
+                } else {
+                    self.value(value).and_then(|value| self.store(value))?
+                };
                 self.give(Seq::of(Kind::Iterator, [item]))
             }
             StmtKind::YieldFrom(values) => {
@@ -79,10 +79,36 @@ impl Reader<'_> {
         }
     }
 
+    /// The test of an `if` or a `while`, whose iterators are used up once it is known.
+    pub(super) fn condition(&mut self, test: &Expr) -> Read<Term> {
+        let pins = self.pins.len();
+        let test = self.test(test)?;
+        self.unpin(pins);
+        Ok(test)
+    }
+
+    /// What the entry function yields. The engine copies it at once, so its lists may go on changing.
+    fn taken(&mut self, expr: &Expr) -> Read<Symbol> {
+        let copy = |reader: &mut Self, value| match value {
+            Symbol::Cell(id) if reader.cells[id].seq.kind != Kind::Iterator => Ok(reader.look(id)?.into()),
+            other => Ok(other),
+        };
+        match &expr.kind {
+            ExprKind::Tuple(items) if !items.iter().any(|item| matches!(item.kind, ExprKind::Starred(_))) => {
+                let values = items.iter().map(|item| self.value(item)).collect::<Read<Vec<_>>>()?;
+                let copies =
+                    values.into_iter().map(|value| copy(self, value).and_then(|copy| self.store(copy)));
+                Ok(Symbol::tuple(copies.collect::<Read<Vec<_>>>()?))
+            }
+            _ => self.value(expr).and_then(|value| copy(self, value)).and_then(|copy| self.settle(copy)),
+        }
+    }
+
     /// Ends the current path, once `note` has put it where it will go on.
-    fn leave(&mut self, note: impl FnOnce(&mut Frame, &Path)) -> Read<()> {
+    pub(super) fn leave(&mut self, note: impl FnOnce(&mut Frame, Exit)) -> Read<()> {
         self.spend(self.path.conditions.len())?;
-        note(self.frames.last_mut().expect("code runs inside a call"), &self.path);
+        let exit = self.exit();
+        note(self.frame(), exit);
         self.path.assume(Term::Bool(false));
         Ok(())
     }
@@ -109,7 +135,7 @@ impl Reader<'_> {
         if let (1, Symbol::Term(term)) = (self.frames.len(), &value)
             && !matches!(term, Term::Int(_) | Term::Bool(_) | Term::Var(_) | Term::Flag(_))
         {
-            self.names.push((self.module.name(local).to_owned(), term.clone()));
+            self.names.push((self.name(local).to_owned(), term.clone()));
         }
         let value = self.hold(value)?;
         self.path.locals.insert(local, value);
@@ -118,7 +144,7 @@ impl Reader<'_> {
 
     pub(super) fn assign(&mut self, target: &Expr, value: Symbol) -> Read<()> {
         match &target.kind {
-            ExprKind::Local(local) => self.set(*local, value),
+            _ if let Some(local) = self.local(target) => self.set(local, value),
             ExprKind::Tuple(targets) | ExprKind::List(targets) => {
                 let Some(mut items) = self.sequence(value)?.literal() else {
                     return self.decline("the order of a collection's items");
@@ -159,6 +185,7 @@ impl Reader<'_> {
         match old {
             Symbol::Cell(id) => match (self.cells[id].seq.kind, operator, self.sequence(value)?) {
                 (Kind::List, Operator::Add, more) if more.kind != Kind::Heaps => self.extend(id, more),
+                (Kind::Set, Operator::Or, more) if more.kind.is_set() => self.extend(id, more),
                 _ => self.decline("this change to a collection"),
             },
             _ if old.clone().cases().iter().any(in_place) => {
@@ -187,10 +214,11 @@ impl Reader<'_> {
         }
         let arguments = self.bind(function, positional, keywords)?;
         let frame = Frame { callee, ..Frame::default() };
-        let result = if function.generator {
+        // Nothing that could see the difference runs between the yields of the entry function.
+        let result = if function.generator && !self.frames.is_empty() {
             self.lazily(|reader| reader.run(frame, arguments, &function.body, true))?
         } else {
-            self.run(frame, arguments, &function.body, false)?
+            self.run(frame, arguments, &function.body, function.generator)?
         };
         match result {
             Symbol::Function(_) => self.decline("a function as a value"),
@@ -259,13 +287,14 @@ impl Reader<'_> {
         self.block(body)?;
         let Frame { sink, mut returns, .. } = self.frames.pop().expect("it was just pushed");
         if !self.path.is_dead() {
-            returns.push((self.path.conditions.clone(), Symbol::None));
+            returns.push((self.exit(), Symbol::None));
         }
         self.path = outer;
         if let Some(sink) = sink {
             return Ok(self.cells[sink].seq.clone().into());
         }
-        let guards: Vec<Term> = returns.iter().map(|(when, _)| beyond(&self.path.conditions, when)).collect();
+        let guards: Vec<Term> =
+            returns.iter().map(|(exit, _)| beyond(&self.path.conditions, &exit.path.conditions)).collect();
         let Some((_, mut result)) = returns.pop() else {
             return self.decline("a function that always raises");
         };

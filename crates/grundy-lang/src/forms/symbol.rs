@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Splice;
+use super::floats::Real;
 use super::term::{Binder, Each, Term, Var, Vars};
 use crate::annotation::Annotation;
 use crate::syntax::Function;
@@ -11,6 +13,10 @@ pub(super) enum Symbol {
     Term(Term),
     None,
     Str(String),
+    /// A float that is made from an integer.
+    Real(Real, Term),
+    /// `0.5`, which is only of use as an exponent.
+    Half,
     Seq(Seq),
     /// A list, set or iterator that has a name, and so may change.
     Cell(usize),
@@ -22,6 +28,8 @@ pub(super) enum Symbol {
     Library(String),
     /// The index of a picked item, plus a constant.
     Place(Place, i64),
+    /// An index of the same row that is not this place, and the item there.
+    Elsewhere(Place, Var),
     /// As an item of a sequence: all that stands before a place, or after it.
     Side(Place, Side),
     /// What a loop or a branch leaves in a variable, when that cannot be followed.
@@ -95,6 +103,8 @@ pub(super) enum Order {
     Known,
     /// It is this variable, item for item.
     Of(Var),
+    /// It is the items of one variable and some others, arranged so. Only [`Reading`](super::Reading) tells it.
+    Spliced(Splice),
     Lost,
 }
 
@@ -136,6 +146,18 @@ impl Seq {
         if self.order == Order::Known { Order::Known } else { Order::Lost }
     }
 
+    /// The order of these items with items in the order `next` after them.
+    pub fn order_before(&self, next: Order) -> Order {
+        match (self.order, next) {
+            _ if self.kind == Kind::Heaps => Order::Lost,
+            (Order::Known, Order::Known) => Order::Known,
+            (Order::Known, Order::Of(_)) if self.pieces.is_empty() => Order::Spliced(Splice::Last),
+            (Order::Known, Order::Of(_) | Order::Spliced(Splice::First)) => Order::Spliced(Splice::First),
+            (Order::Of(_) | Order::Spliced(Splice::Last), Order::Known) => Order::Spliced(Splice::Last),
+            _ => Order::Lost,
+        }
+    }
+
     fn rename(&self, name: &dyn Fn(Var) -> Var) -> Self {
         let pieces = self.pieces.iter().map(|piece| piece.rename(name, piece.item.rename(name))).collect();
         let order = if let Order::Of(var) = self.order { Order::Of(name(var)) } else { self.order };
@@ -146,6 +168,16 @@ impl Seq {
 impl Piece {
     pub(super) fn is_side(&self) -> bool {
         matches!(self.item, Symbol::Side(..))
+    }
+
+    /// The pick whose every index this piece lists, as `range(len(row))` and `enumerate(row)` do.
+    pub(super) fn place(&self) -> Option<Place> {
+        let ([Binder::Pick { item, rest, from }], Term::Bool(true)) = (&self.binders[..], &self.guard) else {
+            return None;
+        };
+        let place = Place { item: *item, rest: *rest, from: *from };
+        let (index, item) = (Symbol::Place(place, 0), Term::Var(place.item).into());
+        (self.item == index || self.item.same(&Symbol::tuple([index, item]))).then_some(place)
     }
 
     /// The pick whose items this piece lists, all and unchanged.
@@ -202,7 +234,7 @@ impl Symbol {
     pub fn size(&self) -> usize {
         let piece = |piece: &Piece| piece.terms().map(Term::size).sum::<usize>() + piece.item.size();
         match self {
-            Self::Term(term) => term.size(),
+            Self::Term(term) | Self::Real(_, term) => term.size(),
             Self::Seq(seq) | Self::Sum(seq) => 1 + seq.pieces.iter().map(piece).sum::<usize>(),
             Self::Choice(test, then, orelse) => test.size() + then.size() + orelse.size(),
             _ => 1,
@@ -215,7 +247,7 @@ impl Symbol {
         }
         let piece = |piece: &Piece| piece.terms().map(depth).fold(piece.item.depth(), usize::max);
         1 + match self {
-            Self::Term(term) => depth(term),
+            Self::Term(term) | Self::Real(_, term) => depth(term),
             Self::Seq(seq) | Self::Sum(seq) => seq.pieces.iter().map(piece).max().unwrap_or(0),
             Self::Choice(test, then, orelse) => depth(test).max(then.depth()).max(orelse.depth()),
             _ => 0,
@@ -226,13 +258,41 @@ impl Symbol {
         let place = |at: &Place| Place { item: name(at.item), rest: name(at.rest), from: name(at.from) };
         match self {
             Self::Term(term) => term.rename(name).into(),
+            Self::Real(real, term) => Self::Real(*real, term.rename(name)),
             Self::Seq(seq) => seq.rename(name).into(),
             Self::Sum(seq) => Self::Sum(seq.rename(name)),
             Self::Choice(test, then, orelse) => {
                 Self::Choice(test.rename(name), Box::new(then.rename(name)), Box::new(orelse.rename(name)))
             }
             Self::Place(at, offset) => Self::Place(place(at), *offset),
+            Self::Elsewhere(at, item) => Self::Elsewhere(place(at), name(*item)),
             Self::Side(at, side) => Self::Side(place(at), *side),
+            _ => self.clone(),
+        }
+    }
+
+    /// This value with `by` in place of an integer variable.
+    pub fn substituted(&self, var: Var, by: &Term) -> Self {
+        let term = |term: &Term| term.replace(&Term::Var(var), by);
+        let inner = |symbol: &Symbol| symbol.substituted(var, by);
+        let seq = |seq: &Seq| {
+            let pieces = seq.pieces.iter().map(|piece| Each {
+                binders: piece
+                    .binders
+                    .iter()
+                    .map(|binder| binder.map(&|var| var, &mut |it| term(it)))
+                    .collect(),
+                guard: term(&piece.guard),
+                item: inner(&piece.item),
+            });
+            Seq { pieces: pieces.collect(), ..*seq }
+        };
+        match self {
+            Self::Term(it) => term(it).into(),
+            Self::Real(real, it) => Self::Real(*real, term(it)),
+            Self::Seq(it) => seq(it).into(),
+            Self::Sum(it) => Self::Sum(seq(it)),
+            Self::Choice(test, then, orelse) => Self::merge(term(test), inner(then), inner(orelse)),
             _ => self.clone(),
         }
     }

@@ -3,7 +3,9 @@
 //! A term has a value everywhere: where Python would raise, as in `x // 0` or the least of nothing, it
 //! is 0, and a [`Hazard`](super::Hazard) beside the term says so.
 
+use std::hash::{Hash, Hasher};
 use std::ops;
+use std::sync::Arc;
 
 use crate::annotation::Annotation;
 use crate::contract::Field;
@@ -25,6 +27,11 @@ impl Vars {
 
     pub fn parameters(&mut self, fields: &[Field]) -> Vec<Var> {
         fields.iter().map(|field| self.fresh(&field.name, field.annotation.clone())).collect()
+    }
+
+    /// The variable that will be made next. All earlier ones are less.
+    pub(super) fn next(&self) -> Var {
+        Var(self.0.len() as u32)
     }
 
     pub(super) fn name(&mut self, var: Var, name: &str) {
@@ -57,7 +64,7 @@ pub enum Term {
     Binary(Operator, Box<Term>, Box<Term>),
     Call(Builtin, Vec<Term>),
     /// The integer at an index from 0.
-    Lookup(Vec<Term>, Box<Term>),
+    Lookup(Table, Box<Term>),
     Compare(Relation, Box<Term>, Box<Term>),
     /// Never directly around a comparison, `And`, `Or` or `Not`.
     Not(Box<Term>),
@@ -65,6 +72,66 @@ pub enum Term {
     Or(Vec<Term>),
     If(Box<Term>, Box<Term>, Box<Term>),
     Fold(Fold, Box<Each<Term>>),
+}
+
+/// The integers of a [`Term::Lookup`]. One of constants costs nothing to copy or to walk over, however long.
+#[derive(Clone, Debug, Eq)]
+pub struct Table {
+    terms: Arc<[Term]>,
+    constant: bool,
+    ascends: bool,
+}
+
+impl Table {
+    /// Whether it holds only constants, and none is less than the one before.
+    pub fn ascends(&self) -> bool {
+        self.ascends
+    }
+
+    pub(super) fn at(&self, index: Term) -> Term {
+        match index {
+            Term::Int(at) => {
+                usize::try_from(at).ok().and_then(|at| self.get(at).cloned()).unwrap_or(0.into())
+            }
+            _ => Term::Lookup(self.clone(), Box::new(index)),
+        }
+    }
+}
+
+impl From<Vec<Term>> for Table {
+    fn from(terms: Vec<Term>) -> Self {
+        let constant = terms.iter().all(|term| term.as_int().is_some());
+        Self { ascends: constant && terms.is_sorted_by_key(Term::as_int), constant, terms: terms.into() }
+    }
+}
+
+impl ops::Deref for Table {
+    type Target = [Term];
+
+    fn deref(&self) -> &[Term] {
+        &self.terms
+    }
+}
+
+impl<'a> IntoIterator for &'a Table {
+    type Item = &'a Term;
+    type IntoIter = std::slice::Iter<'a, Term>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.terms.iter()
+    }
+}
+
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.terms, &other.terms) || self.terms == other.terms
+    }
+}
+
+impl Hash for Table {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.len(), self.last()).hash(state);
+    }
 }
 
 /// `Min`, `Max` and `Gcd` take two arguments, and the others one.
@@ -242,6 +309,7 @@ impl Term {
             }
             Self::Binary(_, a, b) | Self::Compare(_, a, b) => vec![a, b],
             Self::Call(_, terms) | Self::And(terms) | Self::Or(terms) => terms.iter().collect(),
+            Self::Lookup(table, index) if table.constant => vec![index],
             Self::Lookup(table, index) => table.iter().chain([&**index]).collect(),
             Self::Not(term) => vec![term],
             Self::If(test, then, orelse) => vec![test, then, orelse],
@@ -274,7 +342,12 @@ impl Term {
     }
 
     pub fn mentions(&self, var: Var) -> bool {
-        self.free().contains(&var)
+        match self {
+            Self::Int(_) => false,
+            Self::Var(other) => *other == var,
+            Self::Binary(_, a, b) | Self::Compare(_, a, b) => a.mentions(var) || b.mentions(var),
+            _ => self.free().contains(&var),
+        }
     }
 
     /// This term rebuilt from `f` of each child.
@@ -286,6 +359,7 @@ impl Term {
             }
             Self::Binary(operator, a, b) => Self::binary(*operator, f(a), f(b)),
             Self::Call(builtin, terms) => Self::call(*builtin, terms.iter().map(f).collect()),
+            Self::Lookup(table, index) if table.constant => table.at(f(index)),
             Self::Lookup(table, index) => Self::lookup(table.iter().map(&mut *f).collect(), f(index)),
             Self::Compare(relation, a, b) => f(a).compare(*relation, f(b)),
             Self::Not(term) => !f(term),

@@ -6,10 +6,12 @@
 //! change an answer. Every `Ok(None)` means "declined: search it".
 
 mod dense;
+mod flat;
 mod heap;
 mod linear;
 mod lines;
 mod reading;
+mod slides;
 mod sums;
 mod table;
 #[cfg(test)]
@@ -42,8 +44,8 @@ pub struct Known<T> {
 
 /// What a path found: a nimber, or if only the outcome was asked, a number that is 0 just for a loss.
 #[derive(Clone, Copy, Debug)]
-struct Answer {
-    value: u64,
+struct Answer<T = u64> {
+    value: T,
     theorem: bool,
     path: &'static str,
 }
@@ -116,7 +118,8 @@ impl Fast {
                 if !moves.is_empty() {
                     game.options().budget.check()?;
                 }
-                let result = result.iter().map(|part| game.position(part)).collect::<Result<Vec<_>, _>>()?;
+                let result = result.iter().map(|part| game.position(&flat::arguments(game, part)));
+                let result = result.collect::<Result<Vec<_>, _>>()?;
                 let after = [&parts[..index], &result, &parts[index + 1..]].concat();
                 let mut sorted = after.clone();
                 sorted.sort_unstable();
@@ -170,7 +173,8 @@ impl Fast {
         if paths.is_empty() {
             return Ok(None);
         }
-        let values = parts.iter().map(|&part| game.values(part)).collect::<Result<Vec<_>, _>>()?;
+        let values = parts.iter().map(|&part| game.values(part).map(|values| flat::values(game, values)));
+        let values = values.collect::<Result<Vec<_>, _>>()?;
         paths.iter_mut().find_map(|path| question(&mut **path, game, &values).transpose()).transpose()
     }
 }

@@ -1,12 +1,13 @@
 //! The forms of a game file, and what the paths all ask of them.
 
-use grundy_lang::forms::{self, Argument, Binder, Each, Ending, Form, Term, Var};
+use grundy_lang::forms::{self, Argument, Binder, Builtin, Each, Ending, Form, Splice, Term, Var};
 use grundy_lang::{Annotation, Entry};
 
+use super::flat;
 use super::linear::impossible;
 use crate::file::GameFile;
 
-/// An impartial game that is played to win. Parameter `i` is `Var(i)`.
+/// An impartial game that is played to win. Parameter `i` is `Var(i)`, once tuples are [`flat`].
 pub(super) struct Forms {
     pub parameters: Vec<Annotation>,
     pub moves: Vec<Form>,
@@ -14,6 +15,7 @@ pub(super) struct Forms {
     pub hazards: Vec<Each<()>>,
     pub ending: Option<Ending>,
     pub misere: bool,
+    pub splice: Option<Splice>,
 }
 
 impl Forms {
@@ -27,13 +29,14 @@ impl Forms {
             hazards.extend(reading.hazards);
             ending = Some(reading.value);
         }
-        Some(Self {
+        Some(flat::forms(Self {
             parameters: contract.position.iter().map(|field| field.annotation.clone()).collect(),
             moves: reading.value,
             hazards: hazards.iter().map(|hazard| hazard.when.with(())).collect(),
             ending,
             misere: contract.misere,
-        })
+            splice: reading.splice,
+        }))
     }
 }
 
@@ -83,4 +86,58 @@ pub(super) fn on_each_turn(binder: &Binder) -> Term {
 /// Holds wherever the loops reach a turn that passes the guard.
 pub(super) fn reached<T>(each: &Each<T>) -> Term {
     Term::all(each.binders.iter().map(on_each_turn)) & each.guard.clone()
+}
+
+/// A form for each side of a `min`, `max` or `if` in what it leaves, of those that are `wanted`.
+pub(super) fn cases(form: &Each<Vec<Term>>, wanted: &dyn Fn(&Term) -> bool) -> Option<[Each<Vec<Term>>; 2]> {
+    // The number of cases can double with each choice.
+    const LARGEST: usize = 96;
+    if form.item.iter().map(Term::size).sum::<usize>() > LARGEST {
+        return None;
+    }
+    let mut choices = Vec::new();
+    form.item
+        .iter()
+        .for_each(|left| left.walk(&mut |term| choices.extend(choice(term).filter(|_| wanted(term)))));
+    // The last has no other inside it, and one under a fold may speak of the fold's own variables.
+    let is_outer = |var: &Var| form.item.iter().any(|left| left.mentions(*var));
+    let (test, _) = choices.into_iter().rfind(|(test, _)| test.free().iter().all(is_outer))?;
+    Some([0, 1].map(|side| {
+        let decide = |term: &Term| decided(term, &test, side);
+        // The turns of a `while` loop hang on earlier ones, of which the guard says nothing.
+        let only_ranges = form.binders.iter().all(|binder| matches!(binder, Binder::Range { .. }));
+        let case = if only_ranges {
+            rewritten(form, &decide)
+        } else {
+            form.with(form.item.iter().map(decide).collect())
+        };
+        Each { guard: case.guard & if side == 0 { test.clone() } else { !test.clone() }, ..case }
+    }))
+}
+
+/// For a term that is a choice: its test, and its values when that holds and when it fails.
+fn choice(term: &Term) -> Option<(Term, [&Term; 2])> {
+    match term {
+        Term::If(test, then, orelse) => Some((Term::clone(test), [then, orelse])),
+        Term::Call(builtin @ (Builtin::Min | Builtin::Max), terms) => {
+            let [a, b] = &terms[..] else { return None };
+            Some((a.clone().at_most(b.clone()), if *builtin == Builtin::Min { [a, b] } else { [b, a] }))
+        }
+        _ => None,
+    }
+}
+
+/// The term with each choice on `test` made for one side.
+fn decided(term: &Term, test: &Term, side: usize) -> Term {
+    match choice(term) {
+        Some((own, values)) if own == *test => decided(values[side], test, side),
+        _ => term.map(&mut |child| decided(child, test, side)),
+    }
+}
+
+/// The form with one range turned into a guard on its variable.
+pub(super) fn opened(form: &Each<Vec<Term>>, at: usize) -> Each<Vec<Term>> {
+    let mut open = form.clone();
+    open.guard = on_each_turn(&open.binders.remove(at)) & open.guard;
+    open
 }

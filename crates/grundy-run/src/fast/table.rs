@@ -27,11 +27,11 @@ pub struct Table {
 
 /// An entry for each position, with the last parameter changing fastest.
 pub(super) enum Entries {
-    Listed(Vec<u32>),
+    /// All of them, or else enough for a period to give the rest.
+    Wide(Vec<u32>, Option<Period>),
+    Narrow(Vec<u16>, Option<Period>),
     /// Some may be [`UNSOLVED`].
     Dense(Vec<u16>),
-    /// The first few, from which a proved period gives the rest.
-    Repeating(Vec<u32>, Period),
     /// One for each of the first `floor` heaps, and a sieve for the rest.
     Sieved {
         floor: usize,
@@ -57,15 +57,9 @@ impl Table {
     pub fn summary(&self) -> Summary {
         let mut summary = Summary::default();
         match &self.entries {
-            Entries::Listed(entries) => summary.add(entries, 1),
+            Entries::Wide(entries, period) => summary.add_all(entries, *period, self.up_to),
+            Entries::Narrow(entries, period) => summary.add_all(entries, *period, self.up_to),
             Entries::Dense(entries) => summary.add(entries, 1),
-            Entries::Repeating(entries, Period { start, length, .. }) => {
-                let (first, cycle) = entries[..(start + length) as usize].split_at(*start as usize);
-                let rest = self.up_to + 1 - start;
-                summary.add(first, 1);
-                summary.add(cycle, rest / length);
-                summary.add(&cycle[..(rest % length) as usize], 1);
-            }
             Entries::Sieved { floor, below, losses } => {
                 summary.positions = self.up_to + 1;
                 summary.second_wins = (losses.count() + if *below == 0 { *floor } else { 0 }) as u64;
@@ -74,24 +68,37 @@ impl Table {
         if self.nimbers { summary } else { Summary { nimber_sum: 0, nimber_max: 0, ..summary } }
     }
 
-    /// The period of a table with one parameter. One that is proved is the nimbers', if the game has any.
+    /// The least period of a table with one parameter: that of its nimbers if they are wanted, else of its outcomes.
     pub fn period(&self) -> Option<Period> {
+        let shown = |index| self.get(index).map(|entry| if self.nimbers { entry } else { entry.min(1) });
         let mut period = match &self.entries {
             _ if self.dimensions != 1 || !self.is_whole() => return None,
             Entries::Dense(entries) => return Period::seen(entries),
-            Entries::Listed(entries) if self.nimbers => return Period::seen(entries),
-            Entries::Listed(entries) => {
-                return Period::seen(&Vec::from_iter(entries.iter().map(|&entry| entry == 0)));
+            Entries::Wide(entries, None) => return self.seen(entries),
+            Entries::Narrow(entries, None) => return self.seen(entries),
+            Entries::Wide(_, Some(period)) | Entries::Narrow(_, Some(period)) => {
+                let Period { start, length, .. } = *period;
+                let repeats = |&shorter: &u64| {
+                    length % shorter == 0
+                        && (start..start + length).all(|at| shown(at) == shown(at + shorter))
+                };
+                Period { length: (1..length).find(repeats).unwrap_or(length), ..*period }
             }
-            Entries::Repeating(_, period) => return Some(*period),
             Entries::Sieved { floor, losses, .. } => {
                 losses.seen_period().map(|period| Period { start: period.start + *floor as u64, ..period })?
             }
         };
-        while period.start > 0 && self.get(period.start - 1) == self.get(period.start - 1 + period.length) {
+        while period.start > 0 && shown(period.start - 1) == shown(period.start - 1 + period.length) {
             period.start -= 1;
         }
         Some(period)
+    }
+
+    fn seen<T: Copy + Eq + Into<u32>>(&self, entries: &[T]) -> Option<Period> {
+        if self.nimbers {
+            return Period::seen(entries);
+        }
+        Period::seen(&Vec::from_iter(entries.iter().map(|&entry| entry.into() == 0)))
     }
 
     pub(super) fn path(&self) -> &'static str {
@@ -108,11 +115,15 @@ impl Table {
     }
 
     fn get(&self, index: u64) -> Option<u32> {
-        match &self.entries {
-            Entries::Repeating(entries, Period { start, length, .. }) if index >= *start => {
-                entries.get((start + (index - start) % length) as usize).copied()
+        let within = |period: &Option<Period>| match *period {
+            Some(Period { start, length, .. }) if index >= start => {
+                (start + (index - start) % length) as usize
             }
-            Entries::Listed(entries) | Entries::Repeating(entries, _) => entries.get(index as usize).copied(),
+            _ => index as usize,
+        };
+        match &self.entries {
+            Entries::Wide(entries, period) => entries.get(within(period)).copied(),
+            Entries::Narrow(entries, period) => entries.get(within(period)).map(|&entry| entry.into()),
             Entries::Dense(entries) => {
                 entries.get(index as usize).filter(|&&entry| entry != UNSOLVED).map(|&entry| entry.into())
             }
@@ -125,6 +136,15 @@ impl Table {
 }
 
 impl Summary {
+    fn add_all(&mut self, entries: &[impl Copy + Into<u32>], period: Option<Period>, up_to: u64) {
+        let Some(Period { start, length, .. }) = period else { return self.add(entries, 1) };
+        let (first, cycle) = entries[..(start + length) as usize].split_at(start as usize);
+        let rest = up_to + 1 - start;
+        self.add(first, 1);
+        self.add(cycle, rest / length);
+        self.add(&cycle[..(rest % length) as usize], 1);
+    }
+
     fn add(&mut self, entries: &[impl Copy + Into<u32>], times: u64) {
         // A chunk's totals fit in narrow numbers, which vectorise.
         for chunk in entries.chunks(1 << 12).filter(|_| times > 0) {

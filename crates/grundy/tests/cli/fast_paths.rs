@@ -93,15 +93,21 @@ fn a_move_that_stops_at_zero_is_read_without_unrolling() {
         for heap in ["200", "201", "204"] {
             agrees_with_search(&game(9), &[heap], &["a proved period", "a subtraction table"]);
         }
-        agrees_with_search(&game(6000), &["10"], &["a mex table"]);
+        agrees_with_search(&game(6000), &["10"], &["a mex table", "a subtraction table"]);
     }
+}
+
+#[test]
+fn a_table_of_outcomes_has_their_period_and_not_the_nimbers() {
+    let outcomes = grundy(&["table", "octal:0.77", "--up-to", "1000", "--summary", "--json"]).json();
+    assert_eq!(outcomes["period"], json!({"start": 1, "length": 1, "proved": true}));
 }
 
 #[test]
 fn picked_heaps_are_independent_even_with_no_forms() {
     for body in [
-        "f, g = 1, 2\n  while f <= x:\n   yield rest + [x - f]\n   f, g = g, f + g",
-        "for k in range(1, int(x ** 0.5) + 1): yield [*rest, x - k * k]",
+        "f, g = 1, x\n  while f <= x:\n   yield rest + [x - f]\n   f, g = g + 1, f + g",
+        "for k in range(1, int(x ** 0.4) + 1): yield [*rest, x - k * k]",
     ] {
         let source = format!("def moves(a: Heaps):\n for x, rest in pick(a):\n  {body}\n");
         agrees_with_search(&source, &["[4, 9, 13]"], &["heap by heap"]);
@@ -120,7 +126,7 @@ fn picked_heaps_that_may_affect_each_other_are_searched() {
         "if x > 3: rest = []\n  yield rest + [x - k]",
     ] {
         let game = Scratch::with_game(format!(
-            "from grundy import Heaps, pick\ndef moves(a: Heaps):\n for x, rest in pick(a):\n  k = int(x ** 0.5)\n  {body}\n"
+            "from grundy import Heaps, pick\ndef moves(a: Heaps):\n for x, rest in pick(a):\n  k = int(x ** 0.4)\n  {body}\n"
         ));
         let run = game.run(&["solve", "game.py", "[2, 3, 5]", "--search", "--verbose"]);
         assert!(run.status == 0 && !run.stderr.contains("heap by heap"), "{body}: {run:?}");

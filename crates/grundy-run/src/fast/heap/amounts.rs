@@ -3,6 +3,8 @@
 //! The forms must show that a move, once possible, stays possible as the heap grows. Then the amounts are
 //! listed at the largest heap, and each is tried on the heaps just large enough and just too small for it.
 
+use std::cell::RefCell;
+
 use grundy_core::Budget;
 use grundy_lang::forms::{Binder, Builtin, Each, Relation, Scope, Term, Var};
 use grundy_lang::syntax::Operator;
@@ -114,22 +116,23 @@ fn moves_with(term: &Term, rising: bool) -> bool {
 struct Probe<'a> {
     form: &'a Each<Vec<Term>>,
     var: Var,
-    /// Whether a turn has a move, given that the loop has not stopped before it.
-    moves: Term,
+    scope: RefCell<Scope>,
 }
 
 impl<'a> Probe<'a> {
     fn new(form: &'a Each<Vec<Term>>) -> Self {
         let var = form.binders.iter().flat_map(Binder::bound).next().unwrap_or(Var(HEAP.0 - 1));
-        Self { form, var, moves: reached(form) }
+        Self { form, var, scope: Scope::new(&[HEAP, var], &[0.into(), 0.into()]).into() }
     }
 
     fn value(&self, term: &Term, heap: i64, turn: i64) -> Option<i64> {
-        Scope::new(&[HEAP, self.var], &[heap.into(), turn.into()]).value(term)
+        let mut scope = self.scope.borrow_mut();
+        scope.restart(&[heap, turn]);
+        scope.value(term)
     }
 
-    fn has_move(&self, heap: i64, turn: i64) -> Option<bool> {
-        Some(self.value(&self.moves, heap, turn)? != 0)
+    fn holds(&self, test: &Term, heap: i64, turn: i64) -> Option<bool> {
+        Some(self.value(test, heap, turn)? != 0)
     }
 
     /// The first turn, each turn's successor, and the test that keeps the loop going.
@@ -146,12 +149,12 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// The least heap at which a turn has a move, given that `top` has.
-    fn threshold(&self, top: i64, turn: i64) -> Option<i64> {
+    /// The least heap at which a turn passes a test, given that it does at `top`.
+    fn threshold(&self, test: &Term, top: i64, turn: i64) -> Option<i64> {
         let (mut without, mut with) = (-1, top);
         while with - without > 1 {
             let middle = without + (with - without) / 2;
-            *(if self.has_move(middle, turn)? { &mut with } else { &mut without }) = middle;
+            *(if self.holds(test, middle, turn)? { &mut with } else { &mut without }) = middle;
         }
         Some(with)
     }
@@ -159,24 +162,26 @@ impl<'a> Probe<'a> {
     /// Adds what the form takes from heaps up to `top`, if each amount needs just `floor` more than itself.
     fn list(&self, top: i64, floor: &mut Option<i64>, takes: &mut Vec<usize>, budget: &Budget) -> Option<()> {
         let (first, next, going) = self.course();
+        // Whether a turn has a move, given that the loop has not stopped before it.
+        let moves = reached(self.form);
         let is_while = matches!(self.form.binders[..], [Binder::While { .. }]);
         // The least heap at which a `while` loop gets this far.
         let (mut turn, mut gate) = (self.value(&first, top, 0)?, 0);
         for turns in 0..top.saturating_mul(2).saturating_add(1 << 16) {
-            if self.value(&going, top, turn)? == 0 {
+            if !self.holds(&going, top, turn)? {
                 return Some(());
             }
-            if is_while && self.value(&going, gate, turn)? == 0 {
-                gate = Probe { moves: going.clone(), ..*self }.threshold(top, turn)?;
+            if is_while && !self.holds(&going, gate, turn)? {
+                gate = self.threshold(&going, top, turn)?;
             }
-            if self.has_move(top, turn)? {
+            if self.holds(&self.form.guard, top, turn)? {
                 let take =
                     top.checked_sub(self.value(&self.form.item[0], top, turn)?).filter(|&take| take > 0)?;
                 let margin = floor
-                    .or_else(|| Some(self.threshold(top, turn)? - take))
+                    .or_else(|| Some(self.threshold(&moves, top, turn)? - take))
                     .filter(|&margin| margin >= 0)?;
                 let least = take.checked_add(*floor.insert(margin))?;
-                if gate > least || !self.has_move(least, turn)? || self.has_move(least - 1, turn)? {
+                if gate > least || !self.holds(&moves, least, turn)? || self.holds(&moves, least - 1, turn)? {
                     return None;
                 }
                 budget.grow(takes, 1).ok()?;

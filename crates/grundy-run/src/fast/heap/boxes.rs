@@ -5,18 +5,19 @@
 
 use std::ops::RangeInclusive;
 
+use grundy_core::Budget;
 use grundy_core::heap::Split;
-use grundy_lang::forms::{Binder, Builtin, Each, Term, Var};
+use grundy_lang::forms::{Binder, Each, Term, Var};
 
 use super::rule::MOST_FORMS;
 use super::{HEAP, Rule, Size};
 use crate::fast::linear::{Bounds, cover, impossible};
-use crate::fast::reading::{on_each_turn, reached, substituted};
+use crate::fast::reading::{cases, opened, reached, substituted};
 
-/// A longer loop is not unrolled, since reading each turn takes a while and cannot be interrupted.
+/// A longer loop is not unrolled, since reading each turn takes a while.
 const MOST_TURNS: Size = 1 << 12;
-/// Larger terms are not split into cases, whose number can double with each choice in them.
-const LARGEST_SPLIT: usize = 32;
+/// Moves that are no box together are tried for each amount that they take, if there are at most this many.
+const MOST_TAKES: Size = 16;
 
 /// The heaps that a move leaves.
 pub(super) const LEFT: [Term; 2] = [Term::Var(Var(u32::MAX - 1)), Term::Var(Var(u32::MAX - 2))];
@@ -65,13 +66,14 @@ pub(super) struct Tail {
 }
 
 impl Boxes {
-    pub fn of(rule: &Rule) -> Option<Self> {
+    /// `None` also if the budget runs out.
+    pub fn of(rule: &Rule, budget: &Budget) -> Option<Self> {
         let mut lowest = 0;
         // If going below 0 opens up moves that go lower still, play may never end.
         for _ in 0..2 {
             let (domain, mut moves) = (Term::Var(HEAP).at_least(lowest), Vec::new());
             for form in &rule.moves {
-                read(form, &domain, &mut moves)?;
+                read(form, &domain, &mut moves, budget)?;
             }
             let least = moves.iter().filter_map(Moves::least_left).fold(lowest.into(), Size::min);
             if least < lowest.into() {
@@ -115,6 +117,7 @@ impl Boxes {
             let amounts = usize::try_from(take.low).ok()?..usize::try_from(take.high + 1).ok()?;
             (amounts.len() < MOST_FORMS).then_some(amounts)
         };
+        let zero_is_idle = !self.moves.iter().any(|moves| moves.heap().contains(0));
         for moves in &self.moves {
             let first = match *moves {
                 _ if !moves.heap().is_endless() => moves.heap().high + 1,
@@ -128,6 +131,13 @@ impl Boxes {
                     let (least, unequal) = (usize::try_from(small.low).ok()?, gap.low == 1);
                     tail.splits.extend(amounts(take)?.map(|take| Split { take, least, unequal }));
                     heap.low.max(take.high + 2 * large.low)
+                }
+                // A heap of 0 with no moves counts for nothing.
+                Moves::Split { heap, take, small: Bounds { high: 0, .. }, large, gap }
+                    if large.is_endless() && gap.is_endless() && zero_is_idle =>
+                {
+                    tail.takes.extend(amounts(take)?);
+                    heap.low.max(take.high + large.low.max(gap.low))
                 }
                 _ => return None,
             };
@@ -166,58 +176,41 @@ impl Moves {
 }
 
 /// Adds the boxes of a form. If it has none as it stands, it is split into cases, or a loop is unrolled.
-fn read(form: &Each<Vec<Term>>, domain: &Term, moves: &mut Vec<Moves>) -> Option<()> {
-    if let Some(boxes) =
-        relation(form).and_then(|relation| boxes(&(domain.clone() & relation), form.item.len()))
-    {
+fn read(form: &Each<Vec<Term>>, domain: &Term, moves: &mut Vec<Moves>, budget: &Budget) -> Option<()> {
+    budget.check().ok()?;
+    let (relation, count) = (relation(form).map(|relation| domain.clone() & relation), form.item.len());
+    if let Some(boxes) = relation.and_then(|it| boxes(&it, count).or_else(|| boxes_by_take(&it, count))) {
         moves.extend(boxes);
         return (moves.len() <= MOST_FORMS).then_some(());
     }
-    if let Some(cases) = cases(form) {
-        return cases.iter().try_for_each(|case| read(case, domain, moves));
+    let is_looped = |term: &Term| form.binders.iter().flat_map(Binder::bound).any(|var| term.mentions(var));
+    if let Some(cases) = cases(form, &is_looped) {
+        return cases.iter().try_for_each(|case| read(case, domain, moves, budget));
     }
     let (at, var, turns) = form.binders.iter().enumerate().find_map(|(at, binder)| {
         let Binder::Range { var, .. } = *binder else { return None };
-        let boxes = cover(&(domain.clone() & reached(form)), &[Term::Var(var)])?;
-        let low = boxes.iter().map(|sides| sides[0].low).min().unwrap_or(1);
-        let high = boxes.iter().map(|sides| sides[0].high).max().unwrap_or(0);
-        (high - low < MOST_TURNS).then_some((at, var, low.try_into().ok()?..=high.try_into().ok()?))
+        Some((at, var, few_values(&(domain.clone() & reached(form)), Term::Var(var), MOST_TURNS)?))
     })?;
     let open = opened(form, at);
-    turns.into_iter().try_for_each(|turn| read(&substituted(&open, var, &Term::Int(turn)), domain, moves))
+    turns
+        .into_iter()
+        .try_for_each(|turn| read(&substituted(&open, var, &Term::Int(turn)), domain, moves, budget))
 }
 
-/// A form for each side of a `min`, `max` or `if` in what a loop leaves.
-fn cases(form: &Each<Vec<Term>>) -> Option<[Each<Vec<Term>>; 2]> {
-    if form.binders.is_empty() || form.item.iter().map(Term::size).sum::<usize>() > LARGEST_SPLIT {
-        return None;
-    }
-    let (choice, [test, then, orelse]) = form.item.iter().find_map(first_choice)?;
-    Some([(test.clone(), then), (!test, orelse)].map(|(test, value)| Each {
-        guard: form.guard.clone() & test,
-        ..form.with(form.item.iter().map(|left| left.replace(choice, &value)).collect())
-    }))
+/// A range of at most `most` values that holds each that a term takes where `condition` holds.
+fn few_values(condition: &Term, term: Term, most: Size) -> Option<RangeInclusive<i64>> {
+    let boxes = cover(condition, &[term])?;
+    let low = boxes.iter().map(|sides| sides[0].low).min().unwrap_or(1);
+    let high = boxes.iter().map(|sides| sides[0].high).max().unwrap_or(0);
+    (high - low < most).then_some(low.try_into().ok()?..=high.try_into().ok()?)
 }
 
-/// A part of a term that is a choice, with its test and its two values.
-fn first_choice(term: &Term) -> Option<(&Term, [Term; 3])> {
-    match term {
-        Term::If(test, then, orelse) => Some((term, [test, then, orelse].map(|part| Term::clone(part)))),
-        Term::Call(builtin @ (Builtin::Min | Builtin::Max), terms) => {
-            let [a, b] = &terms[..] else { return None };
-            let (low, high) = if *builtin == Builtin::Min { (a, b) } else { (b, a) };
-            Some((term, [low.clone().at_most(high.clone()), a.clone(), b.clone()]))
-        }
-        Term::Binary(_, a, b) => first_choice(a).or_else(|| first_choice(b)),
-        _ => None,
-    }
-}
-
-/// The form with one range turned into a guard on its variable.
-fn opened(form: &Each<Vec<Term>>, at: usize) -> Each<Vec<Term>> {
-    let mut open = form.clone();
-    open.guard = on_each_turn(&open.binders.remove(at)) & open.guard;
-    open
+fn boxes_by_take(relation: &Term, heaps_left: usize) -> Option<Vec<Moves>> {
+    let take = LEFT.into_iter().take(heaps_left).fold(Term::Var(HEAP), |take, left| take - left);
+    let amounts =
+        few_values(relation, take.clone(), MOST_TAKES).filter(|amounts| amounts.start() < amounts.end())?;
+    let each = amounts.map(|amount| boxes(&(relation.clone() & take.clone().equals(amount)), heaps_left));
+    Some(each.collect::<Option<Vec<_>>>()?.concat())
 }
 
 /// When the form has a move that leaves [`LEFT`]. Each loop's variable must follow from what is left,

@@ -11,9 +11,8 @@ use grundy_lang::forms::Term;
 use itertools::Itertools;
 
 use super::boxes::{LEFT, Moves};
-use super::{HEAP, Leaves, Listed, Method, Size, Subject, Want, leave_each};
+use super::{Answer, HEAP, Leaves, Listed, Method, Size, Subject, Want, Worth, leave_each};
 use crate::Error;
-use crate::fast::Answer;
 use crate::fast::linear::{Bounds, equivalent};
 use crate::fast::table::Entries;
 use crate::file::GameFile;
@@ -65,7 +64,7 @@ impl Method for Formula {
         let value = match want {
             _ if heap < 0 || (self.misere && self.least > 1) => return Ok(None),
             Want::Outcome | Want::Nimber if heap < SMALLEST_HEAP => return Ok(None),
-            Want::Outcome => Some(u64::from(nimber != Size::from(self.misere))),
+            Want::Outcome => Some(Worth::from(nimber != Size::from(self.misere))),
             Want::Nimber | Want::MisereNim => nimber.try_into().ok(),
         };
         Ok(value.map(|value| Answer { value, theorem: true, path: NAME }))
@@ -76,10 +75,10 @@ impl Method for Formula {
         game: &mut GameFile,
         heap: Size,
         want: Want,
-        target: u64,
+        target: Worth,
         leaves: &mut Leaves,
     ) -> Listed {
-        let target = if want == Want::Outcome { self.misere.into() } else { Size::from(target) };
+        let target = if want == Want::Outcome { self.misere.into() } else { target as Size };
         let above = heap - self.floor;
         let Some(first) = target.checked_mul(self.least).filter(|&first| first < self.period && above > 0)
         else {
@@ -111,6 +110,6 @@ impl Method for Formula {
             entries.extend(heaps.map(|heap| self.nimber(heap) as u32));
         }
         let period = Period { start: self.floor as u64, length: self.period as u64, proved: true };
-        Ok(Some((NAME, if repeats { Entries::Repeating(entries, period) } else { Entries::Listed(entries) })))
+        Ok(Some((NAME, Entries::Wide(entries, repeats.then_some(period)))))
     }
 }

@@ -6,9 +6,8 @@ use grundy_core::{Game, Player};
 use grundy_lang::Value;
 use hashbrown::HashMap;
 
-use super::{Leaves, Listed, Method, Size, Subject, Want};
+use super::{Answer, Leaves, Listed, Method, Size, Subject, Want, Worth};
 use crate::Error;
-use crate::fast::Answer;
 use crate::file::GameFile;
 
 const NAME: &str = "heap by heap";
@@ -19,7 +18,7 @@ struct ByListing {
     /// A position of the game, in which the collection is parameter `slot`.
     position: Vec<Value>,
     slot: usize,
-    nimbers: HashMap<Size, u64>,
+    nimbers: HashMap<Size, Worth>,
     /// The least heap that has been declined. Larger ones are not tried.
     too_large: Size,
 }
@@ -51,12 +50,12 @@ impl ByListing {
         results.into_iter().map(left).collect()
     }
 
-    fn total(&self, heaps: &[Size]) -> Option<u64> {
+    fn total(&self, heaps: &[Size]) -> Option<Worth> {
         heaps.iter().try_fold(0, |total, heap| Some(total ^ self.nimbers.get(heap)?))
     }
 
     /// Depth first with its own stack. Each heap is listed at most twice.
-    fn nimber(&mut self, game: &mut GameFile, heap: Size) -> Result<Option<u64>, Error> {
+    fn nimber(&mut self, game: &mut GameFile, heap: Size) -> Result<Option<Worth>, Error> {
         let (budget, mut stack) = (game.options().budget.clone(), vec![heap]);
         while let Some(&top) = stack.last() {
             if self.nimbers.contains_key(&top) {
@@ -66,11 +65,11 @@ impl ByListing {
             budget.check()?;
             let Some(options) = self.options(game, top)? else { return Ok(None) };
             if let Some(mut values) =
-                options.iter().map(|left| self.total(left)).collect::<Option<Vec<u64>>>()
+                options.iter().map(|left| self.total(left)).collect::<Option<Vec<Worth>>>()
             {
                 values.sort_unstable();
                 self.nimbers
-                    .insert(top, values.into_iter().fold(0, |mex, value| mex + u64::from(value == mex)));
+                    .insert(top, values.into_iter().fold(0, |mex, value| mex + Worth::from(value == mex)));
                 budget.count(1);
                 continue;
             }
@@ -103,7 +102,7 @@ impl Method for ByListing {
         game: &mut GameFile,
         heap: Size,
         _: Want,
-        target: u64,
+        target: Worth,
         leaves: &mut Leaves,
     ) -> Listed {
         for left in self.options(game, heap)?.unwrap_or_default() {

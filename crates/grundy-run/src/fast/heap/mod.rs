@@ -12,11 +12,11 @@ mod sieve;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use grundy_core::{Budget, Limit};
 use grundy_lang::Value;
 
 use self::boxes::Boxes;
 pub(super) use self::rule::{HEAP, Rule};
-use super::Answer;
 use super::table::{Entries, Table};
 use crate::Error;
 use crate::file::GameFile;
@@ -29,6 +29,10 @@ type Recognise = fn(&Subject) -> Option<Box<dyn Method>>;
 
 /// A heap's size. Any that a method is given is far from overflow.
 pub(super) type Size = i128;
+
+/// A nimber, or whatever else is [wanted](Want). It can be as large as a heap.
+pub(super) type Worth = u128;
+pub(super) type Answer = super::Answer<Worth>;
 
 /// What is wanted of a heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +59,7 @@ trait Method: Send {
         game: &mut GameFile,
         heap: Size,
         want: Want,
-        target: u64,
+        target: Worth,
         leaves: &mut Leaves,
     ) -> Listed;
 
@@ -81,17 +85,32 @@ struct Subject<'a> {
 }
 
 /// One kind of heap, with the methods that can solve it.
-pub(super) struct Heap(Vec<Box<dyn Method>>);
+pub(super) struct Heap {
+    methods: Vec<Box<dyn Method>>,
+    /// The largest heap for which the rule is the file's, if there is one.
+    top: Option<Size>,
+}
 
 impl Heap {
-    pub fn new(rule: Option<Rule>, bag: Option<(usize, &[Value])>) -> Self {
-        let boxes = rule.as_ref().and_then(Boxes::of).map(Arc::new);
-        let subject = Subject { rule: rule.map(Arc::new), boxes, bag };
-        Self(METHODS.iter().filter_map(|method| method(&subject)).collect())
+    pub fn new(rule: Option<Rule>, bag: Option<(usize, &[Value])>, budget: &Budget) -> Result<Self, Limit> {
+        let rule = rule.map(Rule::bounded);
+        let boxes = rule.as_ref().and_then(|rule| Boxes::of(rule, budget)).map(Arc::new);
+        budget.check()?;
+        let (top, subject) =
+            (rule.as_ref().and_then(|rule| rule.top), Subject { rule: rule.map(Arc::new), boxes, bag });
+        Ok(Self {
+            methods: METHODS.iter().filter_map(|method| method(&subject)).collect(),
+            top: top.map(Size::from),
+        })
+    }
+
+    fn methods(&mut self, heap: Size) -> impl Iterator<Item = &mut Box<dyn Method>> {
+        let applies = self.top.is_none_or(|top| heap <= top);
+        self.methods.iter_mut().filter(move |_| applies)
     }
 
     pub fn solve(&mut self, game: &mut GameFile, heap: Size, want: Want) -> Result<Option<Answer>, Error> {
-        self.0.iter_mut().find_map(|method| method.solve(game, heap, want).transpose()).transpose()
+        self.methods(heap).find_map(|method| method.solve(game, heap, want).transpose()).transpose()
     }
 
     pub fn moves_to(
@@ -99,10 +118,10 @@ impl Heap {
         game: &mut GameFile,
         heap: Size,
         want: Want,
-        target: u64,
+        target: Worth,
         leaves: &mut Leaves,
     ) -> Result<Option<ControlFlow<()>>, Error> {
-        for method in &mut self.0 {
+        for method in self.methods(heap) {
             if method.solve(game, heap, want)?.is_some() {
                 return method.moves_to(game, heap, want, target, leaves).map(Some);
             }
@@ -112,8 +131,11 @@ impl Heap {
 
     pub fn table(&mut self, game: &GameFile, up_to: u64, nimbers: bool) -> Result<Option<Table>, Error> {
         let want = if nimbers { Want::Nimber } else { Want::Outcome };
-        let found =
-            self.0.iter_mut().find_map(|method| method.table(game, up_to, want).transpose()).transpose()?;
+        let found = self.methods(up_to.into()).find_map(|method| method.table(game, up_to, want).transpose());
+        let mut found = found.transpose()?;
+        if let Some((_, Entries::Wide(_, Some(period)) | Entries::Narrow(_, Some(period)))) = &mut found {
+            period.proved &= self.top.is_none();
+        }
         Ok(found.map(|(path, entries)| Table { path, up_to, dimensions: 1, nimbers, entries }))
     }
 }

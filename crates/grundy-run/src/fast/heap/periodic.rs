@@ -7,9 +7,8 @@ use grundy_core::{Budget, Limit};
 
 use super::boxes::Tail;
 use super::plain::{Plain, list_moves};
-use super::{Leaves, Listed, Method, Size, Subject, Want};
+use super::{Answer, Leaves, Listed, Method, Size, Subject, Want, Worth};
 use crate::Error;
-use crate::fast::Answer;
 use crate::fast::table::Entries;
 use crate::file::GameFile;
 
@@ -58,7 +57,7 @@ impl Periodic {
         Ok(nimbers.map(|nimbers| Sequence::new(&nimbers, takes, splits)))
     }
 
-    fn value(&self, heap: Size) -> Option<u64> {
+    fn value(&self, heap: Size) -> Option<Worth> {
         let (sequence, index) = (self.sequence.as_ref()?, heap - self.small.boxes.lowest);
         let index = match sequence.period() {
             Some(Period { start, length, .. }) if index > start.into() => {
@@ -66,7 +65,7 @@ impl Periodic {
             }
             _ => index,
         };
-        sequence.get(index.try_into().ok()?).map(u64::from)
+        sequence.get(index.try_into().ok()?).map(Worth::from)
     }
 }
 
@@ -96,7 +95,7 @@ impl Method for Periodic {
         game: &mut GameFile,
         heap: Size,
         _: Want,
-        target: u64,
+        target: Worth,
         leaves: &mut Leaves,
     ) -> Listed {
         let period = self.sequence.as_ref().and_then(Sequence::period);
@@ -116,16 +115,19 @@ impl Method for Periodic {
         sequence.extend(up_to.saturating_add(negative + 1), budget)?;
         let period =
             sequence.period().map(|period| Period { start: period.start.saturating_sub(negative), ..period });
-        let count = period.map_or(up_to + 1, |period| period.start + period.length);
-        let mut values = Vec::new();
-        budget.grow(&mut values, count as usize)?;
-        values.extend((0..count).map_while(|heap| sequence.get(negative + heap)).map(u32::from));
-        Ok(Some((
-            self.name(),
-            match period {
-                Some(period) => Entries::Repeating(values, period),
-                None => Entries::Listed(values),
-            },
-        )))
+        let values = match period {
+            Some(Period { start, length, .. }) => {
+                let mut values = Vec::new();
+                budget.grow(&mut values, (start + length) as usize)?;
+                values.extend((0..start + length).map_while(|heap| sequence.get(negative + heap)));
+                values
+            }
+            None => {
+                let mut values = sequence.into_values();
+                values.drain(..negative as usize);
+                values
+            }
+        };
+        Ok(Some((self.name(), Entries::Narrow(values, period))))
     }
 }

@@ -3,14 +3,14 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use grundy_core::heap::Period;
+use grundy_core::heap::{Period, Tally};
 use grundy_core::{Budget, Limit};
 use grundy_lang::forms::Scope;
+use smallvec::SmallVec;
 
 use super::boxes::{Boxes, Run};
-use super::{HEAP, Leaves, Listed, Method, Rule, Size, Subject, Want};
+use super::{Answer, HEAP, Leaves, Listed, Method, Rule, Size, Subject, Want, Worth};
 use crate::Error;
-use crate::fast::Answer;
 use crate::fast::table::Entries;
 use crate::file::GameFile;
 
@@ -19,6 +19,7 @@ const NAME: &str = "a mex table";
 const STEPS_FOR_OUTCOME: Size = 1 << 28;
 const STEPS_FOR_NIMBER: Size = 1 << 40;
 const MOST_HEAPS: Size = 1 << 28;
+const LONG_RUN: Size = Tally::LONG_RUN as Size;
 
 pub(super) struct Plain {
     rule: Arc<Rule>,
@@ -27,6 +28,8 @@ pub(super) struct Plain {
     values: Vec<u32>,
     /// For each value, how many values there were when a heap last had it as an option.
     seen: Vec<usize>,
+    /// The values in the last heap's long runs of options.
+    tally: Tally,
 }
 
 pub(super) fn recognise(subject: &Subject) -> Option<Box<dyn Method>> {
@@ -36,7 +39,7 @@ pub(super) fn recognise(subject: &Subject) -> Option<Box<dyn Method>> {
 impl Plain {
     pub fn new(subject: &Subject) -> Option<Self> {
         let (rule, boxes) = (subject.rule.clone()?, subject.boxes.clone()?);
-        Some(Self { rule, boxes, values: Vec::new(), seen: vec![usize::MAX; 2] })
+        Some(Self { rule, boxes, values: Vec::new(), seen: vec![usize::MAX; 2], tally: Tally::default() })
     }
 
     /// The values of the heaps from the lowest to just below `end`, unless the ending cannot be worked out.
@@ -58,15 +61,18 @@ impl Plain {
     }
 
     fn next_value(&mut self, steps: &mut usize) -> Option<u32> {
-        let Self { rule, boxes, values, seen } = self;
+        let Self { rule, boxes, values, seen, tally } = self;
         let (stamp, lowest) = (values.len(), boxes.lowest);
         let heap = lowest + stamp as Size;
         let slice = |low: Size, high: Size| &values[(low - lowest) as usize..=(high - lowest) as usize];
-        let mut options = 0;
+        let (mut options, mut long) = (0, SmallVec::<[_; 4]>::new());
         boxes.runs(heap, |run| {
             let mut mark = |value: u32| (seen[value as usize], options) = (stamp, options + 1);
             match run {
                 Run::Clear => mark(0),
+                Run::Take(left) if left.end() - left.start() >= LONG_RUN => {
+                    long.push((left.start() - lowest) as usize..(left.end() + 1 - lowest) as usize)
+                }
                 Run::Take(left) if !left.is_empty() => {
                     slice(*left.start(), *left.end()).iter().copied().for_each(mark)
                 }
@@ -80,12 +86,13 @@ impl Plain {
             None::<()>
         });
         *steps += 1 + boxes.moves.len() + options;
-        let mex = seen.iter().take_while(|&&last| last == stamp).count();
+        tally.cover(values, &long);
+        let mex = tally.mex(|value| seen.get(value) == Some(&stamp));
         if mex + 1 == seen.len() {
             // Any xor of two values stays below the last place, which is so never marked.
             seen.resize(2 * mex + 1, usize::MAX);
         }
-        match options {
+        match options + long.len() {
             _ if rule.is_normal() => mex.try_into().ok(),
             0 => Scope::new(&[HEAP], &[i64::try_from(heap).ok()?.into()])
                 .holds(&rule.stuck_wins)
@@ -102,15 +109,17 @@ impl Plain {
         }
         let mut moves = self.boxes.moves.len() as Size;
         let too_many = self.boxes.runs(heap, |run| {
-            if let Run::Take(sizes) | Run::Split { small: sizes, .. } = run {
-                moves += (sizes.end() - sizes.start()).max(0) + 1;
-            }
+            moves += match run {
+                Run::Clear => 0,
+                Run::Take(left) => (left.end() - left.start()).clamp(0, LONG_RUN) + 1,
+                Run::Split { small, .. } => (small.end() - small.start()).max(0) + 1,
+            };
             (moves * heaps > most_steps).then_some(())
         });
         too_many.is_none()
     }
 
-    pub fn value(&self, heap: Size) -> Option<u64> {
+    pub fn value(&self, heap: Size) -> Option<Worth> {
         self.values.get(usize::try_from(heap - self.boxes.lowest).ok()?).map(|&value| value.into())
     }
 
@@ -138,7 +147,7 @@ impl Method for Plain {
         game: &mut GameFile,
         heap: Size,
         _: Want,
-        target: u64,
+        target: Worth,
         leaves: &mut Leaves,
     ) -> Listed {
         list_moves(&self.boxes, &|heap| self.value(heap), None, game, (heap, target), leaves)
@@ -155,17 +164,17 @@ impl Method for Plain {
             return Ok(None);
         }
         let values = self.below(heap + 1, &game.options().budget)?;
-        Ok(values.map(|values| (NAME, Entries::Listed(values[negative..].to_vec()))))
+        Ok(values.map(|values| (NAME, Entries::Wide(values[negative..].to_vec(), None))))
     }
 }
 
 /// Lists the moves from `heap` to the value `target`, given the `value` of each smaller heap.
 pub(super) fn list_moves(
     boxes: &Boxes,
-    value: &dyn Fn(Size) -> Option<u64>,
+    value: &dyn Fn(Size) -> Option<Worth>,
     period: Option<Period>,
     game: &mut GameFile,
-    (heap, target): (Size, u64),
+    (heap, target): (Size, Worth),
     leaves: &mut Leaves,
 ) -> Listed {
     let mut offer = |left: &[Size]| {

@@ -4,7 +4,7 @@ use grundy_lang::Value;
 use grundy_lang::forms::{Binder, Each, Term, Var};
 use itertools::Itertools;
 
-use crate::fast::linear::impossible;
+use crate::fast::linear::{cover, impossible};
 use crate::fast::reading::{parameter, reached, rewritten, substituted};
 
 /// The size of the heap.
@@ -23,6 +23,8 @@ pub(in crate::fast) struct Rule {
     pub stuck_wins: Term,
     pub misere: bool,
     pub has_ending: bool,
+    /// Larger heaps may meet a hazard, and are not spoken of.
+    pub top: Option<i64>,
 }
 
 impl Rule {
@@ -32,7 +34,23 @@ impl Rule {
 
     /// Whether no heap of which `domain` holds can meet a hazard.
     pub fn is_safe(&self, domain: &Term) -> bool {
-        self.hazards.iter().all(|hazard| impossible(&(domain.clone() & reached(hazard))))
+        !self.hazards.iter().any(|hazard| self.may_meet(hazard, domain))
+    }
+
+    pub fn may_meet(&self, hazard: &Each<Vec<Term>>, domain: &Term) -> bool {
+        let is_low = self.top.map_or(Term::Bool(true), |top| Term::Var(HEAP).at_most(top));
+        !impossible(&(domain.clone() & is_low & reached(hazard)))
+    }
+
+    /// The rule for heaps below any hazard that only large ones meet, such as a float that is no longer exact.
+    pub fn bounded(self) -> Self {
+        const LARGE: i64 = 1 << 16;
+        let least = |hazard| {
+            let boxes = cover(&(Term::Var(HEAP).at_least(0) & reached(hazard)), &[Term::Var(HEAP)])?;
+            let least = boxes.iter().map(|sides| sides[0].low).min()?;
+            Some(i64::try_from(least).unwrap_or(i64::MAX)).filter(|&least| least >= LARGE)
+        };
+        Self { top: self.hazards.iter().filter_map(least).min().map(|least| least - 1), ..self }
     }
 
     /// The rule when the parameters that never change have these values.

@@ -2,12 +2,12 @@
 
 use grundy_core::heap::{Losses, Sequence};
 use grundy_core::{Budget, Limit};
-use grundy_lang::forms::{Each, Term};
+use grundy_lang::forms::{Binder, Each, Term};
 
 use super::amounts::{Amounts, by_amount};
-use super::{HEAP, Leaves, Listed, Method, Size, Subject, Want, leave_each};
+use super::{Answer, HEAP, Leaves, Listed, Method, Size, Subject, Want, Worth, leave_each};
 use crate::Error;
-use crate::fast::Answer;
+use crate::fast::linear::impossible;
 use crate::fast::table::Entries;
 use crate::file::GameFile;
 
@@ -29,9 +29,26 @@ struct Sieve {
 
 pub(super) fn recognise(subject: &Subject) -> Option<Box<dyn Method>> {
     let domain = Term::Var(HEAP).at_least(0) & Term::Var(HEAP).at_most(MOST_FOR_TABLE);
-    let rule = subject.rule.as_ref().filter(|rule| !rule.has_ending && rule.is_safe(&domain))?;
+    let rule = subject.rule.as_ref().filter(|rule| !rule.has_ending)?;
     let forms = rule.moves.iter().map(by_amount).collect::<Option<_>>()?;
+    // Listing the amounts shows that no move leaves a negative heap.
+    let is_ruled_out = |hazard| {
+        !rule.may_meet(hazard, &domain) || rule.moves.iter().any(|form| is_negative_heap(hazard, form))
+    };
+    if !rule.hazards.iter().all(is_ruled_out) {
+        return None;
+    }
     Some(Box::new(Sieve { forms, misere: rule.misere, declined: false, outcomes: None, nimbers: None }))
+}
+
+/// Whether a hazard is met only where this form leaves a negative heap.
+fn is_negative_heap(hazard: &Each<Vec<Term>>, form: &Each<Vec<Term>>) -> bool {
+    let [theirs, ours] =
+        [hazard, form].map(|each| Vec::from_iter(each.binders.iter().flat_map(Binder::bound)));
+    let name = |var| theirs.iter().zip(&ours).find(|(old, _)| **old == var).map_or(var, |(_, new)| *new);
+    let binders = hazard.binders.iter().map(|binder| binder.map(&name, &mut |term| term.rename(&name)));
+    let is_negative = form.guard.clone() & form.item[0].clone().below(0);
+    binders.eq(form.binders.iter().cloned()) && impossible(&(hazard.guard.rename(&name) & !is_negative))
 }
 
 impl Sieve {
@@ -67,12 +84,12 @@ impl Sieve {
         Ok(Some((amounts, sequence)))
     }
 
-    fn value(&self, heap: Size, want: Want) -> Option<u64> {
+    fn value(&self, heap: Size, want: Want) -> Option<Worth> {
         let amounts = self.listed(want).filter(|amounts| (0..=amounts.top.into()).contains(&heap))?;
         let Some(above) = (heap as usize).checked_sub(amounts.floor) else { return Some(self.misere.into()) };
         match want {
-            Want::Outcome => self.outcomes.as_ref()?.1.is_lost(above).map(|lost| u64::from(!lost)),
-            _ => self.nimbers.as_ref()?.1.get(above as u64).map(u64::from),
+            Want::Outcome => self.outcomes.as_ref()?.1.is_lost(above).map(|lost| Worth::from(!lost)),
+            _ => self.nimbers.as_ref()?.1.get(above as u64).map(Worth::from),
         }
     }
 
@@ -106,7 +123,7 @@ impl Method for Sieve {
         game: &mut GameFile,
         heap: Size,
         want: Want,
-        target: u64,
+        target: Worth,
         leaves: &mut Leaves,
     ) -> Listed {
         let options = self.listed(want).into_iter().flat_map(|Amounts { takes, floor, .. }| {
@@ -132,7 +149,7 @@ impl Method for Sieve {
         let mut nimbers = Vec::new();
         budget.grow(&mut nimbers, amounts.floor + amounts.heaps())?;
         nimbers.resize(amounts.floor, 0);
-        nimbers.extend((0..amounts.heaps() as u64).map_while(|heap| sequence.get(heap)).map(u32::from));
-        Ok(Some((FOR_NIMBERS, Entries::Listed(nimbers))))
+        nimbers.extend((0..amounts.heaps() as u64).map_while(|heap| sequence.get(heap)));
+        Ok(Some((FOR_NIMBERS, Entries::Narrow(nimbers, None))))
     }
 }

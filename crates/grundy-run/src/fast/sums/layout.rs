@@ -1,13 +1,13 @@
 //! Which parameters of a position hold independent heaps, and how each of those moves.
 
-use grundy_lang::forms::{Argument, Binder, Each, Ending, Form, Term, Var};
+use grundy_lang::forms::{Argument, Binder, Each, Ending, Form, Splice, Term, Var};
 use grundy_lang::{Annotation, Entry};
 use itertools::Itertools;
 
 use super::picked::is_heap_by_heap;
 use crate::fast::heap::{HEAP, Rule};
 use crate::fast::linear::impossible;
-use crate::fast::reading::{Forms, is_unchanged, parameter, rewritten, substituted};
+use crate::fast::reading::{Forms, is_unchanged, parameter, reached, rewritten, substituted};
 use crate::file::GameFile;
 
 /// A parameter that moves change.
@@ -16,6 +16,17 @@ pub(super) struct Slot {
     pub holds: Holds,
     /// The moves of one of its heaps, unless a move leaves a number of heaps that is not fixed.
     pub rule: Option<Rule>,
+    /// For a row, how to lay out what a move leaves, if that is known.
+    pub order: Option<RowOrder>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct RowOrder {
+    pub splice: Splice,
+    /// Whether a heap that is emptied is left out, where the rule has a heap of 0.
+    pub drops_emptied: bool,
+    /// Whether a move may also leave out other heaps that are not positive.
+    pub filters: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +34,7 @@ pub(super) enum Holds {
     /// An `int`. If it is the only slot, a move may leave several positions.
     One,
     Heaps,
-    /// A tuple or a list, whose order the forms do not tell.
+    /// A tuple or a list.
     Row,
 }
 
@@ -47,6 +58,7 @@ pub(super) fn picked_slot(game: &GameFile) -> Option<Slot> {
         index: 0,
         holds,
         rule: None,
+        order: None,
     })
 }
 
@@ -77,11 +89,52 @@ pub(super) fn slots(forms: &Forms) -> Option<Vec<Slot>> {
         if !is_whole && (forms.ending.is_some() || own.clone().any(|form| form.single().is_none())) {
             return None;
         }
-        let moves: Vec<_> = own.map(read).collect::<Option<_>>()?;
-        let moves = moves.iter().map(|form| with_fixed_parts(form, holds)).collect::<Option<Vec<_>>>();
-        Some(Slot { index, holds, rule: moves.map(|moves| rule(forms, index, holds, moves.concat())) })
+        let moves: Vec<_> = own.clone().map(read).collect::<Option<_>>()?;
+        let moves =
+            moves.iter().map(with_fixed_parts).collect::<Option<Vec<_>>>().map(|moves| moves.concat());
+        let filters = own
+            .flat_map(Form::single)
+            .any(|part| matches!(&part[index], Argument::Bag { whole, .. } if whole.is_empty()));
+        Slot::new(forms, index, holds, moves, filters)
     };
     changing.iter().map(slot).collect()
+}
+
+impl Slot {
+    fn new(
+        forms: &Forms,
+        index: usize,
+        holds: Holds,
+        moves: Option<Vec<Each<Vec<Term>>>>,
+        filters: bool,
+    ) -> Option<Self> {
+        let Some(mut moves) = moves else {
+            return (!filters).then_some(Self { index, holds, rule: None, order: None });
+        };
+        let is_emptied = moves.iter().any(|form| form.item.is_empty());
+        let never = |test: &dyn Fn(&[Term]) -> Term| {
+            moves.iter().all(|form| impossible(&(reached(form) & test(&form.item))))
+        };
+        // A heap that has no moves is as good as none.
+        let zero_is_idle = holds == Holds::Heaps
+            || (holds == Holds::Row && (is_emptied || filters) && never(&|_| Term::Var(HEAP).at_most(0)));
+        if filters && !zero_is_idle {
+            return None;
+        }
+        let drops_emptied = is_emptied && zero_is_idle;
+        let is_known = |splice: &Splice| {
+            let is_sorted = matches!(splice, Splice::Ascending | Splice::Descending);
+            holds == Holds::Row
+                && (is_sorted || moves.iter().all(|form| form.item.len() < 2))
+                && (!drops_emptied
+                    || never(&|left| Term::any(left.iter().map(|heap| heap.clone().equals(0)))))
+        };
+        let order = forms.splice.filter(is_known).map(|splice| RowOrder { splice, drops_emptied, filters });
+        for form in moves.iter_mut().filter(|form| drops_emptied && form.item.is_empty()) {
+            form.item.push(0.into());
+        }
+        Some(Self { index, holds, rule: Some(rule(forms, index, holds, moves)), order })
+    }
 }
 
 /// The moves of a heap, where each leaves the heaps of all its inner loops.
@@ -112,7 +165,20 @@ fn picked_heap(form: &Form, index: usize, holds: Holds) -> Option<HeapForm> {
     let Argument::Bag { whole, items } = &form.single()?[index] else { return None };
     let mut form = form.each.with(items.clone());
     let (item, rest) = take_pick(&mut form, parameter(index), holds)?;
-    (*whole == [rest] && !mentions(&form, rest)).then(|| about(&form, item))
+    let is_kept = match form.item.iter().position(|left| keeps_positive(left, rest)) {
+        Some(at) if whole.is_empty() => {
+            form.item.remove(at);
+            true
+        }
+        _ => *whole == [rest],
+    };
+    (is_kept && !mentions(&form, rest)).then(|| about(&form, item))
+}
+
+/// Whether these are some of the heaps of `rest`, and among them all that are positive.
+fn keeps_positive(left: &Each<Term>, rest: Var) -> bool {
+    matches!(left.binders[..], [Binder::Pick { item, from, .. }]
+        if from == rest && left.item == Term::Var(item) && impossible(&(Term::Var(item).above(0) & !left.guard.clone())))
 }
 
 /// Takes out the loop that picks a heap of `bag`, and gives its variables.
@@ -130,7 +196,7 @@ fn take_pick<T>(each: &mut Each<T>, bag: Var, holds: Holds) -> Option<(Var, Var)
 }
 
 /// Forms that each leave a fixed list of heaps: one for each choice among those that are only sometimes left.
-fn with_fixed_parts(form: &HeapForm, holds: Holds) -> Option<Vec<Each<Vec<Term>>>> {
+fn with_fixed_parts(form: &HeapForm) -> Option<Vec<Each<Vec<Term>>>> {
     const MOST_PARTS: usize = 4;
     if form.item.len() > MOST_PARTS || form.item.iter().any(|left| !left.binders.is_empty()) {
         return None;
@@ -145,9 +211,6 @@ fn with_fixed_parts(form: &HeapForm, holds: Holds) -> Option<Vec<Each<Vec<Term>>
             [with, Each { guard: case.guard & !left.guard.clone(), ..case }]
         });
         cases = both.filter(|case| case.guard != Term::Bool(false)).collect();
-    }
-    for case in cases.iter_mut().filter(|case| holds == Holds::Heaps && case.item.is_empty()) {
-        case.item.push(0.into());
     }
     Some(cases)
 }
@@ -171,5 +234,5 @@ fn rule(forms: &Forms, index: usize, holds: Holds, mut moves: Vec<Each<Vec<Term>
         hazards.push(Each { guard: draw, ..Each::one(Vec::new()) });
         stuck_wins = win | (stuck_wins & !loss);
     }
-    Rule { moves, hazards, stuck_wins, misere: forms.misere, has_ending: forms.ending.is_some() }
+    Rule { moves, hazards, stuck_wins, misere: forms.misere, has_ending: forms.ending.is_some(), top: None }
 }

@@ -8,12 +8,14 @@ mod picked;
 
 use std::ops::ControlFlow;
 
+use grundy_core::{Budget, Limit};
+use grundy_lang::forms::Splice;
 use grundy_lang::{Entry, Value};
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigInt;
 
-use self::layout::{Holds, Slot};
-use super::heap::{Heap, Size, Want};
+use self::layout::{Holds, RowOrder, Slot};
+use super::heap::{Heap, Size, Want, Worth};
 use super::linear::Bounds;
 use super::reading::Forms;
 use super::{Answer, Moved, Parts, Path, Table};
@@ -37,6 +39,8 @@ struct Sums {
 struct Place {
     part: usize,
     slot: usize,
+    /// Its index in the slot.
+    at: usize,
     kind: usize,
     size: Size,
 }
@@ -44,9 +48,9 @@ struct Place {
 /// The value of each heap of a position, and of their sum.
 struct Solved {
     want: Want,
-    heaps: Vec<(Place, u64)>,
+    heaps: Vec<(Place, Worth)>,
     /// The heaps' values joined by xor. It rests on a theorem if any of them does.
-    total: Answer,
+    total: Answer<Worth>,
     /// How many values are above 1.
     large: usize,
 }
@@ -72,21 +76,23 @@ fn value_of(size: Size) -> Value {
 
 impl Sums {
     /// Where the kinds of heap of this position begin in `kinds`.
-    fn kinds_of(&mut self, position: &[Value]) -> usize {
+    fn kinds_of(&mut self, position: &[Value], budget: &Budget) -> Result<usize, Limit> {
         let is_fixed = |index| self.slots.iter().all(|slot| slot.index != index);
-        let fixed = position
+        let fixed: Vec<_> = position
             .iter()
             .enumerate()
             .map(|(index, value)| is_fixed(index).then(|| value.clone()))
             .collect();
-        *self.known.entry(fixed).or_insert_with_key(|fixed| {
-            self.kinds.extend(self.slots.iter().map(|slot| {
-                let bag =
-                    (slot.holds != Holds::One && self.slots.len() == 1).then_some((slot.index, position));
-                Heap::new(slot.rule.as_ref().and_then(|rule| rule.given(fixed)), bag)
-            }));
-            self.kinds.len() - self.slots.len()
-        })
+        if let Some(&first) = self.known.get(&fixed) {
+            return Ok(first);
+        }
+        let first = self.kinds.len();
+        for slot in &self.slots {
+            let bag = (slot.holds != Holds::One && self.slots.len() == 1).then_some((slot.index, position));
+            self.kinds.push(Heap::new(slot.rule.as_ref().and_then(|rule| rule.given(&fixed)), bag, budget)?);
+        }
+        self.known.insert(fixed, first);
+        Ok(first)
     }
 
     fn heaps(&mut self, game: &mut GameFile, parts: &Parts, nimber: bool) -> Result<Option<Solved>, Error> {
@@ -110,18 +116,15 @@ impl Sums {
         let total = Answer { value: 0, theorem: false, path: "heap by heap" };
         let mut solved = Solved { want, heaps: Vec::new(), total, large: 0 };
         for (part, position) in parts.iter().enumerate() {
-            let (known, first) = (self.kinds.len(), self.kinds_of(position));
-            if first == known {
-                game.options().budget.check()?;
-            }
+            let first = self.kinds_of(position, &game.options().budget)?;
             for slot in 0..self.slots.len() {
                 let Some(sizes) = sizes(position, &self.slots[slot]) else { return Ok(None) };
                 // The largest goes first: it is the likeliest to be declined, and its table serves the rest.
-                for size in sizes.into_iter().rev() {
+                for (at, size) in sizes.into_iter().enumerate().rev() {
                     let Some(answer) = self.kinds[first + slot].solve(game, size, want)? else {
                         return Ok(None);
                     };
-                    solved.add(Place { part, slot, kind: first + slot, size }, answer);
+                    solved.add(Place { part, slot, at, kind: first + slot, size }, answer);
                 }
             }
         }
@@ -130,7 +133,7 @@ impl Sums {
 }
 
 impl Solved {
-    fn add(&mut self, place: Place, answer: Answer) {
+    fn add(&mut self, place: Place, answer: Answer<Worth>) {
         if self.heaps.is_empty() || (answer.theorem && !self.total.theorem) {
             self.total = Answer { value: self.total.value, ..answer };
         }
@@ -140,34 +143,65 @@ impl Solved {
     }
 
     /// What the xor must be for the sum to be lost, when this many values are above 1.
-    fn losing_total(&self, large: usize) -> u64 {
-        u64::from(self.want == Want::MisereNim && large == 0)
+    fn losing_total(&self, large: usize) -> Worth {
+        Worth::from(self.want == Want::MisereNim && large == 0)
     }
 
     /// The value that a heap must be moved to, for the sum to be lost.
-    fn target(&self, value: u64) -> u64 {
+    fn target(&self, value: Worth) -> Worth {
         self.total.value ^ value ^ self.losing_total(self.large - usize::from(value > 1))
     }
 
-    fn answer(&self) -> Answer {
+    fn answer(&self) -> Answer<Worth> {
         Answer { value: self.total.value ^ self.losing_total(self.large), ..self.total }
     }
 }
 
 impl Slot {
-    /// The positions that are left when this slot's heap of `size` becomes the heaps `left`.
-    fn after(&self, position: &[Value], size: Size, left: &[Size]) -> Vec<Vec<Value>> {
+    /// Whether it is known just what position each move leaves.
+    fn is_laid_out(&self, position: &[Value]) -> bool {
+        let is_positive = |heap: &Value| *heap > Value::Int(0);
+        self.holds != Holds::Row
+            || self.order.is_some_and(|order| {
+                !order.filters
+                    || position[self.index].items().is_some_and(|heaps| heaps.iter().all(is_positive))
+            })
+    }
+
+    /// The positions that are left when this slot's heap `at` an index becomes the heaps `left`.
+    fn after(&self, position: &[Value], at: usize, left: &[Size]) -> Vec<Vec<Value>> {
         let with = |value: Value| [&position[..self.index], &[value], &position[self.index + 1..]].concat();
-        let left = left.iter().map(|&size| value_of(size));
-        let Some(heaps) = position[self.index].items() else { return left.map(with).collect() };
-        let moved = heaps.partition_point(|heap| size_of(heap) < Some(size));
-        vec![with(Value::heaps(heaps[..moved].iter().chain(&heaps[moved + 1..]).cloned().chain(left)))]
+        let is_kept = |&&size: &&Size| size != 0 || !self.order.is_some_and(|order| order.drops_emptied);
+        let left: Vec<Value> = left.iter().filter(is_kept).map(|&size| value_of(size)).collect();
+        let Some(heaps) = position[self.index].items() else { return left.into_iter().map(with).collect() };
+        let (before, after) = (&heaps[..at], &heaps[at + 1..]);
+        let Some(RowOrder { splice, .. }) = self.order else {
+            return vec![with(Value::heaps([before, after, &left].concat()))];
+        };
+        let mut row = match splice {
+            Splice::First => [&left, before, after].concat(),
+            Splice::Last => [before, after, &left].concat(),
+            _ => [before, &left, after].concat(),
+        };
+        match splice {
+            Splice::Ascending => row.sort(),
+            Splice::Descending => row.sort_by(|a, b| b.cmp(a)),
+            _ => {}
+        }
+        vec![with(Value::Row(row))]
     }
 }
 
 impl Path for Sums {
     fn solve(&mut self, game: &mut GameFile, parts: &Parts, nimber: bool) -> Result<Option<Answer>, Error> {
-        Ok(self.heaps(game, parts, nimber)?.map(|solved| solved.answer()))
+        Ok(self.heaps(game, parts, nimber)?.and_then(|solved| {
+            let Answer { value, theorem, path } = solved.answer();
+            Some(Answer {
+                value: (if nimber { value } else { value.min(1) }).try_into().ok()?,
+                theorem,
+                path,
+            })
+        }))
     }
 
     fn winning_moves(
@@ -176,7 +210,7 @@ impl Path for Sums {
         parts: &Parts,
         moved: &mut Moved,
     ) -> Result<Option<()>, Error> {
-        if self.slots.iter().any(|slot| slot.holds == Holds::Row) {
+        if !self.slots.iter().all(|slot| parts.iter().all(|position| slot.is_laid_out(position))) {
             return Ok(None);
         }
         let Some(solved) = self.heaps(game, parts, false)? else { return Ok(None) };
@@ -187,15 +221,15 @@ impl Path for Sums {
         let (sure, others): (Vec<_>, Vec<_>) =
             solved.heaps.iter().partition(|(_, value)| solved.target(*value) < *value);
         let mut tried = HashSet::new();
-        for &(Place { part, slot, kind, size }, value) in sure.into_iter().chain(others) {
+        for &(Place { part, slot, at, kind, size }, value) in sure.into_iter().chain(others) {
             let slot = &self.slots[slot];
-            // Equal heaps have the same moves, if they are in one collection or are whole positions.
+            // Equal heaps have the same moves, if they are in one `Heaps` or are whole positions.
             let is_whole = slot.holds == Holds::One && self.slots.len() == 1;
-            if !tried.insert((kind, size, if is_whole { 0 } else { part })) {
+            if slot.holds != Holds::Row && !tried.insert((kind, size, if is_whole { 0 } else { part })) {
                 continue;
             }
             let leaves = &mut |game: &mut GameFile, left: &[Size]| {
-                moved(game, part, &slot.after(&parts[part], size, left))
+                moved(game, part, &slot.after(&parts[part], at, left))
             };
             match self.kinds[kind].moves_to(game, size, solved.want, solved.target(value), leaves)? {
                 Some(ControlFlow::Continue(())) => game.options().budget.check()?,
@@ -209,7 +243,7 @@ impl Path for Sums {
         if game.contract().position.len() != 1 || self.slots[0].holds != Holds::One || up_to == u64::MAX {
             return Ok(None);
         }
-        let kind = self.kinds_of(&[Value::Int(0)]);
+        let kind = self.kinds_of(&[Value::Int(0)], &game.options().budget)?;
         self.kinds[kind].table(game, up_to, nimbers)
     }
 }

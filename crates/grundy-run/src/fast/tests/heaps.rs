@@ -157,6 +157,59 @@ fn errors_draws_and_endless_play_are_left_to_search() {
 }
 
 #[test]
+fn other_linear_moves_get_a_mex_table() {
+    let mut rng = seeded(13);
+    for _ in 0..20 {
+        let [a, b, c] = [(); 3].map(|()| rng.random_range(1..30));
+        let endless =
+            [format!("yield from range({b}, n - {a})"), format!("if n > {b}: yield from range(n - {a})")];
+        let extra = one_of(&mut rng, &["pass".to_owned(), splits(&mut seeded(c)), takes(&mut seeded(c))]);
+        let settings = if extra.contains("Sum") { "" } else { one_of(&mut rng, &["", "MISERE = True"]) };
+        let body = format!("if n > {c}: yield 0\n {}\n {extra}", one_of(&mut rng, &endless));
+        let mut twins = one_heap(settings, &body);
+        assert!(agree(&mut twins, 1000).is_some(), "{}", twins.code);
+    }
+}
+
+#[test]
+fn any_amount_between_two_bounds_gets_the_closed_form() {
+    let mut rng = seeded(14);
+    for _ in 0..15 {
+        let (least, gap, floor) = (rng.random_range(1..6), rng.random_range(0..40), rng.random_range(0..4));
+        let body = format!("yield from range(max({floor}, n - {}), n - {least} + 1)", least + gap);
+        assert_eq!(agree(&mut one_heap("", &body), HUGE), FORMULA, "{body}");
+        for extra in
+            [format!("if n > {gap}: yield n - {}", least + gap + 2), "if n == 125: yield 0".to_owned()]
+        {
+            assert_eq!(agree(&mut one_heap("", &format!("{body}\n {extra}")), HUGE), PERIOD, "{body}");
+        }
+    }
+}
+
+#[test]
+fn a_hazard_that_only_large_heaps_meet_bounds_the_path() {
+    let mut twins = one_heap("", "assert n < 10**9\n if n > 0: yield n - 1");
+    assert!(twins.outcome(&[ints(&[999_999_999])]).is_some());
+    assert_eq!(twins.outcome(&[ints(&[1_000_000_000])]), None);
+    assert!(!twins.fast.table(&mut twins.game, 100, true).unwrap().unwrap().period().unwrap().proved);
+}
+
+#[test]
+fn a_collection_that_the_module_builds_is_used_only_if_nothing_can_change_it() {
+    let moves = "yield from (n - k for k in A if k <= n)";
+    let built = "A = []\nfor i in range(1, 200, 90): A.append(i)\n";
+    assert_eq!(agree(&mut one_heap(built, moves), HUGE), PERIOD);
+    for more in [
+        "def grow(): A.append(2)",
+        "B = A\ndef grow(): B.append(2)",
+        "B = [A]\ndef grow():\n for a in B: a.append(2)",
+        "f = g = lambda: A.append(2)\ndef grow(): f()",
+    ] {
+        assert_eq!(one_heap(&format!("{built}{more}"), moves).outcome(&[ints(&[HUGE])]), None, "{more}");
+    }
+}
+
+#[test]
 fn a_late_exception_delays_the_period() {
     let mut twins = one_heap("", "if n > 0: yield n - 1\n if n == 5000: yield n - 2");
     assert!(!twins.fast.table(&mut twins.game, 4000, true).unwrap().unwrap().period().unwrap().proved);

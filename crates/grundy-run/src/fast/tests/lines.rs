@@ -36,16 +36,34 @@ fn slides_get_line_bitsets_however_they_are_spelled() {
 }
 
 #[test]
+fn a_move_may_swap_the_numbers_only_if_the_lines_are_symmetric() {
+    let mut rng = seeded(12);
+    for round in 0..16 {
+        let [p, q] = [(); 2].map(|()| rng.random_range(1..4));
+        let mirrored = if round % 2 == 0 { format!(", ({q}, {p})") } else { String::new() };
+        let left = one_of(&mut rng, &["sorted((x, y))", "y, x", "max(x, y), min(x, y)"]);
+        let mut twins = Twins::new(&format!(
+            "def moves(a, b):\n for p, q in (1, 0), (0, 1), ({p}, {q}){mirrored}:\n  x, y = a - p, b - q\n  \
+             while x >= 0 and y >= 0:\n   yield {left}\n   x, y = x - p, y - q"
+        ));
+        let is_taken = twins.agree_on_table(11, true) == Some("line bitsets");
+        assert_eq!(is_taken, p == q || round % 2 == 0, "{}", twins.code);
+        twins.agree_on(&[ints(&[13, 6])]);
+    }
+}
+
+#[test]
 fn near_misses_do_not_get_line_bitsets() {
     let extras = [
-        ("", "if a >= 1 and b >= 2: yield a - 1, b - 2"),
+        ("", "if a >= 1 and b >= 5: yield a - 1, b - 5"),
+        ("", "if a == 61 and b: yield a - 1, b - 1 - a % 2"),
         ("", "for k in range(1, min(a, b // 5, 2) + 1): yield a - k, b - 5 * k"),
         ("", "for k in range(2, min(a, b // 5) + 1): yield a - k, b - 5 * k"),
         ("", "for k in range(1, min(a, b // 5)): yield a - k, b - 5 * k"),
         ("", "if a % 2:\n  for k in range(1, min(a, b // 5) + 1): yield a - k, b - 5 * k"),
         ("", "for k in range(1, min(a, b) + 1): yield a - k, b - k + 1"),
         ("", "for k in range(1, a + 1): yield a - k, b + k"),
-        ("", "for x in range(a): yield b, x"),
+        ("", "for x in range(a): yield b // 2, x"),
         ("MISERE = True", "pass"),
         ("def ending(a, b): return WIN if a == b else None", "pass"),
     ];

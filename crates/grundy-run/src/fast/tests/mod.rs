@@ -1,9 +1,11 @@
 //! Each path against plain search, on random games of its shape and on near misses.
 
 mod dense;
+mod forms;
 mod heaps;
 mod linear;
 mod lines;
+mod spellings;
 mod sums;
 
 use std::collections::BTreeSet;
@@ -21,7 +23,8 @@ use super::{Fast, Known};
 use crate::file::{GameFile, Options, Position};
 
 const IMPORTS: &str = "from grundy import DRAW, LOSS, WIN, Heaps, Sum, divisors, is_prime, pick\n\
-                       from itertools import count\nfrom math import isqrt\n";
+                       from itertools import combinations, count, product, repeat, takewhile\n\
+                       import copy, math\nfrom math import isqrt, sqrt\n";
 const HUGE: i64 = 10i64.pow(18);
 
 fn seeded(seed: u64) -> ChaCha8Rng {
@@ -129,8 +132,16 @@ impl Twins {
         };
         assert!(!table.is_whole() || table.summary() == summary, "{summary:?} in\n{}", self.code);
         if let Some(period) = table.period() {
-            let tail = &values[period.start as usize..];
-            assert!(tail.iter().zip(&tail[period.length as usize..]).all(|(a, b)| a == b), "{}", self.code);
+            let repeats = |start: u64, length: u64| {
+                let tail = &values[start as usize..];
+                tail.iter().zip(&tail[length as usize..]).all(|(a, b)| a == b)
+            };
+            let (start, length) = (period.start, period.length);
+            assert!(repeats(start, length), "{}", self.code);
+            if start + 2 * length <= up_to as u64 {
+                let is_least = (1..length).all(|shorter| !repeats(start, shorter));
+                assert!(is_least && (start == 0 || !repeats(start - 1, length)), "{}", self.code);
+            }
         }
         assert_eq!(table.outcome(&ints(&vec![up_to + 1; dimensions])), None);
         self.fast.path()

@@ -115,6 +115,28 @@ fn parameters_that_never_change_choose_the_game() {
 }
 
 #[test]
+fn a_row_of_large_heaps_gets_its_winning_move_in_the_order_that_the_file_gives() {
+    let (a, b) = (1 << 40, (1 << 41) + 5);
+    for (left, expected) in [
+        ("h[:i] + [k] + h[i + 1:]", [3, a + 3, a]),
+        ("h[:i] + h[i + 1:] + [k]", [3, a, a + 3]),
+        ("sorted(h[:i] + [k] + h[i + 1:], reverse=True)", [a + 3, a, 3]),
+    ] {
+        let code = format!(
+            "def moves(h: list[int]):\n for i, x in enumerate(h):\n  for k in range(x): yield {left}"
+        );
+        let moves = Twins::new(&code).moves(&[vec![Value::Row(ints(&[3, b, a]))]]);
+        assert_eq!(moves, [[[Value::Row(ints(&expected))]]]);
+    }
+}
+
+#[test]
+fn a_nim_heap_may_pass_64_bits() {
+    let heaps = Value::heaps([(num_bigint::BigInt::from(1) << 64u32).into(), 1.into()]);
+    assert_eq!(on_heaps("", NIM[0]).moves(&[vec![heaps]]), [[self::heaps(&[1, 1])]]);
+}
+
+#[test]
 fn many_large_nim_heaps_have_a_winning_move() {
     let mut rng = seeded(9);
     let sizes = (0..100_000).map(|_| rng.random_range(1..=1_000_000_000)).collect_vec();
