@@ -128,6 +128,16 @@ def uva(cases: int) -> Row:
     )
 
 
+def uva_from_own_file(row: Row) -> Row:
+    """One added comment makes the file a stranger's, whose rule is tried against search before it is used."""
+
+    def make(bench: Bench) -> Job:
+        text = bench.run([bench.grundy, "show", "alice-and-bob"]).stdout
+        return replace(row.ours(bench), command=[bench.grundy, "judge", bench.file("own.py", f"{text}#\n")])
+
+    return replace(row, name="UVa 1500, from one's own file", ours=make, ratio=None, megabytes=None)
+
+
 def with_z3(maker: Maker) -> Maker:
     def make(bench: Bench) -> Job:
         bench.python()
@@ -233,6 +243,7 @@ RACES = [
     igsolve("Cram 5×8", "solve cram 5 8 --value", "--tt hash-map cram -r 5 -c 8", "1"),
     igsolve("Chomp 12×12", "solve chomp 12 12 --value", "chomp -r 12 -c 12", "41"),
     uva(4000),
+    uva_from_own_file(uva(4000)),
     Row(
         "Python engine, blackboard",
         grundy("table alice-and-bob --up-to 35 --summary --engine python", "second_wins"),

@@ -235,8 +235,7 @@ impl Answerer {
 
 /// Whether this is, letter for letter, a file of the catalogue whose rule the tests prove.
 fn is_proved(text: &str) -> bool {
-    crate::game::catalogue::games()
-        .any(|game| game.text == text && text.lines().any(|line| line.starts_with("# Proved")))
+    crate::game::catalogue::games().any(|game| game.text == text && game.is_proved())
 }
 
 fn search(analyst: &mut Analyst, inputs: &[Value]) -> Result<Answer, Error> {

@@ -25,10 +25,9 @@ pub fn run(_: &Args, session: &Session) -> Result<Exit, Failure> {
     for game in catalogue::games() {
         let module = parse::parse(Source::new(game.name, game.text))?;
         let summary = module.docstring.iter().flat_map(|text| text.trim().lines().next()).join("");
-        // The tests prove each rule that has this label.
-        let proved = game.text.lines().any(|line| line.starts_with("# Proved"));
-        let rule =
-            module.function(Entry::FirstWins.name()).map(|_| if proved { "proved" } else { "checked" });
+        let rule = module
+            .function(Entry::FirstWins.name())
+            .map(|_| if game.is_proved() { "proved" } else { "checked" });
         if !session.json() {
             writeln!(Out, "{:width$}  {:7}  {summary}", game.name, rule.unwrap_or("-"))?;
         }

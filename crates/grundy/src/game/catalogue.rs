@@ -9,6 +9,13 @@ pub struct Listed {
     pub text: &'static str,
 }
 
+impl Listed {
+    /// Whether its rule has the label for which the tests prove it.
+    pub fn is_proved(self) -> bool {
+        self.text.lines().any(|line| line.starts_with("# Proved"))
+    }
+}
+
 pub fn games() -> impl Iterator<Item = Listed> {
     GAMES.iter().map(|&(name, text)| Listed { name, text })
 }
