@@ -201,12 +201,18 @@ impl<'a> Codegen<'a> {
         self.builder.ins().brif(left, after, &[], poll, &[]);
         self.builder.switch_to_block(poll);
         self.builder.set_cold_block(poll);
-        let routine = self.module.declare_func_in_func(self.poll, self.builder.func);
-        self.builder.ins().call(routine, &[self.context]);
+        self.call_own(self.poll, &[self.context]);
         self.coldly(Self::check_status);
         self.reset(self.fuel, FUEL);
         self.builder.ins().jump(after, &[]);
         self.builder.switch_to_block(after);
+    }
+
+    /// Calls by the whole address, since two functions may get pages too far apart for a relative call.
+    fn call_own(&mut self, function: FuncId, arguments: &[Value]) {
+        let callee = self.module.declare_func_in_func(function, self.builder.func);
+        self.builder.func.dfg.ext_funcs[callee].colocated = false;
+        self.builder.ins().call(callee, arguments);
     }
 
     pub fn coldly<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
@@ -380,9 +386,8 @@ impl<'a> Codegen<'a> {
                 self.builder.ins().store(MemFlagsData::trusted(), value, address, *offset);
             }
             Inst::Call(index, words) => {
-                let callee = self.module.declare_func_in_func(self.ids[*index], self.builder.func);
                 let arguments = [vec![self.context], self.words(words)].concat();
-                self.builder.ins().call(callee, &arguments);
+                self.call_own(self.ids[*index], &arguments);
                 self.check_status();
             }
             Inst::Part(words) => {
