@@ -118,7 +118,7 @@ pub trait Game {
         sink: &mut impl FnMut(Move<'_, Self::Position>) -> ControlFlow<()>,
     ) -> Result<(), Self::Error>;
 
-    /// A quicker [`Game::moves`] for when all are wanted: appends what they leave to the empty `options`.
+    /// A quicker [`Game::moves`] for when all are wanted: appends what they leave to `options`.
     ///
     /// It may decline, by giving false, and must if a move leaves a sum or earns points.
     #[doc(hidden)]

@@ -176,7 +176,7 @@ impl<P: Clone + Eq + Hash> Couples<P> {
     ) -> Result<(), Halt<G::Error>> {
         let Self { frames, options, parts, budget, .. } = self;
         let entry = table.get(&position);
-        if entry == Some(Slot::Open.into()) {
+        if entry == Some(Entry::OPEN) {
             return Err(Halt::Cycle);
         }
         let (seen, first) = (entry.map_or(0, Entry::options), options.len());
@@ -217,7 +217,7 @@ impl<P: Clone + Eq + Hash> Couples<P> {
             return Ok(table.set(&frame.position, Entry::with_options(frame.seen), budget)?);
         }
         budget.grow(frames, 1)?;
-        table.set(&frame.position, Slot::Open.into(), budget)?;
+        table.set(&frame.position, Entry::OPEN, budget)?;
         frames.push(frame);
         Ok(())
     }
@@ -288,7 +288,7 @@ impl Couple {
     #[inline]
     fn refresh<P: Clone + Eq + Hash>(&mut self, parts: &mut [P], table: &Table<P, Entry>) {
         for index in (self.start as usize..self.end as usize).rev() {
-            if let Some(Slot::Known(nimber)) = table.get(&parts[index]).map(Slot::from) {
+            if let Some(Slot::Known(nimber)) = table.get(&parts[index]).map(Slot::<u32>::from) {
                 self.nimber ^= nimber;
                 self.end -= 1;
                 parts.swap(index, self.end as usize);

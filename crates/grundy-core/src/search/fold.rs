@@ -16,6 +16,17 @@ pub(super) enum Slot<V> {
     Known(V),
 }
 
+impl<V> Slot<V> {
+    #[inline]
+    pub fn map<W>(self, change: impl FnOnce(V) -> W) -> Slot<W> {
+        match self {
+            Self::Unknown => Slot::Unknown,
+            Self::Open => Slot::Open,
+            Self::Known(value) => Slot::Known(change(value)),
+        }
+    }
+}
+
 /// A kind of value.
 pub(super) trait Theory {
     type Value: Copy;
@@ -231,20 +242,30 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
         let (parts, left) = (stack.len(), sums.len());
         let (position, most) = (stack[parts - 1].0.clone(), window(round, parts + left).min(1 << 28) * 4);
         let mut frame = Frame { parts: place(parts)?, left: place(left)?, right: 0, round, more: false };
+        options.clear();
         for player in [Player::Left, Player::Right] {
-            frame.right = place(sums.len())?;
+            let waiting = options.len();
+            frame.right = place(sums.len() + waiting)?;
             if frame.more || (player == Player::Right && !T::PARTISAN) {
                 break;
             }
-            options.clear();
-            if game.moves_in_bulk(&position, player, options) {
-                meter.listing(options.len())?;
-                if options.is_empty() {
-                    continue;
-                }
+            let in_bulk = game.moves_in_bulk(&position, player, options);
+            if in_bulk {
+                meter.listing(options.len() - waiting)?;
+            } else {
+                options.truncate(waiting);
+            }
+            // Left's options wait for Right's, so that the cache misses of both overlap.
+            if in_bulk && T::PARTISAN && player == Player::Left {
+                continue;
+            }
+            if !options.is_empty() {
                 take_options(table, theory, options, (stack, sums), budget)?;
+                options.clear();
                 frame.more = stack.len() - parts > most;
                 stack.truncate(parts + most + 1);
+            }
+            if in_bulk || frame.more {
                 continue;
             }
             let mut unsolved = stack.len();

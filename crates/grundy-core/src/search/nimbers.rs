@@ -23,7 +23,7 @@ pub(super) struct Entry(NonZeroU32);
 impl Entry {
     const KNOWN: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
     const PARTIAL: NonZeroU32 = NonZeroU32::new(1 << Self::SMALL).unwrap();
-    const OPEN: Self = Self(NonZeroU32::MIN);
+    pub const OPEN: Self = Self(NonZeroU32::MIN);
     /// The nimbers below this fit a partial entry.
     pub const SMALL: u32 = 30;
 

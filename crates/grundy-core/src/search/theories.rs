@@ -1,12 +1,28 @@
 //! Canonical forms and scores, as values to fold.
 
 use super::fold::{Slot, Theory};
+use super::nimbers::Entry;
 use crate::Stop;
 use crate::value::{Form, Values};
 
+/// A form's place fits the entry of a nimber, which is half the size of a plain slot.
+impl From<Slot<Form>> for Entry {
+    #[inline]
+    fn from(slot: Slot<Form>) -> Self {
+        slot.map(|form| form.0).into()
+    }
+}
+
+impl From<Entry> for Slot<Form> {
+    #[inline]
+    fn from(entry: Entry) -> Self {
+        Slot::<u32>::from(entry).map(Form)
+    }
+}
+
 impl Theory for Values {
     type Value = Form;
-    type Entry = Slot<Form>;
+    type Entry = Entry;
     const PARTISAN: bool = true;
 
     #[inline]

@@ -5,20 +5,39 @@ use super::{Dyadic, Form, Values};
 use crate::Limit;
 use crate::Player::{self, Left, Right};
 
+/// Up to two options in one word.
+#[inline]
+fn packed(options: &[Form]) -> Option<u64> {
+    (options.len() <= 2).then(|| options.iter().fold(0, |all, form| all << 32 | u64::from(form.0 + 1)))
+}
+
 impl Values {
     /// The value of `{left | right}`. The options may come in any order, and may repeat.
     pub fn form(&mut self, left: &[Form], right: &[Form]) -> Result<Form, Limit> {
         let options = Sides(self.undominated(left, Left)?, self.undominated(right, Right)?);
-        if let Some(Kind::Braces(Some(known))) = self.find(&options).map(|draft| self.node(draft).kind) {
+        let Some(key) = packed(&options[Left]).zip(packed(&options[Right])) else {
+            return self.simplified(&options);
+        };
+        if let Some(known) = self.recent_forms.get(key) {
             return Ok(known);
         }
-        if let Some(number) = self.fitting_number(&options)? {
+        let form = self.simplified(&options)?;
+        self.recent_forms.set(key, form);
+        Ok(form)
+    }
+
+    /// The value of a game with these undominated options.
+    fn simplified(&mut self, options: &Sides<Options>) -> Result<Form, Limit> {
+        if let Some(Kind::Braces(Some(known))) = self.find(options).map(|draft| self.node(draft).kind) {
+            return Ok(known);
+        }
+        if let Some(number) = self.fitting_number(options)? {
             return self.number(number);
         }
-        if let Some(atom) = self.recognise_atom(&options)? {
+        if let Some(atom) = self.recognise_atom(options)? {
             return Ok(atom);
         }
-        let draft = self.intern(&options)?;
+        let draft = self.intern(options)?;
         let options = Sides(self.bypass(draft, Left)?, self.bypass(draft, Right)?);
         let canonical = match self.recognise_atom(&options)? {
             Some(atom) => atom,

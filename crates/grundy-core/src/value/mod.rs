@@ -21,6 +21,7 @@ mod number_up_star;
 mod order;
 mod parse;
 mod print;
+mod recent;
 mod store;
 #[cfg(test)]
 mod tests;

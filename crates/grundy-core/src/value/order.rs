@@ -8,6 +8,9 @@ use super::{Dyadic, Form, Values};
 use crate::Limit;
 use crate::Player::{self, Left, Right};
 
+/// A comparison of no more steps than this is made again sooner than it is found in a large table.
+const CHEAP_STEPS: u32 = 16;
+
 /// Who wins a game under normal play. It is displayed as its initial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OutcomeClass {
@@ -93,9 +96,10 @@ impl Values {
         if let (Some(a), Some(b)) = (self.atom(a), self.atom(b)) {
             return Ok(a.at_most(b));
         }
-        if let Some(&known) = self.order.get(&(a, b)) {
+        if let Some(known) = self.recent_order.get((a, b)).or_else(|| self.order.get(&(a, b)).copied()) {
             return Ok(known);
         }
+        let before = self.steps;
         let holds = self.descend(|values| {
             let (a, b) = (values.nearest_remote(a, b)?, values.nearest_remote(b, a)?);
             // An atom may have a billion followers, so the other game gets the first say.
@@ -108,7 +112,10 @@ impl Values {
             }
             Ok(true)
         })?;
-        remember(&self.budget, &mut self.order, (a, b), holds)?;
+        self.recent_order.set((a, b), holds);
+        if self.steps.wrapping_sub(before) > CHEAP_STEPS {
+            remember(&self.budget, &mut self.order, (a, b), holds)?;
+        }
         Ok(holds)
     }
 

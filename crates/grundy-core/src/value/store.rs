@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::Dyadic;
 use super::number_up_star::NumberUpStar;
+use super::recent::Recent;
 use crate::Player::{self, Left, Right};
 use crate::{Budget, Limit};
 
@@ -17,7 +18,7 @@ use crate::{Budget, Limit};
 /// Two values are equal exactly when their forms are. `Ord` is the order of creation, for use in
 /// keys; the order of games is [`Values::compare`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Form(u32);
+pub struct Form(pub(crate) u32);
 
 impl Form {
     /// The game in which no one can move, in every store.
@@ -83,7 +84,7 @@ pub(super) type Cache<K, V> = HashMap<K, V, FixedState>;
 
 /// A store of game values, with their arithmetic.
 ///
-/// Comparisons and sums are cached for the life of the store. Forms of any depth are safe, since the
+/// Sums and costly comparisons are cached for the life of the store. Forms of any depth are safe, since the
 /// stack grows on the heap. An operation fails only when the budget runs out, and the store stays usable.
 pub struct Values {
     pub(super) budget: Budget,
@@ -93,11 +94,14 @@ pub struct Values {
     listed: Vec<Form>,
     by_atom: HashTable<Form>,
     by_options: HashTable<Form>,
+    /// By the undominated options, where each side has at most two.
+    pub(super) recent_forms: Recent<(u64, u64), Form>,
+    pub(super) recent_order: Recent<(Form, Form), bool>,
     pub(super) order: Cache<(Form, Form), bool>,
     pub(super) sums: Cache<(Form, Form), Form>,
     pub(super) negatives: Cache<Form, Form>,
     pub(super) birthdays: Cache<Form, Dyadic>,
-    steps: u32,
+    pub(super) steps: u32,
 }
 
 /// A store with no limits.
@@ -111,8 +115,9 @@ fn hash(key: impl Hash) -> u64 {
     FixedState::default().hash_one(key)
 }
 
+/// Places stay below 2^31, which leaves a search's table a bit of its own.
 fn narrow(index: usize) -> Result<u32, Limit> {
-    index.try_into().map_err(|_| Limit::Memory)
+    i32::try_from(index).map(i32::cast_unsigned).map_err(|_| Limit::Memory)
 }
 
 /// Adds an entry to a cache, within the budget.
@@ -186,6 +191,8 @@ impl Values {
             listed: Vec::new(),
             by_atom,
             by_options: HashTable::new(),
+            recent_forms: Recent::default(),
+            recent_order: Recent::default(),
             order: Cache::default(),
             sums: Cache::default(),
             negatives: Cache::default(),
