@@ -70,4 +70,6 @@ pub mod value;
 
 pub use budget::{Budget, Limit};
 pub use game::{Game, Goal, Move, Outcome, Player, Rules, Stop};
+#[doc(hidden)]
+pub use kernels::prefetch;
 pub use search::Solver;

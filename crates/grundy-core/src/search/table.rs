@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::fast::FixedState;
 
-use crate::{Budget, Limit};
+use crate::{Budget, Limit, prefetch};
 
 const FIRST_SLOTS: usize = 16;
 /// About as many cache misses as a processor can wait for at once.
@@ -234,22 +234,6 @@ impl<K: Clone + Eq + Hash, V: Copy> Table<K, V> {
     #[inline]
     pub fn set(&mut self, key: &K, value: V, budget: &Budget) -> Result<(), Limit> {
         self.update(key, budget, |_| value)
-    }
-}
-
-/// A hint, which any address will do for.
-#[allow(unsafe_code)]
-#[inline]
-fn prefetch<T>(_address: *const T) {
-    // SAFETY: every such processor has the instruction, which never faults and changes nothing in sight.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-    }
-    // SAFETY: likewise.
-    #[cfg(target_arch = "aarch64")]
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address, options(nostack, readonly, preserves_flags));
     }
 }
 

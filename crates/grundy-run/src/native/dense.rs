@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU16;
 use std::sync::atomic::Ordering::Relaxed;
 
-use grundy_core::{Budget, Limit, Outcome};
+use grundy_core::{Budget, Limit, Outcome, prefetch};
 use grundy_lang::Entry;
 use itertools::Itertools;
 
@@ -23,7 +23,7 @@ pub const UNSOLVED: u16 = u16::MAX;
 /// Nimbers stay below this, so that no xor of them is [`UNSOLVED`].
 const NIMBERS: usize = 1 << 15;
 /// The columns of a strip, and the least positions for each thread. Tests get to both sides of them.
-const STRIP: usize = if cfg!(test) { 2 } else { 32 };
+const STRIP: usize = if cfg!(test) { 2 } else { 64 };
 const THREAD_POSITIONS: usize = if cfg!(test) { 32 } else { 1 << 18 };
 /// How many rows a strip stays behind the one before it, so that two threads do not fight over a cache line.
 const LEAD: usize = if cfg!(test) { 1 } else { 16 };
@@ -184,6 +184,11 @@ impl Fill<'_> {
                     std::thread::yield_now();
                 }
             }
+            // The processor does not foresee a stride as long as a row.
+            let later = self.table.as_ptr().wrapping_add((row + 2) * self.columns());
+            [columns.start, columns.end - 1]
+                .into_iter()
+                .for_each(|column| prefetch(later.wrapping_add(column)));
             if self.run(row, columns.clone(), &mut point, filler)? > 0 {
                 return Err(None);
             }
