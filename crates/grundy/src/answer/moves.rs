@@ -105,7 +105,7 @@ impl Answerer {
         if !moves.found.is_empty() {
             let further = self.moves.share(FURTHER);
             let rest = |analyst: &mut Analyst| moves.gather(analyst, basis, PLENTY);
-            if attempt(analyst, further + work / 16, time_for(further) + time / 16, rest)?.is_none() {
+            if attempt(analyst, further.max(work / 16), time_for(further).max(time / 16), rest)?.is_none() {
                 self.moves.lose(further);
             }
         }
