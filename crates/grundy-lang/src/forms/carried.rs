@@ -32,14 +32,15 @@ impl Carried {
         }
     }
 
-    /// Its value after these turns, each of which leaves it as `after`.
-    pub fn total(&self, turns: &Each<()>, counted: bool, after: &Term) -> Option<Term> {
+    /// Its value after these turns, each of which leaves it as `after`, and the fold that changes it, if any does.
+    pub fn total(&self, turns: &Each<()>, counted: bool, after: &Term) -> Option<(Term, Option<Fold>)> {
         let after = match &self.solved {
-            Some((_, Some(Term::Int(0)))) => return Some(self.initial.clone()),
+            Some((_, Some(Term::Int(0)))) => return Some((self.initial.clone(), None)),
             Some((_, step)) => Term::Var(self.var) + step.clone()?,
+            None if *after == self.at_start() => return Some((self.initial.clone(), None)),
             None => after.clone(),
         };
-        accumulate(turns, counted, &self.initial, self.var, &after)
+        accumulate(turns, counted, &self.initial, self.var, &after).map(|(total, fold)| (total, Some(fold)))
     }
 }
 
@@ -156,17 +157,23 @@ fn change(after: &Term, before: Var, fold: Fold, unit: &Term) -> Option<Term> {
 }
 
 /// The value after a loop of a variable that was `initial`, and that one turn takes from `before` to `after`.
-fn accumulate(turns: &Each<()>, counted: bool, initial: &Term, before: Var, after: &Term) -> Option<Term> {
+fn accumulate(
+    turns: &Each<()>,
+    counted: bool,
+    initial: &Term,
+    before: Var,
+    after: &Term,
+) -> Option<(Term, Fold)> {
     let total = |fold, after: &Term, unit: Term| {
         let step = change(after, before, fold, &unit).filter(|step| !step.mentions(before))?;
-        Some(Term::fold_all(fold, [Each::one(initial.clone()), turns.with(step)]))
+        Some((Term::fold_all(fold, [Each::one(initial.clone()), turns.with(step)]), fold))
     };
     if initial.is_bool() {
         // A flag that can only be cleared is the negation of one that can only be set.
         let cleared = !after.replace(&Term::Flag(before), &!Term::Flag(before));
         return total(Fold::Any, after, Term::Bool(false)).or_else(|| {
             let step = change(&cleared, before, Fold::Any, &Term::Bool(false))?;
-            Some(initial.clone() & !Term::fold(Fold::Any, turns.with(step)))
+            Some((initial.clone() & !Term::fold(Fold::Any, turns.with(step)), Fold::Min))
         });
     }
     let sums = [Fold::Sum, Fold::Xor].into_iter().filter(|_| counted).map(|fold| (fold, 0.into()));

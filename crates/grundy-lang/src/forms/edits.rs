@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use super::Splice;
-use super::reader::{Conditions, Pin, Read, Reader, beyond};
+use super::reader::{Conditions, Pin, READS_AS_IT_BUILDS, Read, Reader, beyond};
 use super::symbol::{Kind, Order, Place, Seq, Symbol};
 use super::term::{Each, Term};
 use crate::annotation::Annotation;
@@ -70,7 +70,7 @@ impl Reader<'_> {
         let born = self.cells[id].born;
         let mut around = self.loops.iter().filter(|active| active.began > born);
         if !around.all(|active| active.edited.as_ref().is_none_or(|edited| edited.contains(&id))) {
-            return self.decline("a loop that reads a list as it builds it");
+            return self.decline(READS_AS_IT_BUILDS);
         }
         // `enumerate` has gone past the place, but would skip an item if it were taken out.
         let own = (*new != Symbol::None).then_some(Pin::Row(id, place.item));

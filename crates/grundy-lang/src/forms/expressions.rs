@@ -2,7 +2,7 @@
 
 use super::Fault;
 use super::floats;
-use super::reader::{Pin, Read, Reader};
+use super::reader::{ORDER, Pin, Read, Reader};
 use super::symbol::{Callee, Kind, Seq, Symbol};
 use super::term::{Binder, Each, Fold, Relation, Term};
 use crate::constant::{self, Constant};
@@ -198,7 +198,7 @@ impl Reader<'_> {
     pub(super) fn scalar(&self, value: Symbol) -> Read<Term> {
         match value {
             Symbol::Term(term) => Ok(term),
-            Symbol::Place(..) | Symbol::Elsewhere(..) => self.decline("the order of a collection's items"),
+            Symbol::Place(..) | Symbol::Elsewhere(..) => self.decline(ORDER),
             Symbol::Real(..) | Symbol::Half => self.decline("a float"),
             _ => self.decline("something other than a number, where one is needed"),
         }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::reader::{Read, Reader};
+use super::reader::{ORDER, Read, Reader};
 use super::symbol::{Kind, Order, Piece, Symbol};
 use super::term::{Binder, Each, Term, Var};
 use super::{Argument, Ending, Form, Splice};
@@ -103,13 +103,7 @@ impl Reader<'_> {
 
     fn position(&mut self, value: Symbol, position: &[Var]) -> Read<Vec<Argument>> {
         let values = if position.len() == 1 { vec![value] } else { self.fixed(value, position.len())? };
-        let annotations: Vec<Annotation> =
-            position.iter().map(|var| self.vars[*var].annotation.clone()).collect();
-        values
-            .into_iter()
-            .zip(&annotations)
-            .map(|(value, annotation)| self.argument(value, annotation))
-            .collect()
+        values.into_iter().zip(position).map(|(value, var)| self.argument(value, *var)).collect()
     }
 
     fn fixed(&mut self, value: Symbol, length: usize) -> Read<Vec<Symbol>> {
@@ -120,7 +114,8 @@ impl Reader<'_> {
         }
     }
 
-    fn argument(&mut self, value: Symbol, annotation: &Annotation) -> Read<Argument> {
+    fn argument(&mut self, value: Symbol, parameter: Var) -> Read<Argument> {
+        let annotation = &self.vars[parameter].annotation.clone();
         match (annotation, value) {
             (Annotation::Int, value) => Ok(Argument::Scalar(self.integer_of(value)?)),
             (Annotation::Bool, Symbol::Term(term)) if term.is_bool() => Ok(Argument::Scalar(term)),
@@ -132,16 +127,21 @@ impl Reader<'_> {
             (Annotation::Fixed(_) | Annotation::Str, _) => {
                 self.decline(format!("a position of type `{annotation}`"))
             }
-            (_, value) => self.bag(value, annotation),
+            (_, value) => self.bag(value, parameter, annotation),
         }
     }
 
-    fn bag(&mut self, value: Symbol, annotation: &Annotation) -> Read<Argument> {
+    fn bag(&mut self, value: Symbol, parameter: Var, annotation: &Annotation) -> Read<Argument> {
         let seq = self.sequence(value)?;
         if !seq.counted {
             return self.decline("a new set, or a count of items that may repeat");
         }
         if matches!(annotation, Annotation::Tuple(_) | Annotation::List(_)) {
+            // A form with just the same items says that the row is left as it is.
+            let in_order = matches!(seq.order, Order::Of(_) | Order::Spliced(Splice::First | Splice::Last));
+            if self.whole(&seq) == Some(parameter) && !in_order {
+                return self.decline(ORDER);
+            }
             self.orders.push(seq.order);
         }
         let pieces = match annotation {

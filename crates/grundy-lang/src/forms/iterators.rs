@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::library::SHORT_LIST;
-use super::reader::{Read, Reader};
+use super::reader::{ORDER, Read, Reader};
 use super::runs::Run;
 use super::sequences::joined;
 use super::symbol::{Kind, Order, Piece, Seq, Symbol};
@@ -133,7 +133,7 @@ impl Reader<'_> {
                 let pair = Symbol::tuple([Symbol::Place(place, 0), piece.item.clone()]);
                 Ok(Seq { order: Order::Lost, ..Seq::new(Kind::Iterator, vec![piece.with(pair)]) })
             }
-            _ => self.decline("the order of a collection's items"),
+            _ => self.decline(ORDER),
         }
     }
 
@@ -178,9 +178,11 @@ impl Reader<'_> {
         let Some(mut from) = self.whole(&seq).filter(|_| seq.kind.is_indexed() || seq.kind.is_set()) else {
             return Ok(None);
         };
+        let in_order = seq.order == Order::Of(from);
         let like = |reader: &mut Self, var| {
             let part = reader.variable(var).and_then(|part| reader.sequence(part))?;
-            Read::Ok(Symbol::Seq(Seq { kind: seq.kind, fresh: false, ..part }))
+            let order = if in_order { part.order } else { Order::Lost };
+            Read::Ok(Symbol::Seq(Seq { kind: seq.kind, order, fresh: false, ..part }))
         };
         // `Heaps` of a row would drop its zeros, and the parts must be of the same kind as their variables.
         if seq.kind == Kind::Heaps && self.vars[from].annotation != Annotation::Heaps {

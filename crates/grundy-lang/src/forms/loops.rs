@@ -228,7 +228,15 @@ impl Reader<'_> {
         let items = self.lazily(|reader| reader.run(Frame::default(), Vec::new(), &body, true))?;
         let items = self.sequence(items)?;
         match comprehension.kind {
-            ComprehensionKind::Generator => Ok(items.into()),
+            ComprehensionKind::Generator => {
+                // Its `:=` runs only as it is used, and would undo any assignment made before then.
+                let tests = comprehension.clauses.iter().flat_map(|clause| &clause.conditions);
+                for local in self.assigned(tests.chain([&comprehension.item]).map(Node::Expr), true) {
+                    self.path.locals.insert(local, Symbol::Unknown);
+                    self.pins.push(Pin::Local(local));
+                }
+                Ok(items.into())
+            }
             ComprehensionKind::List => self.convert(Kind::List, items),
             ComprehensionKind::Set => self.convert(Kind::Set, items),
             ComprehensionKind::Dict => self.decline("a dict"),

@@ -17,6 +17,10 @@ use crate::syntax::{Local, Module};
 /// The message of the error names what was declined, worded to follow "uses".
 pub(super) type Read<T> = Result<T, Diagnostic>;
 
+pub(super) const ORDER: &str = "the order of a collection's items";
+pub(super) const IN_USE: &str = "a change to a list that is in use elsewhere";
+pub(super) const READS_AS_IT_BUILDS: &str = "a loop that reads a list as it builds it";
+
 /// The most work that one reading may take, in nodes, and how deep a value or a call may nest.
 const FUEL: usize = 1 << 21;
 const DEPTH: usize = 150;
@@ -33,6 +37,10 @@ pub(super) struct Path {
 impl Path {
     pub fn is_dead(&self) -> bool {
         self.conditions.last().is_some_and(|last| **last == Term::Bool(false))
+    }
+
+    pub fn condition(&self) -> Term {
+        beyond(&Vec::new(), &self.conditions)
     }
 
     pub fn assume(&mut self, condition: Term) {
@@ -277,7 +285,7 @@ impl<'a> Reader<'a> {
         if condition == Term::Bool(false) {
             return Ok(());
         }
-        let guard = beyond(&Vec::new(), &self.path.conditions) & condition;
+        let guard = self.path.condition() & condition;
         self.spend(guard.size() + self.hazards.len())?;
         let binders = self.loops.iter().flat_map(|active| active.binders.clone()).collect();
         let when = Each { binders, guard, item: fault };
@@ -399,7 +407,7 @@ impl<'a> Reader<'a> {
         let inside = self.loops.iter().map(|active| active.began).find(|began| *began > cell.born);
         *(if write { &mut cell.written_in } else { &mut cell.read_in }) = inside;
         if inside.is_some() && cell.read_in == cell.written_in {
-            return self.decline("a loop that reads a list as it builds it");
+            return self.decline(READS_AS_IT_BUILDS);
         }
         Ok(())
     }
@@ -424,7 +432,7 @@ impl<'a> Reader<'a> {
         let outside = self.lazy.last().is_some_and(|began| *began > cell.born);
         let holds = |pin: &Pin| matches!(*pin, Pin::Cell(cell) | Pin::Row(cell, _) if cell == id);
         if cell.sealed || outside || self.pins.iter().any(|pin| holds(pin) && Some(*pin) != own) {
-            return self.decline("a change to a list that is in use elsewhere");
+            return self.decline(IN_USE);
         }
         let (born, conditions) = (cell.born, self.path.conditions.clone());
         self.writes.push(Write { born, conditions, item: place.map(|place| (id, place)) });
@@ -436,7 +444,7 @@ impl<'a> Reader<'a> {
         self.touch(id, true)?;
         self.note_write(id, None, None)?;
         if self.loops.iter().any(|active| active.edited.as_ref().is_some_and(|edited| edited.contains(&id))) {
-            return self.decline("a loop that reads a list as it builds it");
+            return self.decline(READS_AS_IT_BUILDS);
         }
         if self.cells[id].edit.is_some() {
             self.cells[id].seq = self.edited(id, &self.cells[id].conditions.clone())?;

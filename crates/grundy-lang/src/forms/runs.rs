@@ -136,8 +136,7 @@ impl Reader<'_> {
             [Each { binders, guard: Term::Bool(true), item }]
                 if let [Binder::While { var, test: Term::Bool(true), .. }] = binders[..] =>
             {
-                Some(item.clone())
-                    .filter(|item| item.rename(&|it| if it == var { Var(u32::MAX) } else { it }) == *item)
+                (!item.mentions_any(&[var])).then(|| item.clone())
             }
             _ => None,
         };

@@ -3,15 +3,13 @@
 use itertools::Itertools;
 
 use super::eval::Scope;
-use super::reader::{Read, Reader};
+use super::reader::{IN_USE, ORDER, Read, Reader};
 use super::runs::Run;
 use super::symbol::{Kind, Order, Piece, Place, Seq, Side, Symbol};
 use super::term::{Binder, Each, Fold, Term, Var};
 use super::{Fault, Splice};
 use crate::annotation::Annotation;
 use crate::syntax::{Expr, ExprKind, Operator};
-
-const ORDER: &str = "the order of a collection's items";
 
 impl Reader<'_> {
     /// The value that a variable stands for.
@@ -399,7 +397,7 @@ impl Reader<'_> {
         edit: impl FnOnce(&mut Self, Seq, Term) -> Read<Seq>,
     ) -> Read<()> {
         let Symbol::Cell(id) = *list else {
-            return self.decline("a change to a list that is in use elsewhere");
+            return self.decline(IN_USE);
         };
         let (old, around) = (self.look(id)?, self.change(id)?);
         let new = edit(self, old, around.guard)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Fault;
-use super::reader::{Exit, Frame, Pin, Read, Reader, beyond, in_turn};
+use super::reader::{Exit, Frame, IN_USE, ORDER, Pin, Read, Reader, beyond, in_turn};
 use super::sequences::hashable;
 use super::symbol::{Callee, Kind, Seq, Symbol};
 use super::term::Term;
@@ -147,7 +147,7 @@ impl Reader<'_> {
             _ if let Some(local) = self.local(target) => self.set(local, value),
             ExprKind::Tuple(targets) | ExprKind::List(targets) => {
                 let Some(mut items) = self.sequence(value)?.literal() else {
-                    return self.decline("the order of a collection's items");
+                    return self.decline(ORDER);
                 };
                 let starred = targets.iter().position(|target| matches!(target.kind, ExprKind::Starred(_)));
                 if let Some(at) = starred.filter(|_| items.len() + 1 >= targets.len()) {
@@ -188,9 +188,7 @@ impl Reader<'_> {
                 (Kind::Set, Operator::Or, more) if more.kind.is_set() => self.extend(id, more),
                 _ => self.decline("this change to a collection"),
             },
-            _ if old.clone().cases().iter().any(in_place) => {
-                self.decline("a change to a list that is in use elsewhere")
-            }
+            _ if old.clone().cases().iter().any(in_place) => self.decline(IN_USE),
             _ => {
                 let new = self.binary(operator, old, value)?;
                 self.weigh(&new)?;
@@ -211,6 +209,9 @@ impl Reader<'_> {
             return self.decline("recursion");
         } else if function.cached && function.generator {
             return self.decline("a cached generator");
+        } else if function.cached && self.loading {
+            // It would go on giving what it made of variables that the module has yet to change.
+            return self.decline("a cache that is filled as the module loads");
         }
         let arguments = self.bind(function, positional, keywords)?;
         let frame = Frame { callee, ..Frame::default() };

@@ -101,6 +101,13 @@ impl Course<'_> {
             _ if let Some(slope) = term.slope(self.var) => Some(slope.signum()),
             Term::Binary(Operator::Add, a, b) => together(self.rise(a, stop)?, self.rise(b, stop)?),
             Term::Binary(Operator::Subtract, a, b) => together(self.rise(a, stop)?, -self.rise(b, stop)?),
+            Term::Binary(Operator::Multiply, a, b) => match (&**a, &**b) {
+                (Term::Int(factor), term) | (term, Term::Int(factor)) => {
+                    Some(self.rise(term, stop)? * factor.signum())
+                }
+                _ => None,
+            },
+            Term::Binary(Operator::FloorDivide, a, b) if b.as_int() > Some(0) => self.rise(a, stop),
             Term::Lookup(table, index) if table.ascends() && **index == Term::Var(self.var) => {
                 let inside = self.first.as_int()? >= 0 && stop.as_int()? <= table.len() as i64;
                 (inside && self.step > 0).then_some(1)

@@ -223,6 +223,10 @@ impl Symbol {
         }
     }
 
+    pub fn mentions_any(&self, vars: &[Var]) -> bool {
+        self.rename(&|var| if vars.contains(&var) { Var(u32::MAX) } else { var }) != *self
+    }
+
     pub fn is_iterator(&self) -> bool {
         match self {
             Self::Seq(seq) => seq.kind == Kind::Iterator,

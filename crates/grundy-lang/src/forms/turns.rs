@@ -3,11 +3,12 @@
 //! Trial runs, whose effects are thrown away, first find the lists that a turn edits, how it steps its
 //! counters, and when it stops the loop. The run that counts then has a binder for just the turns that are taken.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Hazard;
 use super::carried::{Carried, Slot, Steps};
 use super::reader::{Exit, Loop, Read, Reader, beyond, in_turn};
+use super::sequences::hashable;
 use super::symbol::{Piece, Symbol};
 use super::term::{Binder, Each, Fold, Term, Var};
 use crate::annotation::Annotation;
@@ -15,9 +16,13 @@ use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Local, Node, Stmt, StmtKind};
 
 const RETURN: &str = "a `return` that depends on the order of a loop's turns";
+const LEFT_CHANGED: &str = "a loop that leaves an item of a list changed";
 
 /// When a loop is left by a `return`, and with what value.
 type Returns = Vec<(Term, Symbol)>;
+
+/// How the pieces of a loop have changed each total. They come in no known order, so they must agree.
+type Folds = BTreeMap<Local, Fold>;
 
 /// What each turn runs: the assignment of its item or else a test, and a block.
 pub(super) struct Body<'b> {
@@ -61,6 +66,8 @@ impl Body<'_> {
 struct Turns<'b> {
     body: &'b Body<'b>,
     piece: Piece,
+    /// Whether the loop has no other piece, whose turns could come between these.
+    alone: bool,
     began: usize,
     /// The first variable that was made for it.
     made: Var,
@@ -100,18 +107,17 @@ impl Reader<'_> {
     /// Does nothing and gives false for a `while` loop that has no counter.
     pub(super) fn all_turns(&mut self, pieces: &[Piece], body: &Body<'_>) -> Read<bool> {
         let (base, began, cells) = (self.path.conditions.clone(), self.tick(), self.cells.len());
-        let (mut returns, mut own) = (Vec::new(), Vec::new());
+        let (mut returns, mut own, mut folds) = (Vec::new(), Vec::new(), Folds::new());
         let writes = self.writes.len();
         for piece in pieces {
-            let Some(turns) = self.survey(piece, body, began)? else { return Ok(false) };
+            let Some(turns) = self.survey(piece, pieces.len() == 1, body, began)? else { return Ok(false) };
             own.extend(turns.piece.binders.iter().flat_map(Binder::bound));
-            returns.extend(self.turns(turns)?);
+            returns.extend(self.turns(turns, &mut folds)?);
         }
         let Some((_, value)) = returns.first().cloned() else { return Ok(true) };
         let built = self.writes[writes..].iter().any(|write| write.born < began);
-        let shared = value.rename(&|var| if own.contains(&var) { Var(u32::MAX) } else { var }) == value;
         if (built && !body.ordered)
-            || !shared
+            || value.mentions_any(&own)
             || matches!(value, Symbol::Cell(id) if id >= cells)
             || returns.iter().any(|(_, other)| *other != value)
         {
@@ -126,11 +132,18 @@ impl Reader<'_> {
     }
 
     /// Finds what a loop carries from turn to turn, and the closed forms of its counters.
-    fn survey<'b>(&mut self, piece: &Piece, body: &'b Body<'b>, began: usize) -> Read<Option<Turns<'b>>> {
+    fn survey<'b>(
+        &mut self,
+        piece: &Piece,
+        alone: bool,
+        body: &'b Body<'b>,
+        began: usize,
+    ) -> Read<Option<Turns<'b>>> {
         let made = self.vars.next();
         let lost = BTreeSet::from_iter(body.target.map(|target| self.targets(target)).unwrap_or_default());
         let (carried, facts) = Default::default();
-        let mut turns = Turns { body, piece: piece.clone(), began, made, carried, lost, edited: None, facts };
+        let mut turns =
+            Turns { body, piece: piece.clone(), alone, began, made, carried, lost, edited: None, facts };
         self.find_variables(&mut turns);
         self.find_edits(&mut turns)?;
         let counts =
@@ -139,7 +152,11 @@ impl Reader<'_> {
         if body.test.is_none() && !has_item && (!counts || turns.carried.is_empty()) {
             return Ok(Some(turns));
         }
-        let Ran { after, breaks, returns } = self.trial(|reader| reader.run_turn(&turns))?;
+        let Ran { mut after, breaks, returns } = self.trial(|reader| reader.run_turn(&turns))?;
+        // A variable that this piece leaves as it is may be changed by another.
+        for (carried, after) in turns.carried.iter().zip(&mut after) {
+            after.take_if(|_| !alone && matches!(carried.slot, Slot::Local(_)));
+        }
         let steps = Steps { after, made };
         if body.test.is_some() {
             let exits = breaks.iter().chain(returns.iter().map(|(exit, _)| exit));
@@ -258,6 +275,10 @@ impl Reader<'_> {
         if built(self.writes.len()).next().is_none() {
             returns.clear();
         }
+        // These values outlive the trial, but nothing would keep the lists that they hold or read from changing.
+        if returns.iter().any(|(_, value)| value.is_iterator() || !hashable(value)) {
+            return self.decline("a `return` of a new list from a loop that builds another");
+        }
         let exits = || breaks.iter().chain(returns.iter().map(|(exit, _)| exit));
         for exit in exits() {
             if built(exit.writes).any(|write| !excludes(&beyond(&Vec::new(), &write.conditions), exit)) {
@@ -299,7 +320,7 @@ impl Reader<'_> {
         };
         // Guards stand outside binders, so the test takes in what makes the loop end.
         if let [Binder::While { test, .. }] = &mut binders[..] {
-            *test = beyond(&Vec::new(), &self.path.conditions) & test.clone();
+            *test = self.path.condition() & test.clone();
         }
         Ok(Each { binders, guard: piece.guard.clone() & guard, item: piece.item.clone() })
     }
@@ -309,7 +330,7 @@ impl Reader<'_> {
         if let [Binder::While { .. }] = binders {
             let around =
                 self.loops.iter().flat_map(|active| &active.binders).chain(binders).cloned().collect();
-            let guard = beyond(&Vec::new(), &self.path.conditions);
+            let guard = self.path.condition();
             self.whiles.push(Each { binders: around, guard, item: self.span });
         }
     }
@@ -348,7 +369,7 @@ impl Reader<'_> {
     }
 
     /// Runs all the turns of one piece. Gives when they return, with the value.
-    fn turns(&mut self, mut turns: Turns<'_>) -> Read<Returns> {
+    fn turns(&mut self, mut turns: Turns<'_>, folds: &mut Folds) -> Read<Returns> {
         let (mut returned, changed) = self.narrow(&mut turns)?;
         let (outer, edited) = (self.path.clone(), turns.edited.clone().unwrap_or_default());
         let before: Vec<_> = edited.iter().map(|&id| self.cells[id].edit.clone()).collect();
@@ -357,7 +378,7 @@ impl Reader<'_> {
             let is_carried =
                 turns.carried.iter().any(|it| matches!(it.slot, Slot::Item(cell, _) if cell == id));
             if !is_carried && !self.is_intact(id) {
-                return self.decline("a loop that leaves an item of a list changed");
+                return self.decline(LEFT_CHANGED);
             }
             self.cells[id].edit = edit;
         }
@@ -371,17 +392,25 @@ impl Reader<'_> {
             }));
         }
         for (carried, after) in turns.carried.iter().zip(after) {
-            let total = after.and_then(|after| carried.total(&piece.with(()), turns.body.counted, &after));
+            let total =
+                after.as_ref().and_then(|after| carried.total(&piece.with(()), turns.body.counted, after));
             match carried.slot {
                 Slot::Local(local) => {
-                    let total =
-                        total.filter(|_| !changed.contains(&local)).map_or(Symbol::Unknown, Symbol::Term);
+                    let total = total.filter(|(_, fold)| {
+                        !changed.contains(&local)
+                            && fold.is_none_or(|fold| *folds.entry(local).or_insert(fold) == fold)
+                    });
+                    let total = total.map_or(Symbol::Unknown, |(total, _)| total.into());
                     self.weigh(&total)?;
                     self.set(local, total)?;
                 }
+                // Once the item is taken out, the next turn finds another at its index.
+                Slot::Item(..) if after.is_none() || !(turns.alone || matches!(total, Some((_, None)))) => {
+                    return self.decline(LEFT_CHANGED);
+                }
                 Slot::Item(id, place) => {
                     let unknown = Term::Var(self.vars.fresh("x", Annotation::Int));
-                    self.put(id, place, total.unwrap_or(unknown).into());
+                    self.put(id, place, total.map_or(unknown, |(total, _)| total).into());
                 }
             }
         }

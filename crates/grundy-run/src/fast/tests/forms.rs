@@ -128,6 +128,66 @@ const ON_NUMBERS: &Grammar = &[
     ('Z', &["pass", "yield 0, 0", "yield s, m", "yield k, m", "k = I\ns = I\nL"]),
 ];
 
+const ON_TOTALS: &Grammar = &[
+    ('I', &["1", "0", "m", "n"]),
+    ('E', &["k", "1", "m", "k * k", "n - k", "s", "k // 2", "k % m"]),
+    ('T', &["k > m", "k % 2", "k == 0", "k * k > n", "s < n", "b", "not b", "(T and T)", "(T or T)"]),
+    (
+        'R',
+        &[
+            "range(n)",
+            "range(n, m, -2)",
+            "(0, 3)",
+            "chain(R, R)",
+            "(y for x in R for y in (0, x))",
+            "(y for x in R for y in range(x % 3))",
+            "(x for x in R if x % 3)",
+            "odd(n)",
+            "map(lambda x: x + m, R)",
+            "takewhile(lambda x: x < n, R)",
+            "takewhile(lambda x: x < n, count(m))",
+            "reversed(list(R))",
+            "(R if m > 2 else R)",
+        ],
+    ),
+    (
+        'S',
+        &[
+            "s += E",
+            "out.append(E)",
+            "s = max(s, E)",
+            "s = min(s, E)",
+            "s ^= E",
+            "s = E",
+            "b = b or k > m",
+            "b = b and k != 2",
+            "if T: b = True",
+            "if T: b = False",
+            "if T: return 7",
+            "if T: return k",
+            "if T: break",
+            "if T: continue",
+            "if T:\n S\nelse:\n S",
+            "if k == 0:\n S\nelse:\n S",
+            "s += sum(R)",
+            "out += R",
+            "assert T",
+            "L",
+        ],
+    ),
+    (
+        'L',
+        &[
+            "for k in R:\n S",
+            "for k in R:\n S\n S",
+            "while k < n:\n k += 2\n S",
+            "for k in R:\n S\nelse:\n s += 1",
+            "for k in count(I):\n S\n if k > n: break\n S",
+            "while True:\n if k > n: return s\n S\n k += 1",
+        ],
+    ),
+];
+
 const ON_ROWS: &Grammar = &[
     ('N', &["new = h[:]", "new = list(h)", "new = h"]),
     ('T', &["k % 2", "x > 2", "k == 1", "new[i] > 0", "new[i] >= k"]),
@@ -141,6 +201,7 @@ const ON_ROWS: &Grammar = &[
             "for k in range(x):",
             "for k in range(1, x + 1):",
             "for k in 1, 2:",
+            "for k in (z for y in range(x) for z in (1, 2)):",
             "for k in range(1, new[i] + 1):",
         ],
     ),
@@ -184,6 +245,7 @@ const ON_ROWS: &Grammar = &[
         'L',
         &[
             "P\n N\n K\n  U\n  Y",
+            "P\n N\n K\n  new[i] = k\n  Y\n  U",
             "P\n K\n  N\n  U\n  Y",
             "P\n K\n  N\n  U\n  U\n  Y",
             "P\n K\n  U\n  Y\n  U",
@@ -231,66 +293,122 @@ fn made(twins: &mut Twins, values: &[Value]) -> Option<BTreeSet<Vec<Value>>> {
     (results.len() <= 100_000).then(|| left.collect())
 }
 
-/// Gives how many of the programs had forms.
-fn compare(
-    grammar: &Grammar,
-    template: &str,
-    programs: u64,
-    position: impl Fn(&mut ChaCha8Rng) -> Vec<Value>,
-) -> usize {
-    let mut read = 0;
-    let programs = std::env::var("FUZZ").map_or(0..programs, |n| 1000..n.parse().unwrap());
-    for seed in programs {
-        let mut rng = seeded(seed);
-        let code = fill(&mut rng, grammar, template, 3);
-        let Ok(module) = grundy_lang::parse::parse(Source::new("game.py", format!("{IMPORTS}{code}\n")))
+/// Checks the forms of a program at these positions, and gives whether it has any.
+fn compare(code: &str, positions: impl IntoIterator<Item = Vec<Value>>) -> bool {
+    let Ok(module) = grundy_lang::parse::parse(Source::new("game.py", format!("{IMPORTS}{code}\n"))) else {
+        return false;
+    };
+    let contract = grundy_lang::Contract::read(&module).unwrap().unwrap();
+    let Ok((vars, reading)) = forms::of(&module, &contract, Entry::Moves) else { return false };
+    let mut twins = Twins::new(code);
+    for values in positions {
+        let parameters = (0..values.len() as u32).map(Var).collect_vec();
+        let mut scope = Scope::new(&parameters, &values);
+        let ends = reading.loops.iter().all(|each| scope.each(each, &mut |_| Some(())).is_some());
+        let (true, Some(None), Some(options)) =
+            (ends, scope.met(&reading.hazards), scope.options(&reading.value, &vars, &parameters))
         else {
-            continue;
+            break;
         };
-        let contract = grundy_lang::Contract::read(&module).unwrap().unwrap();
-        let Ok((vars, reading)) = forms::of(&module, &contract, Entry::Moves) else { continue };
-        read += 1;
-        let mut twins = Twins::new(&code);
-        for _ in 0..6 {
-            let values = position(&mut rng);
-            let parameters = (0..values.len() as u32).map(Var).collect_vec();
-            let mut scope = Scope::new(&parameters, &values);
-            let ends = reading.loops.iter().all(|each| scope.each(each, &mut |_| Some(())).is_some());
-            let (true, Some(None), Some(options)) =
-                (ends, scope.met(&reading.hazards), scope.options(&reading.value, &vars, &parameters))
-            else {
-                break;
-            };
-            assert_eq!(
-                Some(options.concat().into_iter().collect()),
-                made(&mut twins, &values),
-                "{values:?} in\n{code}"
-            );
-            let parts = twins.positions(std::slice::from_ref(&values));
-            if twins.fast.outcome(&mut twins.game, &parts).is_ok() {
-                twins.agree_on(&[values]);
-            }
+        assert_eq!(
+            Some(options.concat().into_iter().collect()),
+            made(&mut twins, &values),
+            "{values:?} in\n{code}"
+        );
+        let parts = twins.positions(std::slice::from_ref(&values));
+        if twins.fast.outcome(&mut twins.game, &parts).is_ok() {
+            twins.agree_on(&[values]);
         }
     }
-    read
+    true
+}
+
+/// `GRUNDY_FUZZ=100` tries a hundred times as many programs.
+fn fuzz(grammar: &Grammar, template: &str, position: impl Fn(&mut ChaCha8Rng) -> Vec<Value>) {
+    let programs = 150 * std::env::var("GRUNDY_FUZZ").map_or(1, |times| times.parse::<u64>().unwrap());
+    let has_forms = |&seed: &u64| {
+        let mut rng = seeded(seed);
+        let code = fill(&mut rng, grammar, template, 3);
+        compare(&code, (0..6).map(|_| position(&mut rng)))
+    };
+    let read = (0..programs).filter(has_forms).count();
+    assert!(read as u64 > programs / 5, "only {read} programs have forms");
+}
+
+fn two_numbers(rng: &mut ChaCha8Rng) -> Vec<Value> {
+    ints(&[rng.random_range(0..20), rng.random_range(-1..7)])
 }
 
 #[test]
-fn loops_on_numbers_have_the_moves_of_their_forms() {
+fn fuzz_loops_on_numbers() {
     let template = "LONG = [x * x // 9 for x in range(260)]\nBUILT = [1, 2]\nwhile BUILT[-1] < 30: BUILT.append(BUILT[-2] + 5)\n\
                     def moves(n, m):\n k = I\n s = I\n L\n Z";
-    let position = |rng: &mut ChaCha8Rng| ints(&[rng.random_range(0..20), rng.random_range(-1..7)]);
-    let read = compare(ON_NUMBERS, template, 120, position);
-    assert!(read > 30, "{read}");
-    println!("{read}");
+    fuzz(ON_NUMBERS, template, two_numbers);
 }
 
 #[test]
-fn edits_of_rows_have_the_moves_of_their_forms() {
+fn fuzz_totals_and_returns() {
+    let template = "def odd(n):\n k = 1\n while k < n:\n  yield k\n  k += 2\n\
+                    def total(n, m, out):\n k = I\n s = I\n b = m > 3\n L\n return 2 * s + b\n\
+                    def moves(n, m):\n out = []\n yield total(n, m, out), -5\n for x in out: yield x, m";
+    fuzz(ON_TOTALS, template, two_numbers);
+}
+
+#[test]
+fn fuzz_edits_of_rows() {
     let position = |rng: &mut ChaCha8Rng| {
         vec![Value::Row((0..rng.random_range(1..4)).map(|_| Value::Int(rng.random_range(0..5))).collect())]
     };
-    let read = compare(ON_ROWS, "def moves(h: list[int]):\n k = 1\n N\n L", 150, position);
-    assert!(read > 30, "{read}");
-    println!("{read}");
+    fuzz(ON_ROWS, "def moves(h: list[int]):\n k = 1\n N\n L", position);
+}
+
+#[test]
+fn numbers_that_hang_on_when_code_runs_are_not_misread() {
+    let in_loop = |result| {
+        format!("def late(a, out):\n for k in count():\n  if k > 3: return {result}\n  out.append(k)")
+    };
+    let (tuple, generator) = (in_loop("a,"), in_loop("(x for x in a)"));
+    let cache = "from functools import cache\n@cache\ndef size(): return len(T)\nT = [1]\nsize()\nT.append(2)\nK = size()";
+    for (above, body, most) in [
+        ("", "s = 0\n for x in (y for _ in range(20) for y in (0, 1)):\n  s = s + 1 if x else min(s, 2)", 3),
+        ("", "g = (s := x for x in (1, 2))\n s = 5\n sum(g)", 2),
+        (&tuple, "a = [1]\n t = late(a, [])\n a.append(2)\n s = sum(t[0])", 3),
+        (&generator, "a = [1]\n g = late(a, [])\n a.append(2)\n s = sum(g)", 3),
+        (cache, "s = K + 0", 1),
+    ] {
+        let code = format!("{above}\ndef moves(n):\n {body}\n for k in range(1, min(n, s) + 1): yield n - k");
+        compare(&code, [ints(&[9])]);
+        assert_eq!(made(&mut Twins::new(&code), &ints(&[9])).unwrap().len(), most, "{code}");
+    }
+}
+
+#[test]
+fn an_edit_is_followed_only_if_each_turn_finds_the_item_as_the_forms_say() {
+    let each_heap = "def moves(h: list[int]):\n for i, x in enumerate(h):\n  new = h[:]\n  ";
+    let in_turn = "for k in (z for y in range(x) for z in (1, 2)):\n   ";
+    for (turns, has_forms) in [
+        ("for k in range(x):\n   new[i] = k\n   yield new\n   new.pop(i)".to_owned(), false),
+        (format!("{in_turn}if k == 1: new[i] -= 1\n   else: yield new"), false),
+        (format!("{in_turn}new[i] -= k\n   if k <= x: yield new\n   new[i] += k"), true),
+    ] {
+        let code = format!("{each_heap}{turns}");
+        assert_eq!(compare(&code, [vec![Value::Row(ints(&[2, 0, 1]))]]), has_forms, "{code}");
+    }
+}
+
+#[test]
+fn a_winning_move_has_the_order_in_which_the_file_leaves_a_row() {
+    for (takes, is_fast) in [("takes", true), ("tuple(takes[:])", true), ("tuple(sorted(takes))", false)] {
+        let code = format!(
+            "def moves(n, takes: tuple[int, ...]):\n for k in takes:\n  if k <= n: yield n - k, {takes}"
+        );
+        let path = Twins::new(&code).agree_on(&[vec![5.into(), Value::Row(ints(&[3, 1]))]]);
+        assert_eq!(path.is_some(), is_fast, "{code}");
+    }
+    for row in ["h", "sorted(h)", "list(reversed(h))"] {
+        let code = format!(
+            "def moves(h: list[int]):\n for x, rest in pick({row}):\n  for k in range(x): yield rest + [k]"
+        );
+        assert!(Twins::new(&code).agree_on(&[vec![Value::Row(ints(&[3, 1, 3, 2, 1]))]]).is_some());
+    }
 }

@@ -23,7 +23,7 @@ use super::{Fast, Known};
 use crate::file::{GameFile, Options, Position};
 
 const IMPORTS: &str = "from grundy import DRAW, LOSS, WIN, Heaps, Sum, divisors, is_prime, pick\n\
-                       from itertools import combinations, count, product, repeat, takewhile\n\
+                       from itertools import chain, combinations, count, product, repeat, takewhile\n\
                        import copy, math\nfrom math import isqrt, sqrt\n";
 const HUGE: i64 = 10i64.pow(18);
 
