@@ -4,6 +4,7 @@
 //! needs from small positions ([`samples`]), and keeps only what the solver confirms: each claim is lowered
 //! to integers ([`problem`], [`pools`]), written as SMT-LIB ([`smt`]), and must come back `unsat`.
 
+mod audit;
 mod choices;
 mod classes;
 mod describe;
@@ -94,6 +95,9 @@ fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Verdict, Halt> {
         (prover.queries, prover.lemmas, prover.shapes) = Default::default();
         match method(&mut prover, game) {
             Ok(proof) => {
+                if let Some(why) = audit::misread(prover.oracle, game, &prover.inputs)? {
+                    return Ok(Verdict::Unknown(why));
+                }
                 let queries = [prover.lemmas, prover.queries].concat();
                 return Ok(Verdict::Proved(Box::new(Proof { queries, ..proof })));
             }

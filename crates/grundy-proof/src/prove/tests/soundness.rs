@@ -161,3 +161,20 @@ fn no_wrong_rule_of_a_random_game_is_proved() {
     let verdicts = games.filter_map(|code| judge(&code, &mut solver)).counts();
     assert!(verdicts[&(false, true)] >= 35 && verdicts[&(true, false)] >= 4, "{verdicts:?}");
 }
+
+#[test]
+fn a_proof_about_other_moves_than_the_file_makes_is_not_accepted() {
+    let code = |takes| {
+        format!(
+            "def moves(n): return [n - k for k in {takes} if k <= n]\ndef first_wins(n): return n % 2 == 1"
+        )
+    };
+    let read = game(&code("(1,)"));
+    let terms = Game::read(read.module(), read.contract()).unwrap();
+    for (takes, is_proved) in [("(1,)", true), ("(1, 3)", false)] {
+        let (mut oracle, mut solver) = (game(&code(takes)), super::solver());
+        let inputs = refute::small_inputs(&mut oracle).unwrap();
+        let verdict = by_methods(Prover::new(&mut oracle, &mut solver, inputs, false), &terms).unwrap();
+        assert_eq!(matches!(verdict, Verdict::Proved(_)), is_proved, "{verdict:?}");
+    }
+}
