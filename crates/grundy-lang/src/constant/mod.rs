@@ -363,6 +363,18 @@ mod tests {
     }
 
     #[test]
+    fn a_stored_function_may_change_a_variable() {
+        for (stored, changes) in [
+            ("f, g = (lambda: X.append(2)), 0", true),
+            ("RULES = [lambda: X.pop()]", true),
+            ("RULES = [lambda: X[0]]", false),
+        ] {
+            let text = format!("X = []\nX.append(1)\n{stored}");
+            assert_eq!(may_change(&parse(Source::new("game.py", text)).unwrap(), "X"), changes, "{stored}");
+        }
+    }
+
+    #[test]
     fn whatever_could_differ_at_run_time_has_no_value() {
         for text in [
             "X = 1\nX = 2",

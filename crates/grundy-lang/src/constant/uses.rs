@@ -22,10 +22,18 @@ pub fn definition<'a>(module: &'a Module, name: &str) -> Option<&'a Expr> {
 ///
 /// Passing on the variable itself counts as a change; passing on one of its items does not.
 pub fn may_change(module: &Module, name: &str) -> bool {
-    let classes =
-        module.body.iter().filter(|stmt| matches!(stmt.kind, StmtKind::Foreign(..))).map(Node::Stmt);
-    let read =
-        !hidden_use(module, name) && functions(module).chain(classes).all(|node| reads(node, name, false));
+    // Classes and stored functions have no place among the module's functions, but run as late.
+    let mut later: Vec<_> = functions(module).collect();
+    for stmt in &module.body {
+        Node::Stmt(stmt).walk(&mut |node| {
+            if let Node::Stmt(Stmt { kind: StmtKind::Foreign(..) | StmtKind::Define(..), .. })
+            | Node::Expr(Expr { kind: ExprKind::Lambda(_), .. }) = node
+            {
+                later.push(node);
+            }
+        });
+    }
+    let read = !hidden_use(module, name) && later.into_iter().all(|node| reads(node, name, false));
     !read && super::global(module, name).is_none()
 }
 

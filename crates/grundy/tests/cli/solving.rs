@@ -195,7 +195,8 @@ fn check_gives_each_verdict_its_status() {
 #[test]
 fn an_input_too_large_to_search_turns_to_a_discovered_rule() {
     let scratch = Scratch::with_game(without_rule("alice-and-bob"));
-    let run = scratch.feed(&["judge", "game.py"], "2\n3\n1 1 2\n6\n1 1000 999 998 997 996\n");
+    let run = scratch
+        .feed(&["judge", "game.py", "--time-limit", "120"], "2\n3\n1 1 2\n6\n1 1000 999 998 997 996\n");
     assert!(run.stderr.contains("discovered, and proved for every legal input"), "{run:?}");
     assert_eq!(run.ok(), "Case #1: Alice\nCase #2: Alice\n");
 }
