@@ -82,7 +82,15 @@ impl<'m> Lower<'m> {
                 self.packed_row = row.map(|whole| {
                     let [bits, width, codes] =
                         [8, 16, 24].map(|at| self.load(&Type::Int, address, at).word());
-                    PackedRow { mover: std::ptr::from_ref(mover).cast(), whole, bits, width, codes }
+                    let reads_may_insert = super::needs::has_defaultdict(self.module);
+                    PackedRow {
+                        mover: std::ptr::from_ref(mover).cast(),
+                        whole,
+                        bits,
+                        width,
+                        codes,
+                        reads_may_insert,
+                    }
                 });
                 self.listing(closure, values, mover)
             }

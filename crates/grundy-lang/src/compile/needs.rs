@@ -10,6 +10,9 @@ const MUTATORS: &str = "__delitem__ add append appendleft clear difference_updat
     insert intersection_update pop popitem popleft remove reverse rotate setdefault sort subtract \
     symmetric_difference_update update bisect.insort heapq.heapify heapq.heappop heapq.heappush";
 
+/// Reading one of these can change it.
+const DEFAULTDICT: &str = "collections.defaultdict";
+
 pub fn is_mutator(name: &str) -> bool {
     MUTATORS.split(' ').any(|known| known == name)
 }
@@ -52,6 +55,12 @@ pub fn reads_changeable(module: &Module, function: &Function) -> bool {
     variables_in(module, function.nodes()).into_iter().any(|name| constant::global(module, name).is_none())
 }
 
+pub fn has_defaultdict(module: &Module) -> bool {
+    let functions = module.functions().flat_map(|function| function.nodes());
+    let makes = |expr: &Expr| matches!(&expr.kind, ExprKind::Library(name) if name == DEFAULTDICT);
+    module.body.iter().map(Node::Stmt).chain(functions).any(|node| node.any(makes))
+}
+
 fn is_mutation(node: Node<'_>) -> bool {
     let stores =
         node.targets().any(|target| !matches!(target.kind, ExprKind::Local(_) | ExprKind::Global(_)));
@@ -61,7 +70,7 @@ fn is_mutation(node: Node<'_>) -> bool {
                 *op == Operator::Multiply || !matches!(value.kind, ExprKind::Int(_))
             }
             Node::Expr(Expr { kind: ExprKind::Attribute(_, name) | ExprKind::Library(name), .. }) => {
-                name == "collections.defaultdict" || is_mutator(name)
+                name == DEFAULTDICT || is_mutator(name)
             }
             _ => false,
         }
@@ -158,7 +167,7 @@ impl<'m> Variables<'m> {
 
     fn has_effect(&self, stmt: &Stmt) -> bool {
         let mut found = false;
-        Node::Stmt(stmt).walk(&mut |node| {
+        self.module.reach([Node::Stmt(stmt)], &mut |node| {
             found |= match node {
                 Node::Stmt(inner) => matches!(inner.kind, StmtKind::Raise | StmtKind::Assert(_)),
                 Node::Expr(Expr { kind: ExprKind::Global(name), .. }) => {

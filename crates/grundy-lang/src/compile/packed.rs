@@ -38,6 +38,8 @@ pub struct PackedRow {
     pub bits: Word,
     pub width: Word,
     pub codes: Word,
+    /// Whether an index may be into a `defaultdict`, which a read can change.
+    pub reads_may_insert: bool,
 }
 
 /// A result in the making.
@@ -89,7 +91,7 @@ fn has_pieces(expr: &Expr) -> bool {
 }
 
 /// Whether evaluating it twice cannot be told from evaluating it once.
-fn is_repeatable(expr: &Expr, frame: &Rc<Frame<'_>>) -> bool {
+fn is_repeatable(expr: &Expr, frame: &Rc<Frame<'_>>, row: &PackedRow) -> bool {
     let mut repeatable = true;
     Node::Expr(expr).walk(&mut |node| {
         let Node::Expr(inner) = node else { return };
@@ -99,6 +101,7 @@ fn is_repeatable(expr: &Expr, frame: &Rc<Frame<'_>>) -> bool {
                 pure && arguments.keywords.is_empty() || gathering(inner).is_some()
             }
             ExprKind::Local(_) => !frame.webs.at(inner).is_some_and(|web| Lower::is_fleeting(frame, web)),
+            ExprKind::Index(..) => !row.reads_may_insert,
             ExprKind::Walrus(..) | ExprKind::Lambda(_) | ExprKind::Foreign(..) => false,
             _ => true,
         };
@@ -120,7 +123,7 @@ impl<'m> Lower<'m> {
             lower.at(frame, item.span, place, |lower| each(lower, value))
         };
         let moved = self.packed_row.clone().filter(|row| std::ptr::addr_eq(row.mover, &raw const *each));
-        let Some(row) = moved.filter(|_| has_pieces(item) && is_repeatable(item, frame)) else {
+        let Some(row) = moved.filter(|row| has_pieces(item) && is_repeatable(item, frame, row)) else {
             return plainly(self, each);
         };
         let (plain, after) = (self.label(), self.label());

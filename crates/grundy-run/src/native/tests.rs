@@ -179,6 +179,19 @@ fn rows_and_strings_that_are_packed_as_they_are_made_agree_with_python() {
 }
 
 #[test]
+fn a_result_that_does_not_pack_reads_a_defaultdict_once() {
+    let ints = |items: &[i64]| Value::Row(items.iter().copied().map(Value::Int).collect());
+    for (annotation, result, position, expected) in [
+        ("tuple[int, ...]", "(len(d), d[0] + 1000)", ints(&[1; 7]), ints(&[0, 1000])),
+        ("str", "'bc'[len(d)] + r[d[0] :]", Value::Str("aa".into()), Value::Str("baa".into())),
+    ] {
+        let body = format!("d = defaultdict(int)\n yield {result}");
+        let text = format!("from collections import defaultdict\ndef moves(r: {annotation}):\n {body}\n");
+        assert_eq!(moves(&mut open(&text, Engine::Compiled), &[position]).unwrap(), [[[expected]]]);
+    }
+}
+
+#[test]
 fn lone_squares_are_left_out_of_a_split_only_if_they_are_dead() {
     let cells = |squares: &[[i64; 2]]| {
         vec![Value::set(squares.iter().map(|at| Value::Row(at.map(Value::Int).into())))]
@@ -283,8 +296,11 @@ fn the_budget_stops_loops_recursion_and_greed() {
 
 #[test]
 fn a_top_level_that_fails_is_a_fault_before_any_call() {
-    for engine in [Engine::Auto, Engine::Compiled, Engine::Python] {
-        let source = Source::new("game.py", "raise ValueError('not yet')\ndef moves(n): return range(n)\n");
+    let tops = ["raise ValueError('not yet')", "def test(): raise ValueError('not yet')\ntest()"];
+    for (top, engine) in
+        tops.iter().flat_map(|top| [Engine::Auto, Engine::Compiled, Engine::Python].map(|it| (top, it)))
+    {
+        let source = Source::new("game.py", format!("{top}\ndef moves(n): return range(n)\n"));
         let error = GameFile::open(source, Options { engine, ..Options::default() }).err().unwrap();
         assert!(error.to_string().contains("not yet"), "{error}");
     }
