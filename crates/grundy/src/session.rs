@@ -88,10 +88,11 @@ impl Session {
     pub fn start_threads(&self) -> Result<(), Failure> {
         let scarce = system::address_space().is_some_and(|space| space < 1 << 30);
         let Some(threads) = self.flags.threads.or(scarce.then_some(1)) else { return Ok(()) };
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.into())
-            .build_global()
-            .map_err(|error| Failure::unknown(format!("cannot start {threads} threads: {error}")))
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(|error| {
+            let threads = crate::text::counted(threads.into(), "thread");
+            let cause = if scarce { "; `ulimit` leaves too little memory" } else { "" };
+            Failure::unknown(format!("cannot start {threads}: {error}{cause}"))
+        })
     }
 
     pub fn json(&self) -> bool {

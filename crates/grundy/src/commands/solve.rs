@@ -77,8 +77,9 @@ fn solve(args: &Args, session: &Session, answerer: &mut Answerer, inputs: &[Valu
     let searched = counted(session.budget().positions(), "position");
     let failure = failure.note(format!("{} is not known, after {searched}", solution.missing()));
     let rules = answerer.analyst().game().rules();
+    let interrupted = failure.limit() == Some(grundy_core::Limit::Interrupted);
     Err(match solution.missing() {
-        "the winner" if rules.goal != grundy_core::Goal::Scoring => {
+        "the winner" if rules.goal != grundy_core::Goal::Scoring && !interrupted => {
             failure.note("a game that grows without end always stops here, and is not called a draw")
         }
         _ => failure,

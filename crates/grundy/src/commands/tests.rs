@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// How many tests to write; there are more if it takes more to cover everything
-    #[arg(long, value_name = "N", default_value = "20", value_parser = clap::value_parser!(u16).range(1..1000))]
+    #[arg(long, value_name = "N", default_value = "20", value_parser = clap::value_parser!(u16).range(1..=999))]
     count: u16,
     /// The same seed gives the same tests
     #[arg(long, value_name = "N", default_value = "0", value_parser = number::count)]

@@ -140,7 +140,7 @@ impl<R: BufRead> Words<R> {
         (self.at, self.taken) = (self.at + length, self.taken + 1);
         let word = str::from_utf8(&self.buffer[self.at - length..self.at]).expect("tidy text is UTF-8");
         if word.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Fault::Bad(format!("{} is not UTF-8 text", quote(word))));
+            return Err(Fault::Bad(format!("{} is not UTF-8 text, or has a control character", quote(word))));
         }
         Ok(word)
     }

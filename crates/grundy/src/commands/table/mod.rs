@@ -80,7 +80,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     if let Some(fault) = failure.as_ref().filter(|failure| failure.limit().is_none()) {
         return Err(fault.clone());
     }
-    if let Some(cells) = &cells {
+    if let Some(cells) = cells.filter(|_| failure.is_none() || summary.positions > 0) {
         let title = &analyst.game().module().source.name;
         let plot = plot.filter(|_| failure.is_none());
         cells.show(title, summary.period, charted, plot)?;
