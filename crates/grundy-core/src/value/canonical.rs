@@ -5,17 +5,19 @@ use super::{Dyadic, Form, Values};
 use crate::Limit;
 use crate::Player::{self, Left, Right};
 
-/// Up to two options in one word.
+/// The places of at most two options a side, with one that no form has for each that is missing.
 #[inline]
-fn packed(options: &[Form]) -> Option<u64> {
-    (options.len() <= 2).then(|| options.iter().fold(0, |all, form| all << 32 | u64::from(form.0 + 1)))
+fn short_key(options: &Sides<Options>) -> Option<Sides<(u32, u32)>> {
+    let place = |player, index| options[player].get(index).map_or(u32::MAX, |form: &Form| form.0);
+    let side = |player| (place(player, 0), place(player, 1));
+    (options[Left].len().max(options[Right].len()) <= 2).then(|| Sides(side(Left), side(Right)))
 }
 
 impl Values {
     /// The value of `{left | right}`. The options may come in any order, and may repeat.
     pub fn form(&mut self, left: &[Form], right: &[Form]) -> Result<Form, Limit> {
         let options = Sides(self.undominated(left, Left)?, self.undominated(right, Right)?);
-        let Some(key) = packed(&options[Left]).zip(packed(&options[Right])) else {
+        let Some(key) = short_key(&options) else {
             return self.simplified(&options);
         };
         if let Some(known) = self.recent_forms.get(key) {
@@ -49,6 +51,9 @@ impl Values {
 
     /// The options that no other is as good as for `player`, ascending.
     fn undominated(&mut self, options: &[Form], player: Player) -> Result<Options, Limit> {
+        if options.len() < 2 {
+            return Ok(Options::from_slice(options));
+        }
         let mut kept = Options::new();
         'options: for &option in options {
             self.step()?;

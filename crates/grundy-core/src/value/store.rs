@@ -26,7 +26,7 @@ impl Form {
 }
 
 /// One thing for each player.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Sides<T>(pub T, pub T);
 
 impl<T> Index<Player> for Sides<T> {
@@ -95,7 +95,7 @@ pub struct Values {
     by_atom: HashTable<Form>,
     by_options: HashTable<Form>,
     /// By the undominated options, where each side has at most two.
-    pub(super) recent_forms: Recent<(u64, u64), Form>,
+    pub(super) recent_forms: Recent<Sides<(u32, u32)>, Form>,
     pub(super) recent_order: Recent<(Form, Form), bool>,
     pub(super) order: Cache<(Form, Form), bool>,
     pub(super) sums: Cache<(Form, Form), Form>,
