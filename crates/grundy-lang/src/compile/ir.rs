@@ -157,7 +157,7 @@ pub enum Inst {
     EmitRow(Var, Vec<Word>),
     /// Lets the budget stop a long loop.
     Poll,
-    /// The same in a loop over an immutable collection, which needs it only if a turn may take long.
+    /// The same in a loop over an immutable collection or its places, which needs it only if a turn may take long.
     PollIfSlow,
     /// Notes that the collection at this address now refers to newer memory.
     Touch(Word),

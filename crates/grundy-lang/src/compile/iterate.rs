@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::builder::Arrivals;
 use super::collections::item_type;
-use super::ir::{Inst, Label, Op, Var, Word};
+use super::ir::{Inst, Label, Op, Var, Word, header};
 use super::stmt::Results;
 use super::types::{Kind, Type};
 use super::value::{Data, Frame, Source, Stream, Value};
@@ -113,6 +113,9 @@ impl<'m> Lower<'m> {
             let distance = self.checked(Op::Subtract, to, from);
             self.counter(distance)
         });
+        // The places of an argument are no more than its items.
+        let is_length = self.code.headers.iter().any(|&((_, at), word)| (at, word) == (header::LENGTH, stop));
+        let over_places = is_length && matches!((start, step), (Word::Const(0..), Word::Const(1..)));
         let turn = |lower: &mut Self, ended| {
             let inside = match left {
                 Some(left) => lower.op(Op::Less, 0, left),
@@ -130,7 +133,7 @@ impl<'m> Lower<'m> {
                     lower.set(counter, after);
                 }
             }
-            lower.push(Inst::Poll);
+            lower.push(if over_places { Inst::PollIfSlow } else { Inst::Poll });
         })
     }
 

@@ -138,7 +138,10 @@ impl<'m> Lower<'m> {
             packs = true;
         }
         let first = self.code.function.blocks.len();
-        self.arm(plain, after, |lower| lower.once(|lower| plainly(lower, each)));
+        self.arm(plain, after, |lower| {
+            packs.then(|| lower.push(Inst::Poll));
+            lower.once(|lower| plainly(lower, each))
+        });
         let blocks = &mut self.code.function.blocks;
         (first..blocks.len()).chain([plain.0]).for_each(|index| blocks[index].cold = packs);
         self.enter(after)

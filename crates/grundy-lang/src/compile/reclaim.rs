@@ -34,7 +34,7 @@ pub fn reclaim(function: &mut Function) {
         let region = end.map(|end| (end, between(&sources, start, end)));
         if let Some((end, region)) = &region
             && let Exit::Jump(latch) = function.blocks[*end].exit
-            && is_quick(function, region)
+            && is_quick(function, (start, region))
         {
             quick.push(latch);
         }
@@ -72,10 +72,15 @@ fn between(sources: &[Vec<usize>], start: usize, end: usize) -> FixedBitSet {
     region
 }
 
-fn is_quick(function: &Function, region: &FixedBitSet) -> bool {
+/// Cold code looks at the budget itself, so a turn that is not cold need not.
+fn is_quick(function: &Function, (start, region): (usize, &FixedBitSet)) -> bool {
     let slow =
         |inst: &Inst| matches!(inst, Inst::Runtime(..) | Inst::Call(..) | Inst::Poll | Inst::PollIfSlow);
-    !region.ones().flat_map(|block| &function.blocks[block].insts).any(slow)
+    let blocks = region.ones().map(|block| &function.blocks[block]);
+    !blocks
+        .filter(|block| !block.cold || function.blocks[start].cold)
+        .flat_map(|block| &block.insts)
+        .any(slow)
 }
 
 fn touches(function: &Function, region: &FixedBitSet) -> bool {

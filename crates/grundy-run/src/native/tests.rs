@@ -274,6 +274,20 @@ fn results_are_given_once_though_the_call_starts_again() {
 }
 
 #[test]
+fn the_budget_stops_a_loop_over_places_whose_results_do_not_pack() {
+    let text = "def moves(s: str):\n for i in range(len(s)):\n  yield (s + s)[i : i + 1]\n";
+    let budget = Budget::default();
+    let options = Options { engine: Engine::Compiled, budget: budget.clone(), ..Options::default() };
+    let mut file = GameFile::open(Source::new("game.py", text), options).unwrap();
+    let position = file.position(&[Value::Str("a".repeat(20_000))]).unwrap();
+    let listed = file.moves(&position, Player::Left, &mut |_| {
+        budget.interrupt();
+        ControlFlow::Continue(())
+    });
+    assert_eq!(listed.unwrap_err().limit(), Some(Limit::Interrupted));
+}
+
+#[test]
 fn the_budget_stops_loops_recursion_and_greed() {
     let cases = [
         ("def moves(n):\n    while True: n ^= 1\n", Limit::Time),
