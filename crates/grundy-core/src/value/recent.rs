@@ -14,9 +14,9 @@ impl<K, V> Default for Recent<K, V> {
 }
 
 impl<K: Copy + Eq + Hash, V: Copy> Recent<K, V> {
-    /// At most 400 kB of them. Tests get to a full one.
+    /// At most 100 kB of them. Tests get to a full one.
     const SLOTS: usize =
-        if cfg!(test) { 8 } else { 1 << ((400 << 10) / size_of::<Option<(K, V)>>()).ilog2() };
+        if cfg!(test) { 8 } else { 1 << ((100 << 10) / size_of::<Option<(K, V)>>()).ilog2() };
 
     #[inline]
     fn slot(key: K) -> usize {
