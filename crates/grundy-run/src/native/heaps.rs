@@ -70,9 +70,10 @@ fn edited(mut bits: u64, sizes: &[i64], removed: [i64; 2], added: [i64; 2]) -> O
 /// then make the same move twice.
 #[derive(Default)]
 pub struct Pairs {
-    listing: u64,
-    /// For the places (i, j) with i below j: the listing that last picked them, and the sizes it added.
-    made: Vec<(u64, [i64; 2])>,
+    listing: i64,
+    /// For the places (i, j) with i below j: the listing that last picked them, between the sizes it added.
+    /// Side by side those would be read as one vector, which waits for compiled code's two stores.
+    made: Vec<[i64; 3]>,
 }
 
 impl Pairs {
@@ -82,18 +83,19 @@ impl Pairs {
     }
 
     /// Whether this listing has made the same move with the places swapped. Both places are below 64.
-    #[inline]
-    pub fn repeats(&mut self, [i, j]: [i64; 2], added: [i64; 2]) -> bool {
+    #[inline(always)]
+    pub fn repeats(&mut self, [i, j]: [i64; 2], [a, b]: [i64; 2]) -> bool {
         if j < 0 {
             return false;
         }
         if self.made.is_empty() {
-            self.made = vec![(0, [0; 2]); 64 * 64];
+            self.made = vec![[0; 3]; 64 * 64];
         }
         if i < j {
-            self.made[(64 * i + j) as usize] = (self.listing, added);
+            self.made[(64 * i + j) as usize] = [a, self.listing, b];
         }
-        i > j && self.made[(64 * j + i) as usize] == (self.listing, added)
+        i > j
+            && matches!(self.made[(64 * j + i) as usize], [x, listing, y] if (x, listing, y) == (a, self.listing, b))
     }
 }
 
