@@ -38,6 +38,11 @@ impl Module {
         self.globals.keys().filter_map(|name| self.function(name))
     }
 
+    /// The outermost nodes of every top-level function.
+    pub fn function_nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.functions().flat_map(|function| function.nodes())
+    }
+
     /// Calls `visit` on `nodes`, on all inside them, and on every top-level function that they reach.
     pub fn reach<'m>(&'m self, nodes: impl IntoIterator<Item = Node<'m>>, visit: &mut impl FnMut(Node<'m>)) {
         let (mut todo, mut seen): (Vec<_>, _) = (nodes.into_iter().collect(), BTreeSet::new());

@@ -56,9 +56,8 @@ pub fn reads_changeable(module: &Module, function: &Function) -> bool {
 }
 
 pub fn has_defaultdict(module: &Module) -> bool {
-    let functions = module.functions().flat_map(|function| function.nodes());
     let makes = |expr: &Expr| matches!(&expr.kind, ExprKind::Library(name) if name == DEFAULTDICT);
-    module.body.iter().map(Node::Stmt).chain(functions).any(|node| node.any(makes))
+    module.body.iter().map(Node::Stmt).chain(module.function_nodes()).any(|node| node.any(makes))
 }
 
 fn is_mutation(node: Node<'_>) -> bool {
@@ -90,7 +89,7 @@ fn sources(module: &Module) -> HashMap<Local, Vec<Node<'_>>> {
                 .for_each(|local| sources.entry(local).or_default().push(Node::Expr(value)));
         }
     };
-    module.functions().flat_map(|function| function.nodes()).for_each(|node| node.walk(&mut visit));
+    module.function_nodes().for_each(|node| node.walk(&mut visit));
     sources
 }
 

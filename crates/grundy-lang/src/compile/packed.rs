@@ -139,7 +139,9 @@ impl<'m> Lower<'m> {
         }
         let first = self.code.function.blocks.len();
         self.arm(plain, after, |lower| {
-            packs.then(|| lower.push(Inst::Poll));
+            if packs {
+                lower.push(Inst::Poll);
+            }
             lower.once(|lower| plainly(lower, each))
         });
         let blocks = &mut self.code.function.blocks;

@@ -23,7 +23,7 @@ pub fn definition<'a>(module: &'a Module, name: &str) -> Option<&'a Expr> {
 /// Passing on the variable itself counts as a change; passing on one of its items does not.
 pub fn may_change(module: &Module, name: &str) -> bool {
     // Classes and stored functions have no place among the module's functions, but run as late.
-    let mut later: Vec<_> = functions(module).collect();
+    let mut later: Vec<_> = module.function_nodes().collect();
     for stmt in &module.body {
         Node::Stmt(stmt).walk(&mut |node| {
             if let Node::Stmt(Stmt { kind: StmtKind::Foreign(..) | StmtKind::Define(..), .. })
@@ -67,7 +67,7 @@ pub(super) fn only_read(module: &Module, name: &str, nested: bool) -> bool {
         }
         _ => false,
     };
-    let mut nodes = module.body.iter().map(Node::Stmt).chain(functions(module));
+    let mut nodes = module.body.iter().map(Node::Stmt).chain(module.function_nodes());
     !module.body.iter().any(aliased)
         && !hidden_use(module, name)
         && nodes.all(|node| reads(node, name, nested))
@@ -77,10 +77,6 @@ pub(super) fn only_read(module: &Module, name: &str, nested: bool) -> bool {
 fn hidden_use(module: &Module, name: &str) -> bool {
     let mentions = |global: &Global| matches!(global, Global::Foreign(span, _) if module.source.slice(*span).contains(name));
     module.globals.values().any(mentions)
-}
-
-fn functions(module: &Module) -> impl Iterator<Item = Node<'_>> {
-    module.functions().flat_map(|function| function.nodes())
 }
 
 fn is_named(expr: &Expr, name: &str) -> bool {

@@ -265,7 +265,7 @@ impl<'m> Pass<'m> {
             _ => expr.as_local().is_some_and(|local| group.as_local() == Some(local)),
         };
         let (mut mentions, mut bindings) = (0, 0);
-        let functions = self.module.functions().flat_map(|function| function.nodes());
+        let functions = self.module.function_nodes();
         for root in functions.chain(self.module.body.iter().map(Node::Stmt)) {
             root.walk(&mut |node| {
                 mentions += usize::from(matches!(node, Node::Expr(expr) if is_group(expr)));
