@@ -12,7 +12,7 @@ use crate::game::GameArg;
 use crate::input;
 use crate::judge::format::Format;
 use crate::judge::reader::Reader;
-use crate::judge::referee::Referee;
+use crate::referee::Referee;
 use crate::judge::tidy::Tidy;
 use crate::output::Out;
 use crate::session::Session;

@@ -12,7 +12,7 @@ use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::input::number;
 use crate::judge::format::Format;
-use crate::judge::referee;
+use crate::referee;
 use crate::output::{self, Out};
 use crate::session::Session;
 use crate::setter::{self, Setter, Trial};

@@ -5,7 +5,6 @@
 
 pub mod format;
 pub mod reader;
-pub mod referee;
 mod template;
 pub mod tidy;
 mod words;

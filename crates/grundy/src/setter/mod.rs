@@ -1,9 +1,6 @@
 //! Cases for `stress` and `tests`: legal, within `LIMITS`, seeded, and each with its answer.
 
 mod branches;
-mod draw;
-pub mod limits;
-
 pub mod suite;
 
 use std::ops::ControlFlow;
@@ -17,16 +14,15 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-pub use self::draw::Aim;
-use self::draw::{Draw, MOST_ITEMS};
-use self::limits::Limits;
+use crate::limits::draw::{Aim, Draw, MOST_ITEMS};
+use crate::limits::{Limits, tidied};
 use crate::answer::Basis;
 use crate::failure::Failure;
 use crate::judge::format::Format;
-use crate::judge::referee::{Referee, Ruling};
+use crate::referee::{Referee, Ruling};
 use crate::judge::writer::Written;
 use crate::session::Session;
-use crate::{input, show};
+use crate::show;
 
 /// How long the answers to one input may take before it counts as out of reach.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -210,7 +206,7 @@ impl<'a> Setter<'a> {
             let slack = (1 << (attempt / 4)) - 1 + if exact { 0 } else { self.random.random_range(0..4) };
             let (format, limits, random) = (self.format, &self.limits, &mut self.random);
             let mut draw = Draw { format, limits, random, aim, scale, slack, room: room.min(MOST_ITEMS) };
-            let raw = draw.case(like);
+            let raw = draw.case(like.map(|like| (&like.raw[..], &like.written)));
             room -= room.min(MOST_ITEMS) - draw.room;
             if let Some(trial) = raw.map(|raw| self.trial(raw)).transpose()?.flatten() {
                 return Ok(Some(trial));
@@ -257,13 +253,6 @@ impl<'a> Setter<'a> {
         }
         Ok(text)
     }
-}
-
-/// A value as the game sees it, unless it holds a negative heap or a set has an item twice.
-fn tidied(annotation: &Annotation, value: &Value) -> Option<Value> {
-    let Some(items) = value.items() else { return Some(value.clone()) };
-    let items = items.iter().enumerate().map(|(index, item)| tidied(annotation.item(index)?, item));
-    input::collect(annotation, items.collect::<Option<_>>()?).ok()
 }
 
 /// The failure for a game of which nothing could be generated.

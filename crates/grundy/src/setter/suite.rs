@@ -6,7 +6,8 @@ use grundy_core::Outcome;
 use grundy_lang::Entry;
 
 use super::branches::{Branches, Taken};
-use super::{Aim, Setter, Trial, limits};
+use super::{Setter, Trial};
+use crate::limits::{self, draw::Aim};
 use crate::failure::Failure;
 use crate::show;
 

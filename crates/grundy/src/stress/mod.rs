@@ -7,7 +7,8 @@ use grundy_core::Outcome;
 
 use self::solution::{End, Run, Solution};
 use crate::failure::Failure;
-use crate::setter::{Aim, Setter, Trial};
+use crate::limits::draw::Aim;
+use crate::setter::{Setter, Trial};
 
 /// Small inputs are tried until they have taken this many runs, or are this many.
 const SMALL_RUNS: usize = 600;

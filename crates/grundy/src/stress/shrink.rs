@@ -10,7 +10,7 @@ use crate::failure::Failure;
 use crate::judge::format::{Length, Size};
 use crate::judge::writer::length_of;
 use crate::setter::Trial;
-use crate::setter::limits::{self, Knob};
+use crate::limits::{self, Knob};
 
 /// Shrinking ends after this many runs, or this long.
 const MOST_RUNS: u32 = 3000;

@@ -8,8 +8,8 @@ use grundy_lang::{Diagnostic, Value};
 use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::{GameFile, Position};
 
-use super::format::{Format, Piece};
-use super::writer;
+use crate::judge::format::{Format, Piece};
+use crate::judge::writer;
 use crate::answer::{Answer, Answerer, Moves, Purpose};
 use crate::failure::Failure;
 use crate::show;

@@ -7,11 +7,10 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
-use super::Trial;
-use super::limits::{Bounds, Knob, Limits, to_value};
+use super::{Bounds, Knob, Limits, to_value};
 use crate::input::squares;
 use crate::judge::format::{Format, Item, Length, Size};
-use crate::judge::writer;
+use crate::judge::writer::{self, Written};
 
 /// The most numbers and letters in one case.
 pub const MOST_ITEMS: usize = 5_000_000;
@@ -65,11 +64,11 @@ struct Drawn {
 
 impl Draw<'_> {
     /// Inputs as they would be written, with the header of `like`. They may not be legal.
-    pub fn case(&mut self, like: Option<&Trial>) -> Option<Vec<Value>> {
+    pub fn case(&mut self, like: Option<(&[Value], &Written)>) -> Option<Vec<Value>> {
         let format = self.format;
         let mut drawn = Drawn {
-            values: like.map_or_else(|| vec![Value::Int(0); format.inputs.len()], |like| like.raw.clone()),
-            counts: like.map_or_else(|| vec![0; format.counts.len()], |like| like.written.counts.clone()),
+            values: like.map_or_else(|| vec![Value::Int(0); format.inputs.len()], |(raw, _)| raw.to_vec()),
+            counts: like.map_or_else(|| vec![0; format.counts.len()], |(_, written)| written.counts.clone()),
             input: 0,
             spread: Spread::Even,
             occupied: HashSet::new(),

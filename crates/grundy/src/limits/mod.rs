@@ -1,5 +1,7 @@
 //! `LIMITS`: which inputs may be generated. Where it is silent, the small inputs show what is usual.
 
+pub mod draw;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use grundy_lang::{Annotation, Contract, Diagnostic, Value};
@@ -244,4 +246,11 @@ fn measure_value(
             }
         }
     }
+}
+
+/// A value as the game sees it, unless it holds a negative heap or a set has an item twice.
+pub fn tidied(annotation: &Annotation, value: &Value) -> Option<Value> {
+    let Some(items) = value.items() else { return Some(value.clone()) };
+    let items = items.iter().enumerate().map(|(index, item)| tidied(annotation.item(index)?, item));
+    crate::input::collect(annotation, items.collect::<Option<_>>()?).ok()
 }
