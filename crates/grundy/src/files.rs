@@ -1,4 +1,4 @@
-//! Writing files: whole or not at all, and never over a user's file without `--force`.
+//! Writing files: whole or not at all, never over a user's file without `--force`, and never over the game.
 
 use std::fs::{self, Permissions};
 use std::io::{self, Write};
@@ -11,35 +11,55 @@ use crate::failure::Failure;
 
 const PREFIX: &str = ".grundy-";
 
-/// Fails if `path` has no folder, or may not be replaced. Call it before long work, too.
-pub fn check_file(path: &Path, force: bool) -> Result<(), Failure> {
-    let folder = Path::new(".").join(path.parent().unwrap_or(path));
-    folder.metadata().map_err(|error| Failure::file("write", path, &error))?;
-    check(path, force)
+/// Which existing files a command may replace.
+#[derive(Clone, Debug)]
+pub struct Overwrite {
+    force: bool,
+    /// Files that the command reads, and that not even `--force` replaces.
+    sources: Vec<PathBuf>,
 }
 
-/// Fails if something is in the way of `path`, whose folder need not exist yet.
-pub fn check(path: &Path, force: bool) -> Result<(), Failure> {
-    if path.is_dir() {
-        return Err(Failure::bad(format!("cannot write {}: it is a folder", path.display())));
+impl Overwrite {
+    pub fn new(force: bool, sources: impl IntoIterator<Item = PathBuf>) -> Self {
+        let sources = sources.into_iter().filter(|source| source.is_file()).collect();
+        Self { force, sources }
     }
-    if !force && path.symlink_metadata().is_ok() && !is_device(path) {
-        return Err(
-            Failure::bad(format!("{} already exists", path.display())).help("pass --force to replace it")
-        );
+
+    /// Fails if `path` has no folder, or may not be replaced. Call it before long work, too.
+    pub fn check_file(&self, path: &Path) -> Result<(), Failure> {
+        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+        folder.metadata().map_err(|error| Failure::file("write", path, &error))?;
+        self.check(path)
     }
-    Ok(())
-}
 
-/// Whether `path` is something like `/dev/stdout`, which is written to and never replaced.
-fn is_device(path: &Path) -> bool {
-    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
-}
+    /// Fails if something is in the way of `path`, whose folder need not exist yet.
+    fn check(&self, path: &Path) -> Result<(), Failure> {
+        let shown = path.display();
+        if path.is_dir() {
+            return Err(Failure::bad(format!("cannot write {shown}: it is a folder")));
+        }
+        if self.is_source(path) {
+            let failure = Failure::bad(format!("cannot replace {shown}: this command reads it"));
+            return Err(failure.help("write somewhere else, or give that file another name"));
+        }
+        if !self.force && path.symlink_metadata().is_ok() && !is_device(path) {
+            return Err(Failure::bad(format!("{shown} already exists")).help("pass --force to replace it"));
+        }
+        Ok(())
+    }
 
-/// Writes one file, in a folder that exists.
-pub fn write(path: &Path, contents: impl AsRef<[u8]>, force: bool) -> Result<(), Failure> {
-    check_file(path, force)?;
-    let attempt = || {
+    fn is_source(&self, path: &Path) -> bool {
+        let is_same = |source: &PathBuf| same_file::is_same_file(source, path).unwrap_or(false);
+        path.is_file() && self.sources.iter().any(is_same)
+    }
+
+    /// Writes one file, in a folder that exists.
+    pub fn write(&self, path: &Path, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
+        self.check_file(path)?;
+        self.write_whole(path, contents.as_ref()).map_err(|error| Failure::file("write", path, &error))
+    }
+
+    fn write_whole(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
         if is_device(path) {
             return fs::write(path, contents);
         }
@@ -47,29 +67,55 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>, force: bool) -> Result<(),
         let permissions = target.metadata().map_or(Permissions::from_mode(0o666), |old| old.permissions());
         let folder = Path::new(".").join(target.parent().unwrap_or(&target));
         let mut file = Builder::new().prefix(PREFIX).permissions(permissions).tempfile_in(folder)?;
-        file.write_all(contents.as_ref())?;
-        if force { file.persist(target) } else { file.persist_noclobber(target) }?;
+        file.write_all(contents)?;
+        if self.force {
+            file.persist(target)?;
+        } else {
+            file.persist_noclobber(target)?;
+        }
         Ok(())
-    };
-    attempt().map_err(|error| Failure::file("write", path, &error))
+    }
 }
 
-/// Files for one folder, which appear together on [`Folder::commit`] or not at all.
+/// Whether `path` is something like `/dev/stdout`, which is written to and never replaced.
+fn is_device(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+/// The names of the entries of `folder` that pass `test`, in order. A missing folder has none.
+pub fn names_in(folder: &Path, test: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if test(&entry.path()) {
+            names.push(PathBuf::from(entry.file_name()));
+        }
+    }
+    names.sort();
+    names
+}
+
+/// A set of files for one folder. On [`Folder::commit`] it takes the place of the earlier set, or else
+/// nothing changes.
 pub struct Folder {
     path: PathBuf,
-    force: bool,
+    overwrite: Overwrite,
     /// Holds `new/`, and `old/` for what is replaced. Made with the first file, so that work that is cut
     /// short before then leaves nothing.
     staging: Option<TempDir>,
     names: Vec<PathBuf>,
+    earlier: Vec<PathBuf>,
 }
 
 impl Folder {
-    pub fn new(path: &Path, force: bool) -> Result<Self, Failure> {
-        let folder = Self { path: path.to_owned(), force, staging: None, names: Vec::new() };
+    /// `earlier` names the files that would pass for part of this set if they were left there.
+    pub fn new(path: &Path, overwrite: Overwrite, earlier: Vec<PathBuf>) -> Result<Self, Failure> {
+        let folder = Self { path: path.to_owned(), overwrite, staging: None, names: Vec::new(), earlier };
         let nearest = folder.nearest();
         if !nearest.is_dir() {
             return Err(Failure::bad(format!("cannot write in {}: it is not a folder", nearest.display())));
+        }
+        for name in &folder.earlier {
+            folder.overwrite.check(&path.join(name))?;
         }
         Ok(folder)
     }
@@ -79,47 +125,62 @@ impl Folder {
         self.path.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."))
     }
 
-    /// Adds a file. Its name may start with folders.
-    pub fn add(&mut self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
-        let (name, target) = (name.as_ref(), self.path.join(&name));
-        check(&target, self.force)?;
-        let fail = |error| Failure::file("write", &target, &error);
+    fn staging(&mut self) -> io::Result<PathBuf> {
         let staging = match self.staging.take() {
             Some(staging) => staging,
-            None => Builder::new().prefix(PREFIX).tempdir_in(self.nearest()).map_err(fail)?,
+            None => Builder::new().prefix(PREFIX).tempdir_in(self.nearest())?,
         };
-        let staged = self.staging.insert(staging).path().join("new").join(name);
-        make_parent(&staged).and_then(|()| fs::write(&staged, contents)).map_err(fail)?;
+        Ok(self.staging.insert(staging).path().to_owned())
+    }
+
+    /// Adds a file. Its name may start with folders.
+    pub fn add(&mut self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
+        let name = name.as_ref();
+        let target = self.path.join(name);
+        self.overwrite.check(&target)?;
+        let fail = |error| Failure::file("write", &target, &error);
+        let staged = self.staging().map_err(fail)?.join("new").join(name);
+        make_parent(&staged).map_err(fail)?;
+        fs::write(&staged, contents).map_err(fail)?;
         self.names.push(name.to_owned());
         Ok(())
     }
 
-    /// Moves every file into place, or puts everything back.
-    pub fn commit(self) -> Result<(), Failure> {
-        let Some(staging) = &self.staging else { return Ok(()) };
+    /// Takes the earlier set away and moves every new file into place, or puts everything back.
+    pub fn commit(mut self) -> Result<(), Failure> {
+        let staging = self.staging().map_err(|error| Failure::file("write in", &self.path, &error))?;
         let mut moved = Vec::new();
-        let result = self.names.iter().try_for_each(|name| {
-            let target = self.path.join(name);
-            check(&target, self.force)?;
-            let aside = target
-                .symlink_metadata()
-                .is_ok()
-                .then(|| (target.clone(), staging.path().join("old").join(name)));
-            for (from, to) in
-                aside.into_iter().chain([(staging.path().join("new").join(name), target.clone())])
-            {
-                (make_parent(&to).and_then(|()| fs::rename(&from, &to)))
-                    .map_err(|error| Failure::file("write", &target, &error))?;
-                moved.push((from, to));
-            }
-            Ok(())
-        });
+        let result = self.swap(&staging, &mut moved);
         if result.is_err() {
             for (from, to) in moved.into_iter().rev() {
                 let _ = fs::rename(to, from);
             }
         }
         result
+    }
+
+    /// Records in `moved` each rename that it makes.
+    fn swap(&self, staging: &Path, moved: &mut Vec<(PathBuf, PathBuf)>) -> Result<(), Failure> {
+        let mut rename = |from: PathBuf, to: PathBuf| -> io::Result<()> {
+            make_parent(&to)?;
+            fs::rename(&from, &to)?;
+            moved.push((from, to));
+            Ok(())
+        };
+        for name in self.earlier.iter().chain(&self.names) {
+            let target = self.path.join(name);
+            self.overwrite.check(&target)?;
+            if target.symlink_metadata().is_ok() {
+                rename(target.clone(), staging.join("old").join(name))
+                    .map_err(|error| Failure::file("replace", &target, &error))?;
+            }
+        }
+        for name in &self.names {
+            let target = self.path.join(name);
+            rename(staging.join("new").join(name), target.clone())
+                .map_err(|error| Failure::file("write", &target, &error))?;
+        }
+        Ok(())
     }
 }
 
@@ -135,25 +196,42 @@ mod tests {
     fn a_file_is_replaced_only_by_force() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("plot.svg");
-        write(&path, "mine", false).unwrap();
-        assert!(write(&path, "other", false).unwrap_err().message().ends_with("already exists"));
+        let gently = Overwrite::new(false, None);
+        gently.write(&path, "mine").unwrap();
+        assert!(gently.write(&path, "other").unwrap_err().message().ends_with("already exists"));
         assert_eq!(fs::read_to_string(&path).unwrap(), "mine");
-        write(&path, "other", true).unwrap();
+        Overwrite::new(true, None).write(&path, "other").unwrap();
         assert_eq!(fs::read_to_string(&path).unwrap(), "other");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_source_is_spared_under_any_of_its_names() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name| folder.path().join(name);
+        fs::write(path("game.py"), "mine").unwrap();
+        fs::hard_link(path("game.py"), path("hard")).unwrap();
+        std::os::unix::fs::symlink("game.py", path("soft")).unwrap();
+        let overwrite = Overwrite::new(true, [path("game.py")]);
+        for name in ["game.py", "./game.py", "hard", "soft"] {
+            assert!(overwrite.write(&path(name), "other").is_err(), "{name}");
+        }
+        assert_eq!(fs::read_to_string(path("game.py")).unwrap(), "mine");
     }
 
     #[test]
     fn a_folder_that_cannot_be_finished_is_put_back() {
         let root = tempfile::tempdir().unwrap();
         fs::write(root.path().join("a"), "mine").unwrap();
+        fs::write(root.path().join("earlier"), "mine").unwrap();
         fs::write(root.path().join("queries"), "a file in the way").unwrap();
-        let mut folder = Folder::new(root.path(), true).unwrap();
+        let mut folder =
+            Folder::new(root.path(), Overwrite::new(true, None), vec!["earlier".into()]).unwrap();
         for name in ["a", "b", "queries/c"] {
             folder.add(name, "new").unwrap();
         }
         assert!(folder.commit().is_err());
         assert_eq!(fs::read_to_string(root.path().join("a")).unwrap(), "mine");
-        assert_eq!(root.path().read_dir().unwrap().count(), 2);
+        assert_eq!(root.path().read_dir().unwrap().count(), 3);
     }
 }

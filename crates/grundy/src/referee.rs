@@ -8,10 +8,10 @@ use grundy_lang::{Diagnostic, Value};
 use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::{GameFile, Position};
 
-use crate::judge::format::{Format, Piece};
-use crate::judge::writer;
 use crate::answer::{Answer, Answerer, Moves, Purpose};
 use crate::failure::Failure;
+use crate::judge::format::{Format, Piece};
+use crate::judge::writer;
 use crate::show;
 use crate::text::quote;
 

@@ -1,7 +1,7 @@
 //! `grundy editorial`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use grundy_core::search::Effort;
@@ -16,7 +16,7 @@ use super::emit::{Language, Method, program};
 use crate::answer::refutation;
 use crate::editorial::{self, Evidence, PICTURE, QUERIES};
 use crate::failure::{Exit, Failure};
-use crate::files::{self, Folder};
+use crate::files::{Folder, Overwrite};
 use crate::game::GameArg;
 use crate::oracle::Real;
 use crate::output::{self, Out};
@@ -24,6 +24,7 @@ use crate::session::Session;
 use crate::show;
 
 const PAGE: &str = "editorial.md";
+const SOLUTIONS: [(&str, Language); 2] = [("solution.cpp", Language::Cpp), ("solution.py", Language::Python)];
 /// How far the file's own rule is checked when it cannot be proved.
 const CHECK_MOVES: u64 = 5_000_000;
 const CHECK_TIME: Duration = Duration::from_secs(3);
@@ -39,7 +40,7 @@ pub struct Args {
     /// The folder to write in
     #[arg(long, short, value_name = "DIR")]
     output: PathBuf,
-    /// Replace files that are already in that folder
+    /// Replace the editorial that is already in that folder, with its solutions and its proof
     #[arg(long)]
     force: bool,
 }
@@ -52,8 +53,8 @@ enum Refusal {
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let mut analyst = Analyst::new(session.open(&args.game)?);
-    let mut folder = Folder::new(&args.output, args.force)?;
-    files::check(&args.output.join(PAGE), args.force)?;
+    let overwrite = Overwrite::new(args.force, [args.game.path()]);
+    let mut folder = Folder::new(&args.output, overwrite, earlier_files(&args.output))?;
     let file = analyst.game().module().clone();
     let standing =
         if analyst.game().has_rule() { own_rule(&mut analyst)? } else { found_rule(&mut analyst)? };
@@ -83,10 +84,6 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     }
     files.iter().try_for_each(|(name, contents)| folder.add(name, contents))?;
     folder.commit()?;
-    if args.force {
-        let proof = if let Evidence::Proved(proof) = &evidence { Some(&**proof) } else { None };
-        super::prove::remove_stale_queries(&args.output.join(QUERIES), proof);
-    }
     if session.json() {
         let names: Vec<&String> = files.iter().map(|(name, _)| name).collect();
         output::json(&json!({"verdict": verdict, "scope": scope, "files": names}))?;
@@ -95,6 +92,16 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
         writeln!(Out, "Wrote {}. The rule is {known} {scope}.", args.output.join(PAGE).display())?;
     }
     Ok(Exit::Done)
+}
+
+/// Every file that an earlier editorial may have left in `folder`.
+fn earlier_files(folder: &Path) -> Vec<PathBuf> {
+    let mut names = vec![PathBuf::from(PAGE), PathBuf::from(PICTURE)];
+    names.extend(SOLUTIONS.map(|(name, _)| PathBuf::from(name)));
+    for query in super::prove::saved_queries(&folder.join(QUERIES)) {
+        names.push(Path::new(QUERIES).join(query));
+    }
+    names
 }
 
 /// The solutions that can be written, by file name.
@@ -109,10 +116,7 @@ fn programs(session: &Session, game: &GameFile, evidence: &Evidence) -> Vec<(&'s
             written.inspect_err(|why| session.note(&format!("there is no {name}: {}", why.message)));
         Some((name, written.ok()?))
     };
-    [("solution.cpp", Language::Cpp), ("solution.py", Language::Python)]
-        .into_iter()
-        .filter_map(write)
-        .collect()
+    SOLUTIONS.into_iter().filter_map(write).collect()
 }
 
 fn explained(analyst: &mut Analyst) -> Result<Verdict, Failure> {

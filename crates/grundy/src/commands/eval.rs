@@ -12,6 +12,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::failure::{Exit, Failure};
+use crate::files::Overwrite;
 use crate::output::{self, Out};
 use crate::picture::{self, Plot};
 use crate::prompt::Prompt;
@@ -54,7 +55,8 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let mut calculator = Calculator { json: session.json(), details: args.details, plot: None };
     let Some(first) = &args.expression else { return converse(calculator, session) };
-    calculator.plot = args.plot.as_ref().map(|path| Plot::new(path, args.force)).transpose()?;
+    calculator.plot =
+        args.plot.as_ref().map(|path| Plot::new(path, Overwrite::new(args.force, None))).transpose()?;
     let text = std::iter::once(first).chain(&args.rest).join(" ");
     calculator.answer(&mut Values::new(session.budget()), &text).map(|()| Exit::Done)
 }

@@ -12,9 +12,9 @@ use crate::game::GameArg;
 use crate::input;
 use crate::judge::format::Format;
 use crate::judge::reader::Reader;
-use crate::referee::Referee;
 use crate::judge::tidy::Tidy;
 use crate::output::Out;
+use crate::referee::Referee;
 use crate::session::Session;
 
 const EXAMPLES: &str = "\

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::answer::refutation;
 use crate::failure::{Exit, Failure};
-use crate::files::Folder;
+use crate::files::{self, Folder, Overwrite};
 use crate::game::GameArg;
 use crate::oracle::Real;
 use crate::output::{self, Out};
@@ -49,7 +49,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
         let failure = Failure::bad(format!("{} has no rule to prove", game.module().source.name));
         return Err(failure.help("define `first_wins`, or let `grundy discover` look for one"));
     }
-    let folder = args.save.as_deref().map(|path| Folder::new(path, args.force)).transpose()?;
+    let overwrite = Overwrite::new(args.force, [args.game.path()]);
+    let folder =
+        args.save.as_deref().map(|path| Folder::new(path, overwrite, saved_queries(path))).transpose()?;
     let mut oracle = Real::new(Analyst::new(game));
     let verdict = prove::prove(&mut oracle, &mut Solver::new(session.budget()).patient());
     let report = |verdict: &str, scope: &str, counterexample, reason: Option<String>| {
@@ -62,10 +64,6 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
             if let Some(mut folder) = folder {
                 proof.files().into_iter().try_for_each(|(name, text)| folder.add(name, text))?;
                 folder.commit()?;
-                args.save
-                    .iter()
-                    .filter(|_| args.force)
-                    .for_each(|path| remove_stale_queries(path, Some(&proof)));
             }
             proof.queries.iter().for_each(|query| session.detail(&format!("z3 confirms: {}", query.claim)));
             if session.json() { report("proved", "every legal input", None, None) } else { summary(&proof) }?;
@@ -112,18 +110,13 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     }
 }
 
-/// Removes the queries of an earlier proof, which would pass for steps of this one. Other files stay.
-pub(super) fn remove_stale_queries(folder: &Path, proof: Option<&Proof>) {
-    let current = proof.map(Proof::files).unwrap_or_default();
-    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = file.file_name().to_string_lossy().into_owned();
-        let numbered = name.starts_with(|letter: char| letter.is_ascii_digit()) && name.ends_with(".smt2");
-        let stale = numbered && current.iter().all(|(kept, _)| *kept != name);
-        if stale && fs::read_to_string(file.path()).is_ok_and(|text| text.lines().nth(1) == Some(Query::MARK))
-        {
-            let _ = fs::remove_file(file.path());
-        }
-    }
+/// The queries of an earlier proof in `folder`, which would pass for steps of a new one.
+pub(super) fn saved_queries(folder: &Path) -> Vec<PathBuf> {
+    files::names_in(folder, |path| {
+        path.extension().is_some_and(|extension| extension == "smt2")
+            && path.file_name().is_some_and(|name| name.as_encoded_bytes()[0].is_ascii_digit())
+            && fs::read_to_string(path).is_ok_and(|text| text.lines().nth(1) == Some(Query::MARK))
+    })
 }
 
 fn summary(proof: &Proof) -> io::Result<()> {

@@ -9,17 +9,18 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::failure::{Exit, Failure};
+use crate::files::Overwrite;
 use crate::game::GameArg;
 use crate::input::number;
 use crate::judge::format::Format;
-use crate::referee;
 use crate::output::{self, Out};
+use crate::referee;
 use crate::session::Session;
 use crate::setter::{self, Setter, Trial};
 use crate::stress::solution::{End, Solution};
 use crate::stress::{Finding, Flaw, Stress, Tally};
 use crate::text::counted;
-use crate::{answer, files, show};
+use crate::{answer, show};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,7 +61,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
-    args.save.iter().try_for_each(|path| files::check_file(path, args.force))?;
+    let sources = args.command.iter().map(PathBuf::from).chain([args.game.path()]);
+    let overwrite = Overwrite::new(args.force, sources);
+    if let Some(path) = &args.save {
+        overwrite.check_file(path)?;
+    }
     let game = session.open(&args.game)?;
     let format = Format::of(game.contract())?;
     let mut stress = Stress {
@@ -76,9 +81,9 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     if let Some(finding) = stress.finding.take() {
         stopped.inspect(|failure| session.note(&format!("shrinking was cut short: {}", failure.message())));
         report_finding(args, session, &mut stress.setter, &finding)?;
-        args.save
-            .iter()
-            .try_for_each(|path| files::write(path, stress.setter.input(&finding.file), args.force))?;
+        if let Some(path) = &args.save {
+            overwrite.write(path, stress.setter.input(&finding.file))?;
+        }
         return Ok(Exit::Refuted);
     }
     let stopped = stopped.or_else(|| (stress.tally.cases == 0).then(setter::nothing_to_set));

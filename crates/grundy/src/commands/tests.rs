@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::failure::{Exit, Failure};
-use crate::files::{self, Folder};
+use crate::files::{self, Folder, Overwrite};
 use crate::game::GameArg;
 use crate::input::number;
 use crate::judge::format::Format;
@@ -41,7 +41,7 @@ pub struct Args {
     /// The same seed gives the same tests
     #[arg(long, value_name = "N", default_value = "0", value_parser = number::count)]
     seed: u64,
-    /// Replace files that exist
+    /// Replace the tests that are already in that folder
     #[arg(long)]
     force: bool,
 }
@@ -49,8 +49,8 @@ pub struct Args {
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let game = session.open(&args.game)?;
     let format = Format::of(game.contract())?;
-    let mut folder = Folder::new(&args.output, args.force)?;
-    files::check(&args.output.join("01.in"), args.force)?;
+    let overwrite = Overwrite::new(args.force, [args.game.path()]);
+    let mut folder = Folder::new(&args.output, overwrite, files::names_in(&args.output, is_test))?;
     let mut setter = Setter::new(session, game, &format, args.seed)?;
     let suite = suite::build(&mut setter, args.count.into())?;
     if suite.files.is_empty() {
@@ -61,13 +61,15 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
         folder.add(format!("{number:02}.ans"), setter.output(file)?)?;
     }
     folder.commit()?;
-    let next = args.output.join(format!("{:02}.in", suite.files.len() + 1));
-    if next.exists() {
-        session
-            .note(&format!("{} and any after it are not of this set, and were left alone", next.display()));
-    }
     report(session, &format, &suite, &args.output, setter.reaches_limits())?;
     Ok(Exit::Done)
+}
+
+/// Whether `path` is named as this command names its files: `01.in`, `01.ans` and so on.
+fn is_test(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let numbered = stem.parse::<u32>().is_ok_and(|number| number > 0 && format!("{number:02}") == stem);
+    numbered && path.extension().is_some_and(|extension| extension == "in" || extension == "ans")
 }
 
 fn report(

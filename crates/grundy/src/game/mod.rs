@@ -21,6 +21,11 @@ pub struct GameArg {
 }
 
 impl GameArg {
+    /// The argument as a path, which need not exist.
+    pub fn path(&self) -> PathBuf {
+        self.game.clone()
+    }
+
     pub fn load(&self) -> Result<Source, Failure> {
         let word = self.game.to_string_lossy();
         if let Some(game) = catalogue::find(&word) {

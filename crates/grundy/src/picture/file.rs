@@ -6,7 +6,7 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree};
 
 use crate::failure::Failure;
-use crate::files;
+use crate::files::Overwrite;
 
 /// Pixels of a PNG to one of the SVG, for sharp text on dense screens.
 const ZOOM: f32 = 2.0;
@@ -15,27 +15,27 @@ const ZOOM: f32 = 2.0;
 pub struct Plot {
     path: PathBuf,
     png: bool,
-    force: bool,
+    overwrite: Overwrite,
 }
 
 impl Plot {
-    pub fn new(path: &Path, force: bool) -> Result<Self, Failure> {
+    pub fn new(path: &Path, overwrite: Overwrite) -> Result<Self, Failure> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension != "svg" && extension != "png" {
             let failure =
                 Failure::bad(format!("cannot tell what kind of picture {} should be", path.display()));
             return Err(failure.help("end its name with .svg or .png"));
         }
-        files::check_file(path, force)?;
-        Ok(Self { path: path.to_owned(), png: extension == "png", force })
+        overwrite.check_file(path)?;
+        Ok(Self { path: path.to_owned(), png: extension == "png", overwrite })
     }
 
     pub fn write(&self, svg: &str) -> Result<(), Failure> {
         if !self.png {
-            return files::write(&self.path, svg, self.force);
+            return self.overwrite.write(&self.path, svg);
         }
         let png = render(svg)?.encode_png().map_err(undrawable)?;
-        files::write(&self.path, png, self.force)
+        self.overwrite.write(&self.path, png)
     }
 }
 

@@ -14,13 +14,13 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::limits::draw::{Aim, Draw, MOST_ITEMS};
-use crate::limits::{Limits, tidied};
 use crate::answer::Basis;
 use crate::failure::Failure;
 use crate::judge::format::Format;
-use crate::referee::{Referee, Ruling};
 use crate::judge::writer::Written;
+use crate::limits::draw::{Aim, Draw, MOST_ITEMS};
+use crate::limits::{Limits, tidied};
+use crate::referee::{Referee, Ruling};
 use crate::session::Session;
 use crate::show;
 

@@ -7,8 +7,8 @@ use grundy_lang::Entry;
 
 use super::branches::{Branches, Taken};
 use super::{Setter, Trial};
-use crate::limits::{self, draw::Aim};
 use crate::failure::Failure;
+use crate::limits::{self, draw::Aim};
 use crate::show;
 
 /// Random cases are looked through in this many steps of scale, with this many tries at each.

@@ -9,8 +9,8 @@ use super::{Finding, Stress};
 use crate::failure::Failure;
 use crate::judge::format::{Length, Size};
 use crate::judge::writer::length_of;
-use crate::setter::Trial;
 use crate::limits::{self, Knob};
+use crate::setter::Trial;
 
 /// Shrinking ends after this many runs, or this long.
 const MOST_RUNS: u32 = 3000;

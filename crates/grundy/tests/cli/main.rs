@@ -6,6 +6,7 @@ mod emit;
 mod engines;
 mod fast_paths;
 mod judge;
+mod overwriting;
 mod process;
 mod proofs;
 mod setting;

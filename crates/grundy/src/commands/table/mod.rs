@@ -16,6 +16,7 @@ use serde_json::{Map, Value as Json, json};
 use self::cells::Cells;
 use self::rows::Rows;
 use crate::failure::{Exit, Failure};
+use crate::files::Overwrite;
 use crate::game::GameArg;
 use crate::input::number;
 use crate::output::{self, Out};
@@ -55,7 +56,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     if args.csv && session.json() {
         return Err(Failure::bad("--csv and --json cannot be used together"));
     }
-    let plot = args.plot.as_deref().map(|path| Plot::new(path, args.force)).transpose()?;
+    let overwrite = Overwrite::new(args.force, [args.game.path()]);
+    let plot = args.plot.as_deref().map(|path| Plot::new(path, overwrite)).transpose()?;
     let mut analyst = Analyst::new(session.open(&args.game)?);
     let contract = analyst.game().contract().clone();
     let cells = Cells::new(&contract.inputs, session.budget());
