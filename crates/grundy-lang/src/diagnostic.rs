@@ -2,6 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+use crate::printable::{printable, printable_name};
 use crate::source::{Source, Span};
 
 /// A fault in a text: its cause, its place if it has one, and perhaps a way out.
@@ -45,7 +46,7 @@ impl Diagnostic {
         }
     }
 
-    /// The whole message, starting with `error:`, with colour codes if `styled`.
+    /// The whole message, starting with `error:`. Its only control codes are those of colour, if `styled`.
     pub fn render(&self, source: &Source, styled: bool) -> String {
         let text = &source.text;
         let snippet = self.span.map(|span| {
@@ -53,13 +54,16 @@ impl Diagnostic {
             // One line says enough, however long the statement.
             let line_end = text[start..].find('\n').map_or(text.len(), |length| start + length);
             let end = text.floor_char_boundary(span.end as usize).clamp(start, line_end);
-            Snippet::source(text).path(&source.name).annotation(AnnotationKind::Primary.span(start..end))
+            let shown = printable(&text[..start]).len()..printable(&text[..end]).len();
+            Snippet::source(printable(text))
+                .path(printable_name(&source.name))
+                .annotation(AnnotationKind::Primary.span(shown))
         });
         let group = Level::ERROR
-            .primary_title(&self.message)
+            .primary_title(printable(&self.message))
             .elements(snippet)
-            .elements(self.notes.iter().map(|note| Level::NOTE.message(note)))
-            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
+            .elements(self.notes.iter().map(|note| Level::NOTE.message(printable(note))))
+            .elements(self.help.iter().map(|help| Level::HELP.message(printable(help))));
         if styled { Renderer::styled() } else { Renderer::plain() }.render(&[group])
     }
 }

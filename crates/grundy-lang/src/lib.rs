@@ -11,6 +11,7 @@ pub mod diagnostic;
 pub mod emit;
 pub mod forms;
 pub mod parse;
+pub mod printable;
 pub mod source;
 pub mod syntax;
 pub mod value;

@@ -9,6 +9,7 @@ mod game;
 mod input;
 mod judge;
 mod limits;
+mod lines;
 mod oracle;
 mod output;
 mod picture;

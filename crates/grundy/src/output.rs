@@ -1,10 +1,15 @@
 //! The terminal: results on stdout; notes and the progress bar on stderr.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use grundy_lang::printable::printable;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 /// One buffer for the process, so that what is known gets printed however the run ends.
@@ -32,11 +37,49 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Stdout, buffered unless it is a terminal, and flushed when the run ends: `writeln!(Out, "...")?`.
+/// Stdout, for grundy's own words: `writeln!(Out, "...")?`. What a terminal would obey is spelled out.
 #[derive(Clone, Copy, Debug)]
 pub struct Out;
 
 impl Write for Out {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+            return Styled.write(bytes);
+        }
+        for chunk in bytes.utf8_chunks() {
+            Styled.write_all(printable(chunk.valid()).as_bytes())?;
+            // A writer with a buffer of its own may cut a character in two.
+            Styled.write_all(chunk.invalid())?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Styled.flush()
+    }
+}
+
+/// Stdout, for a program or a contest's output: as [`Out`] on a terminal, and exact in a file or a pipe.
+#[derive(Clone, Copy, Debug)]
+pub struct Data;
+
+impl Write for Data {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if *ON_TERMINAL { Out.write(bytes) } else { Styled.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Styled.flush()
+    }
+}
+
+/// Stdout as it is, for text with grundy's own colour codes.
+///
+/// It is buffered unless it is a terminal, and flushed when the run ends.
+#[derive(Clone, Copy, Debug)]
+pub struct Styled;
+
+impl Write for Styled {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if !*ON_TERMINAL || bytes.is_empty() {
             return lock(&STDOUT).write(bytes);
@@ -69,8 +112,22 @@ pub fn styled() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
-/// Prints a line on stderr, after the results so far. Colour codes are dropped where they are unwanted.
+/// Whether stdout is the file at `path`.
+pub fn goes_to(path: &Path) -> bool {
+    let stdout = io::stdout().as_fd().try_clone_to_owned().and_then(|copy| File::from(copy).metadata());
+    match (stdout, path.metadata()) {
+        (Ok(stdout), Ok(file)) => file.is_file() && stdout.dev() == file.dev() && stdout.ino() == file.ino(),
+        _ => false,
+    }
+}
+
+/// Prints a line on stderr, after the results so far. What a terminal would obey is spelled out.
 pub fn message(text: impl Display) {
+    rendered_message(&printable(&text.to_string()));
+}
+
+/// Prints a rendered diagnostic on stderr. Its colour codes are dropped where they are unwanted.
+pub fn rendered_message(text: &str) {
     try_flush();
     let mut progress = lock(&PROGRESS);
     progress.clear();

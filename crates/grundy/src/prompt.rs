@@ -10,13 +10,14 @@ use rustyline::history::{FileHistory, History};
 use rustyline::{Config, DefaultEditor};
 
 use crate::failure::Failure;
+use crate::lines::TextStream;
 use crate::output::Out;
 use crate::session::Session;
-use crate::text::{Lines, trimmed};
+use crate::text::trimmed;
 
 pub enum Prompt<'a> {
     Terminal { history: FileHistory, file: Option<PathBuf> },
-    Pipe(Lines<Box<dyn BufRead + 'a>>),
+    Pipe(TextStream<Box<dyn BufRead + 'a>>),
 }
 
 fn unreadable(error: impl ToString) -> Failure {
@@ -28,7 +29,7 @@ impl<'a> Prompt<'a> {
         Ok(if io::stdin().is_terminal() && io::stdout().is_terminal() {
             Self::Terminal { history: FileHistory::new(), file: None }
         } else {
-            Self::Pipe(Lines::new(Box::new(session.read(None)?)))
+            Self::Pipe(TextStream::new(Box::new(session.read(None)?)))
         })
     }
 
@@ -51,7 +52,7 @@ impl<'a> Prompt<'a> {
         Out.flush()?;
         match self {
             Self::Terminal { history, file } => edit(history, file.as_deref(), prompt),
-            Self::Pipe(lines) => lines.read().map_err(unreadable),
+            Self::Pipe(lines) => lines.line().map_err(unreadable),
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::failure::Failure;
 use crate::game::GameArg;
 use crate::input::number;
 use crate::output::{self, Out, lock};
-use crate::{system, text};
+use crate::system;
 
 /// The flags that every command takes.
 #[derive(clap::Args, Debug)]
@@ -148,13 +148,13 @@ impl Session {
         Ok(GameFile::open(self.source(game)?, options)?)
     }
 
-    /// A file, or stdin for `None` or `-`, as UTF-8 however it was saved.
+    /// The bytes of a file, or of stdin for `None` or `-`.
     pub fn read(&self, path: Option<&Path>) -> Result<impl BufRead + '_, Failure> {
         let from: Box<dyn Read> = match path.filter(|path| *path != Path::new("-")) {
             Some(path) => Box::new(File::open(path).map_err(|error| Failure::file("read", path, &error))?),
             None => Box::new(Stdin(self)),
         };
-        Ok(BufReader::with_capacity(1 << 16, text::Decoder::new(from)))
+        Ok(BufReader::with_capacity(1 << 16, from))
     }
 
     pub fn is_awaiting_input(&self) -> bool {
@@ -175,7 +175,7 @@ impl Session {
 
     /// Prints a failure on stderr.
     pub fn report(&self, failure: &Failure) {
-        output::message(failure.render(lock(&self.game).as_ref(), true));
+        output::rendered_message(&failure.render(lock(&self.game).as_ref(), true));
     }
 }
 

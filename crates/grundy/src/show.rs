@@ -2,6 +2,7 @@
 
 use grundy_core::Outcome;
 use grundy_lang::contract::Field;
+use grundy_lang::printable::{is_command, printable_name};
 use grundy_lang::{Annotation, Contract, Value};
 use itertools::Itertools;
 use serde_json::Value as Json;
@@ -9,15 +10,18 @@ use serde_json::Value as Json;
 use crate::input::is_word;
 use crate::input::squares::{self, Square};
 
+/// What `PLAYERS` is, unless the file says.
+pub const PLAYERS: [&str; 3] = ["First", "Second", "Draw"];
+
 /// The winner as JSON names it, given the outcome for the first player.
 pub fn winner(outcome: Outcome) -> &'static str {
     ["first", "second", "draw"][seat(outcome)]
 }
 
-/// The winner as `PLAYERS` names it.
-pub fn player(contract: &Contract, outcome: Outcome) -> &str {
+/// The winner as `PLAYERS` names it, for a message.
+pub fn player(contract: &Contract, outcome: Outcome) -> String {
     let named = contract.judge.players.as_ref().and_then(|players| players.value.get(seat(outcome)));
-    named.map_or(["First", "Second", "Draw"][seat(outcome)], String::as_str)
+    printable_name(named.map_or(PLAYERS[seat(outcome)], String::as_str))
 }
 
 /// The place of an outcome in `PLAYERS`.
@@ -57,7 +61,7 @@ fn each<'a>(fields: &'a [Field], values: &'a [Value]) -> impl Iterator<Item = St
 pub fn value(annotation: &Annotation, shown: &Value) -> String {
     let (brackets, items) = match (annotation, shown) {
         (Annotation::Cells, Value::Set(items)) => return cells(items),
-        (Annotation::Str, Value::Str(text)) if is_word(text) && !text.contains(char::is_control) => {
+        (Annotation::Str, Value::Str(text)) if is_word(text) && is_visible(text) => {
             return text.clone();
         }
         (Annotation::Fixed(_), Value::Row(items)) => (['(', ')'], items),
@@ -67,6 +71,10 @@ pub fn value(annotation: &Annotation, shown: &Value) -> String {
     };
     let item = |(index, item)| value(annotation.item(index).unwrap_or(&Annotation::Any), item);
     format!("{}{}{}", brackets[0], items.iter().enumerate().map(item).format(", "), brackets[1])
+}
+
+fn is_visible(text: &str) -> bool {
+    !text.contains(|c: char| c.is_control() || is_command(c))
 }
 
 fn cells(items: &[Value]) -> String {
@@ -158,13 +166,7 @@ fn board(sets: &[(&str, Vec<Square>)]) -> Option<String> {
 fn rows_of_text(value: &Value) -> Option<String> {
     let Value::Row(items) = value else { return None };
     let rows: Vec<&String> = (items.iter())
-        .map(|item| {
-            if let Value::Str(row) = item {
-                Some(row).filter(|row| !row.contains(char::is_control))
-            } else {
-                None
-            }
-        })
+        .map(|item| if let Value::Str(row) = item { Some(row).filter(|row| is_visible(row)) } else { None })
         .collect::<Option<_>>()?;
     let width = rows.iter().map(|row| row.chars().count()).all_equal_value().ok()?;
     let fits = |length| (2..=WIDEST as usize).contains(&length);

@@ -444,7 +444,8 @@ extern "C" fn text(context: &mut Context, layout: &Layout, value: At) -> i64 {
 }
 
 extern "C" fn print(_: &mut Context, text: Items) -> i64 {
-    let _ = std::io::stderr().write_all(layout::to_string(text.words(1)).as_bytes());
+    let text = layout::to_string(text.words(1));
+    let _ = std::io::stderr().write_all(grundy_lang::printable::printable(&text).as_bytes());
     0
 }
 

@@ -1,7 +1,5 @@
 //! `grundy discover`.
 
-use std::io::Write;
-
 use grundy_core::Outcome;
 use grundy_lang::{Contract, Diagnostic, Source};
 use grundy_proof::discover::{Discovery, Miss, Scope, Standing, Wanted, discover};
@@ -14,7 +12,7 @@ use serde_json::json;
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::oracle::Real;
-use crate::output::{self, Out};
+use crate::output;
 use crate::session::Session;
 use crate::show;
 use crate::text::counted;
@@ -35,14 +33,14 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let discovery = hunt(&mut analyst, Wanted::Any)?;
     let game = analyst.game();
     let Discovery::Rule { source, standing } = &discovery else {
-        return report_nothing(session, game.contract(), &discovery);
+        return report_nothing(args, session, game.contract(), &discovery);
     };
     let (verdict, scope) = verdict(standing);
     if session.json() {
         output::json(&json!({"verdict": verdict, "scope": scope, "rule": source}))?;
     } else {
         let heading = if verdict == "proved" { "Proved for" } else { "Not proved, but checked on" };
-        write!(Out, "# {heading} {scope}.\n{source}")?;
+        args.game.print_addition(&format!("# {heading} {scope}.\n{source}"))?;
     }
     if let Standing::Checked { unproved, .. } = standing {
         session.note(&why_unproved(unproved, &game.module().source));
@@ -129,7 +127,12 @@ pub fn why_nothing(contract: &Contract, discovery: &Discovery) -> String {
 }
 
 /// Every line is a comment, so that nothing is harmed if it is appended to the file.
-fn report_nothing(session: &Session, contract: &Contract, discovery: &Discovery) -> Result<Exit, Failure> {
+fn report_nothing(
+    args: &Args,
+    session: &Session,
+    contract: &Contract,
+    discovery: &Discovery,
+) -> Result<Exit, Failure> {
     let reason = why_nothing(contract, discovery);
     let (scope, nearest) = match discovery {
         Discovery::Nothing { scope, nearest, .. } => (*scope, nearest.as_ref()),
@@ -160,8 +163,7 @@ fn report_nothing(session: &Session, contract: &Contract, discovery: &Discovery)
         }
         text += if exceptions.len() > SHOWN { "...\n" } else { "" };
     }
-    for line in text.trim_end().lines() {
-        writeln!(Out, "{}", format!("# {line}").trim_end())?;
-    }
+    let comments = text.trim_end().lines().map(|line| format!("# {line}").trim_end().to_owned()).join("\n");
+    args.game.print_addition(&(comments + "\n"))?;
     Ok(Exit::Unknown)
 }

@@ -12,8 +12,9 @@ use crate::game::GameArg;
 use crate::input;
 use crate::judge::format::Format;
 use crate::judge::reader::Reader;
-use crate::judge::tidy::Tidy;
-use crate::output::Out;
+use crate::judge::words::{NOT_TEXT, plain_blanks};
+use crate::lines::TextStream;
+use crate::output::Data;
 use crate::referee::Referee;
 use crate::session::Session;
 
@@ -62,7 +63,7 @@ fn answer(referee: &mut Referee, case: u64, inputs: &[Value], text: &mut String)
     let ruling = referee.rule(inputs)?;
     text.clear();
     referee.print(text, case, inputs, &ruling, 0)?;
-    Ok(Out.write_all(text.as_bytes())?)
+    Ok(Data.write_all(text.as_bytes())?)
 }
 
 fn by_template(
@@ -95,16 +96,17 @@ fn by_function(
 ) -> Result<(), Failure> {
     let unsaved = |error| Failure::file("write in", &std::env::temp_dir(), &error);
     let mut copy = tempfile::NamedTempFile::new().map_err(unsaved)?;
-    let (mut tidy, mut clean) = (Tidy::new(from), Vec::new());
-    while tidy.read(&mut clean).map_err(|error| Failure::file("read", Path::new(name), &error))?
-        || !clean.is_empty()
-    {
+    let mut stream = TextStream::new(from);
+    let mut line = 1;
+    while let Some(chunk) = stream.chunk().map_err(|error| Failure::file("read", Path::new(name), &error))? {
         game.options().budget.check()?;
-        if String::from_utf8_lossy(&clean).contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Failure::bad(format!("{name} is not UTF-8 text")));
+        let chunk = plain_blanks(chunk);
+        let flaw = chunk.find(char::REPLACEMENT_CHARACTER);
+        line += chunk[..flaw.unwrap_or(chunk.len())].matches('\n').count();
+        if flaw.is_some() {
+            return Err(Failure::bad(format!("{name}, line {line}: this {NOT_TEXT}")));
         }
-        copy.write_all(&clean).map_err(unsaved)?;
-        clean.clear();
+        copy.write_all(chunk.as_bytes()).map_err(unsaved)?;
     }
     let (mut case, mut text, mut result) = (0, String::new(), Ok(()));
     let unread = game.read_cases(copy.path(), &mut |_, inputs| {

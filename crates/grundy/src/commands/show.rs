@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
-use crate::output::{self, Out};
+use crate::output::{self, Data};
 use crate::session::Session;
 
 /// Print a game's source, to start your own from
@@ -20,7 +20,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     if session.json() {
         output::json(&serde_json::json!({"name": source.name, "source": source.text}))?;
     } else {
-        Out.write_all(source.text.as_bytes())?;
+        Data.write_all(source.text.as_bytes())?;
     }
     Ok(Exit::Done)
 }

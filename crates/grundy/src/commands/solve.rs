@@ -11,9 +11,10 @@ use crate::answer::{Answerer, Purpose, Solution, Wishes};
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::input::{self, InputArgs};
+use crate::lines::TextStream;
 use crate::output::{self, Out};
 use crate::session::Session;
-use crate::text::{Lines, counted};
+use crate::text::counted;
 
 /// Say who wins, with which move, and how that is known
 #[derive(clap::Args, Debug)]
@@ -88,10 +89,10 @@ fn solve(args: &Args, session: &Session, answerer: &mut Answerer, inputs: &[Valu
 
 /// Every line gets an object, so that a bad line shifts no answer.
 fn batch(args: &Args, session: &Session, answerer: &mut Answerer) -> Result<Exit, Failure> {
-    let (mut exit, mut lines) = (Exit::Done, Lines::new(session.read(None)?));
+    let (mut exit, mut lines) = (Exit::Done, TextStream::new(session.read(None)?));
     for number in 1u64.. {
         let line =
-            lines.read().map_err(|error| Failure::bad(format!("cannot read line {number}: {error}")))?;
+            lines.line().map_err(|error| Failure::bad(format!("cannot read line {number}: {error}")))?;
         let Some(line) = line else { break };
         if line.is_empty() {
             continue;

@@ -167,14 +167,14 @@ fn winning_move(setter: &mut Setter, trial: &Trial) -> Result<Option<(String, se
     Ok(Some((words, show::sum_json(&parts))))
 }
 
-/// A titled text, cut down to a screen, with nothing in it that a terminal would obey.
+/// A titled text, cut down to a screen.
 fn section(title: &str, text: &str) -> Result<(), Failure> {
     const LINES: usize = 20;
     const WIDTH: usize = 400;
     writeln!(Out, "{title}:{}", if text.trim().is_empty() { " nothing" } else { "" })?;
     for line in text.trim_end().lines().take(LINES) {
-        let safe: String = line.chars().take(WIDTH).map(|c| if c.is_control() { ' ' } else { c }).collect();
-        writeln!(Out, "  {safe}{}", if line.chars().nth(WIDTH).is_some() { " ..." } else { "" })?;
+        let start: String = line.chars().take(WIDTH).collect();
+        writeln!(Out, "  {start}{}", if line.chars().nth(WIDTH).is_some() { " ..." } else { "" })?;
     }
     if let Some(more @ 1..) = text.trim_end().lines().count().checked_sub(LINES) {
         writeln!(Out, "  ... and {}", counted(more as u64, "more line"))?;

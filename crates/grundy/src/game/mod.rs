@@ -2,15 +2,17 @@
 
 pub mod catalogue;
 mod coded;
+mod coding;
 mod saved;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use grundy_lang::Source;
 use grundy_lang::diagnostic::closest;
 
 use crate::failure::Failure;
-use crate::output;
+use crate::output::{self, Data};
 use crate::text::quote;
 
 #[derive(clap::Args, Clone, Debug)]
@@ -38,9 +40,22 @@ impl GameArg {
             return Ok(Source::new(game.name, game.text));
         }
         if !matches!(self.game.try_exists(), Ok(false)) && !coded::is_code(&word) {
-            return saved::read(&self.game);
+            return Ok(saved::read(&self.game)?.0);
         }
         coded::generate(&word).unwrap_or_else(|| Err(self.missing(&word)))
+    }
+
+    /// Prints Python source. If it goes to the end of the game file, as by `>>`, it is in that file's encoding.
+    pub fn print_addition(&self, source: &str) -> Result<(), Failure> {
+        if !output::goes_to(&self.game) {
+            return Ok(Data.write_all(source.as_bytes())?);
+        }
+        let (_, coding) = saved::read(&self.game)?;
+        let Some(bytes) = coding.encode(source) else {
+            let cause = format!("the rule has a character that {} lacks", coding.name());
+            return Err(Failure::bad(cause).help("save the game file as UTF-8"));
+        };
+        Ok(Data.write_all(&bytes)?)
     }
 
     fn missing(&self, word: &str) -> Failure {

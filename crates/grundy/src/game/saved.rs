@@ -4,52 +4,61 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
 use grundy_lang::{Diagnostic, Source};
 
+use super::coding::{self, Coding};
 use crate::failure::Failure;
-use crate::text::{self, CTRL_Z, Decoder};
+use crate::lines::LineEnds;
+use crate::text::{self, CTRL_Z, quote};
 
 const MOST_BYTES: usize = 1 << 20;
 
-pub fn read(path: &Path) -> Result<Source, Failure> {
+/// The file's text, and how it is stored.
+pub fn read(path: &Path) -> Result<(Source, Coding), Failure> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| Decoder::new(file).take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Failure::file("read", path, &error))?;
-    if bytes.contains(&0) {
-        return Err(Failure::bad(format!("{name} is not a text file")).help("a game file is Python source"));
-    }
     if bytes.len() > MOST_BYTES {
         return Err(Failure::bad(format!("{name} is larger than 1 MiB, the limit for a game file")));
     }
-    let text = decode(&bytes, &name)?;
-    let text = text.trim_end_matches(|c: char| c == CTRL_Z || text::is_blank(c));
-    // Converting line ends twice leaves `\r\r\n`.
-    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n") + "\n";
-    Ok(Source::new(name, plain_spaces(text)))
-}
-
-fn decode(bytes: &[u8], name: &str) -> Result<String, Failure> {
-    if declares_latin_1(bytes) {
-        return Ok(bytes.iter().copied().map(char::from).collect());
+    let coding = coding_of(&bytes, &name)?;
+    let (decoded, has_errors) = coding.decode(&bytes);
+    if decoded.contains('\0') {
+        let help = "a game file is Python source; save it as UTF-8";
+        return Err(Failure::bad(format!("{name} is not a text file")).help(help));
     }
-    str::from_utf8(bytes).map(str::to_owned).map_err(|error| {
-        let at = error.valid_up_to();
-        let diagnostic =
-            Diagnostic::at((at..at + 3).into(), "this file is not UTF-8").help("save it as UTF-8");
-        Failure::in_text(diagnostic, Source::new(name, String::from_utf8_lossy(bytes)))
-    })
+    let mut text = String::new();
+    LineEnds::default().append(decoded.trim_end_matches(|c| c == CTRL_Z || text::is_blank(c)), &mut text);
+    text.push('\n');
+    if has_errors {
+        let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let fault = Diagnostic::at((at..at + 3).into(), format!("this file is not {}", coding.name()))
+            .help("save it as UTF-8, or name its encoding in a first line such as `# coding: gbk`");
+        return Err(Failure::in_text(fault, Source::new(name, text)));
+    }
+    // The text is UTF-8 now, and any copy that grundy prints or writes must say so.
+    if let Some(declared) = coding::declared(text.as_bytes()) {
+        text.replace_range(declared, "utf-8");
+    }
+    Ok((Source::new(name, plain_spaces(text)), coding))
 }
 
-/// Whether one of the first two lines is a comment such as `# coding: latin-1`.
-fn declares_latin_1(bytes: &[u8]) -> bool {
-    bytes.split(|&byte| byte == b'\n').take(2).any(|line| {
-        let line =
-            String::from_utf8_lossy(line).to_lowercase().replace(['_', '-', ' '], "").replace('=', ":");
-        let declared =
-            line.split_once("coding:").filter(|_| line.starts_with('#')).map_or("", |(_, name)| name);
-        matches!(declared.trim_end_matches(|c: char| !c.is_alphanumeric()), "latin1" | "iso88591")
+/// What the byte-order mark says, or else the `coding` line, or else UTF-8.
+fn coding_of(bytes: &[u8], file: &str) -> Result<Coding, Failure> {
+    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
+        return Ok(Coding::Other(encoding));
+    }
+    let Some(declared) = coding::declared(bytes) else { return Ok(Coding::Other(UTF_8)) };
+    let before = String::from_utf8_lossy(&bytes[..declared.start]).replace('\r', "");
+    let name = String::from_utf8_lossy(&bytes[declared]);
+    Coding::named(&name).ok_or_else(|| {
+        let span = before.len()..before.len() + name.len();
+        let fault = Diagnostic::at(span.into(), format!("grundy cannot read the encoding {}", quote(&name)))
+            .help("save the file as UTF-8, and remove this line");
+        Failure::in_text(fault, Source::new(file, format!("{before}{name}\n")))
     })
 }
 

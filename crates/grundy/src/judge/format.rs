@@ -1,13 +1,11 @@
 //! The judge's format, as plain data.
 
-use grundy_core::Outcome;
 use grundy_lang::contract::Field;
 use grundy_lang::{Annotation, Contract, Diagnostic};
 use num_integer::Integer;
 
 use super::template;
 use crate::input::squares::Board;
-use crate::show;
 
 /// Input is read word by word, as by `scanf`. Lines matter only to [`Length::Line`], to
 /// [`Cases::UntilZeros`] and in writing.
@@ -103,8 +101,7 @@ impl Format {
             case,
             cases,
             output: template::output(contract)?,
-            players: [Outcome::Win, Outcome::Loss, Outcome::Draw]
-                .map(|outcome| show::player(contract, outcome).into()),
+            players: template::players(contract)?,
         })
     }
 

@@ -6,8 +6,7 @@
 pub mod format;
 pub mod reader;
 mod template;
-pub mod tidy;
-mod words;
+pub mod words;
 pub mod writer;
 
 #[cfg(test)]

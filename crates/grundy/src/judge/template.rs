@@ -2,9 +2,11 @@
 
 use grundy_lang::contract::{Field, Judge, Setting};
 use grundy_lang::diagnostic::closest;
-use grundy_lang::{Annotation, Contract, Diagnostic};
+use grundy_lang::printable::is_command;
+use grundy_lang::{Annotation, Contract, Diagnostic, Span};
 
 use super::format::{Arithmetic, Cases, Item, Length, Piece, Size, is_collection};
+use crate::show;
 use crate::text::{is_blank, quote};
 
 /// Lengths are parsed and evaluated by recursion, which this bounds.
@@ -309,10 +311,34 @@ fn depth(annotation: &Annotation) -> usize {
     }
 }
 
+/// Refuses text for the contest's output that a terminal would obey, since there it cannot be spelled out.
+fn check_printable(name: &str, text: &str, span: Span) -> Result<(), Diagnostic> {
+    match text.chars().find(|&c| is_command(c)) {
+        Some(c) => {
+            let cause = format!("{name} has the control character U+{:04X}", u32::from(c));
+            Err(Diagnostic::at(span, cause).help("remove it; only tabs and line breaks may be printed"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// First, second, draw.
+pub fn players(contract: &Contract) -> Result<[String; 3], Diagnostic> {
+    let mut players = show::PLAYERS.map(str::to_owned);
+    if let Some(setting) = &contract.judge.players {
+        for (player, name) in players.iter_mut().zip(&setting.value) {
+            check_printable("PLAYERS", name, setting.span)?;
+            player.clone_from(name);
+        }
+    }
+    Ok(players)
+}
+
 pub fn output(contract: &Contract) -> Result<Vec<Piece>, Diagnostic> {
     const NAMES: [(&str, Piece); 4] =
         [("case", Piece::Case), ("winner", Piece::Winner), ("score", Piece::Score), ("move", Piece::Move)];
     let Some(setting) = &contract.judge.output else { return Ok(vec![Piece::Winner]) };
+    check_printable("OUTPUT", &setting.value, setting.span)?;
     let fault = |cause: &str| Diagnostic::at(setting.span, format!("in OUTPUT, {cause}"));
     let inputs = contract.inputs.iter().enumerate().map(|(index, field)| (&*field.name, Piece::Input(index)));
     let names: Vec<(&str, Piece)> = NAMES.into_iter().chain(inputs).collect();

@@ -14,7 +14,6 @@ use super::format::Format;
 use super::reader::Reader;
 use crate::input::tests::{KINDS, contract, jumble, rounds};
 use crate::show;
-use crate::text::Decoder;
 
 /// `settings` is `CASES|HEADER|INPUT|OUTPUT`, with an empty part for a default.
 fn format(kinds: &str, settings: &str) -> Result<Format, Diagnostic> {
@@ -32,7 +31,7 @@ fn format(kinds: &str, settings: &str) -> Result<Format, Diagnostic> {
 /// Every case, read `chunk` bytes at a time.
 fn read(format: &Format, text: &[u8], chunk: usize) -> Result<Vec<Vec<Value>>, String> {
     let all = || {
-        let from = BufReader::with_capacity(chunk, Decoder::new(text));
+        let from = BufReader::with_capacity(chunk, text);
         let mut reader = Reader::new(format, from, "stdin", Budget::default())?;
         let mut cases = Vec::new();
         while reader.advance()? {

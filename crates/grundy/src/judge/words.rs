@@ -1,13 +1,15 @@
 //! The words of a stream, with their lines, in memory that does not grow with the stream.
 
+use std::borrow::Cow;
 use std::io::BufRead;
 
 use grundy_core::{Budget, Limit};
 
-use super::tidy::Tidy;
-use crate::text::quote;
+use crate::lines::TextStream;
+use crate::text::{CTRL_Z, is_blank, is_invisible, quote};
 
 const LONGEST_WORD: usize = 16 << 20;
+pub const NOT_TEXT: &str = "is not UTF-8 text, or has a control character; save the input as UTF-8";
 
 /// Why reading stopped.
 #[derive(Debug)]
@@ -33,16 +35,35 @@ impl From<Limit> for Fault {
 }
 
 pub struct Words<R> {
-    from: Tidy<R>,
+    from: TextStream<R>,
     budget: Budget,
     buffer: Vec<u8>,
     at: usize,
-    ended: bool,
     /// The line of `at`, from 1, and how many words have been taken from it.
     pub line: u64,
     pub taken: u64,
     /// Zeros that [`Words::only_zeros_left`] passed, and that are still to be taken.
     zeros: u64,
+}
+
+/// `text` with no blanks but spaces and `\n`. A control character is no text, and becomes U+FFFD.
+pub fn plain_blanks(text: &str) -> Cow<'_, str> {
+    // With no early exit, this test is vectorised.
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n')) {
+        return Cow::Borrowed(text);
+    }
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            ' '..='~' => plain.push(c),
+            '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' => plain.push('\n'),
+            _ if is_invisible(c) => {}
+            _ if is_blank(c) || c == CTRL_Z => plain.push(' '),
+            _ if c.is_control() => plain.push(char::REPLACEMENT_CHARACTER),
+            _ => plain.push(c),
+        }
+    }
+    Cow::Owned(plain)
 }
 
 /// The value and the length of the word that starts these bytes, if it is all digits and ends among them.
@@ -64,16 +85,7 @@ fn short_number(bytes: [u8; 8]) -> Option<(i64, usize)> {
 
 impl<R: BufRead> Words<R> {
     pub fn new(from: R, budget: Budget) -> Self {
-        Self {
-            from: Tidy::new(from),
-            budget,
-            buffer: Vec::new(),
-            at: 0,
-            ended: false,
-            line: 1,
-            taken: 0,
-            zeros: 0,
-        }
+        Self { from: TextStream::new(from), budget, buffer: Vec::new(), at: 0, line: 1, taken: 0, zeros: 0 }
     }
 
     /// Reads on, keeping what is not yet taken. Returns false at the end.
@@ -82,8 +94,10 @@ impl<R: BufRead> Words<R> {
         self.buffer.drain(..self.at);
         self.at = 0;
         let kept = self.buffer.len();
-        while self.buffer.len() == kept && !self.ended {
-            self.ended = !self.from.read(&mut self.buffer).map_err(Fault::Unreadable)?;
+        while self.buffer.len() == kept
+            && let Some(chunk) = self.from.chunk().map_err(Fault::Unreadable)?
+        {
+            self.buffer.extend_from_slice(plain_blanks(chunk).as_bytes());
             self.budget.check()?;
         }
         Ok(self.buffer.len() > kept)
@@ -138,9 +152,10 @@ impl<R: BufRead> Words<R> {
         }
         let length = self.measure()?;
         (self.at, self.taken) = (self.at + length, self.taken + 1);
-        let word = str::from_utf8(&self.buffer[self.at - length..self.at]).expect("tidy text is UTF-8");
+        let word =
+            str::from_utf8(&self.buffer[self.at - length..self.at]).expect("words end between characters");
         if word.contains(char::REPLACEMENT_CHARACTER) {
-            return Err(Fault::Bad(format!("{} is not UTF-8 text, or has a control character", quote(word))));
+            return Err(Fault::Bad(format!("{} {NOT_TEXT}", quote(word))));
         }
         Ok(word)
     }

@@ -13,7 +13,6 @@ use grundy_core::Budget;
 
 use crate::failure::Failure;
 use crate::system;
-use crate::text::Decoder;
 
 const MOST_OUTPUT: u64 = 64 << 20;
 
@@ -110,6 +109,6 @@ impl Solution<'_> {
 /// As much as can be read: what is missing then shows as a malformed answer.
 fn contents(mut file: File) -> String {
     let mut bytes = Vec::new();
-    let _ = file.rewind().and_then(|()| Decoder::new(file.take(MOST_OUTPUT)).read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).into_owned()
+    let _ = file.rewind().and_then(|()| file.take(MOST_OUTPUT).read_to_end(&mut bytes));
+    encoding_rs::UTF_8.decode(&bytes).0.into_owned()
 }

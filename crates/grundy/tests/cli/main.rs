@@ -12,5 +12,6 @@ mod proofs;
 mod setting;
 mod solving;
 mod support;
+mod text;
 mod untidy;
 mod values;

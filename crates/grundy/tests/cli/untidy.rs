@@ -16,7 +16,6 @@ fn saved(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("a byte-order mark", format!("\u{feff}{text}").into()),
         ("UTF-16 from PowerShell", utf16(&format!("\u{feff}{windows}"), u16::to_le_bytes)),
         ("big-endian UTF-16", utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)),
-        ("UTF-16 with no mark", utf16(text, u16::to_le_bytes)),
         ("a final Ctrl-Z", format!("{windows}\x1a").into()),
         ("no final line break", text.trim_end().into()),
         ("blank lines", format!("\n{}", text.replace('\n', "\n\n")).into()),
@@ -35,7 +34,6 @@ fn untidy_judge_input_gives_the_same_output() {
     let scratch = Scratch::new();
     let mut variants = saved(SAMPLE);
     variants.push(("one line", SAMPLE.replace('\n', " ").into()));
-    variants.push(("Windows-1252", b"3\n3\n1\xa01\xa02\n2\n3 4\n3\n2 3 5\n".into()));
     variants.push(("padded numbers", "3\n3\n001 +1 2.0\n2\n3 4\n3\n2 3 5\n".into()));
     for (name, bytes) in variants {
         scratch.write("my input é.txt", bytes);
@@ -129,8 +127,10 @@ fn bad_judge_input_names_the_place_and_the_cause() {
         ("alice-and-bob", b"1\n99999999999999999999\n1\n", "cannot be a count"),
         ("alice-and-bob", b"Sample Input\n1\n1\n1\n", "line 1, word 1: `Sample` is not a number"),
         ("alice-and-bob", b"1\n1\n1\xff\x1b\n", "is not UTF-8 text"),
-        ("alice-and-bob", b"\xff\xfe\0\x001\0\0\0", "UTF-32"),
-        ("alice-and-bob", b"\xff\xfe1\0\n\x001", "cut short"),
+        ("alice-and-bob", b"\xff\xfe\0\x001\0\0\0", "save the input as UTF-8"),
+        ("alice-and-bob", b"1\0\n\0", "line 1, word 1"),
+        ("alice-and-bob", b"1\n2\n1\xa02\n", "line 3, word 1: `1\u{fffd}2` is not UTF-8"),
+        ("alice-and-bob", b"\xff\xfe1\0\n\x001", "line 2, word 1"),
         ("alice-and-bob", long_word.as_bytes(), "longer than 16 MiB"),
         ("amateur-chess", b"2\nA1 a1\n1\nB2\n", "line 2, word 2: the square A1 is given twice"),
         ("amateur-chess", b"1\nA1\n1\nA1\n", "A1 is in both `white` and `black`"),

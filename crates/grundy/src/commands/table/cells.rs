@@ -7,7 +7,7 @@ use grundy_lang::contract::Field;
 use grundy_run::analyst::{Row, Worth};
 
 use crate::failure::Failure;
-use crate::output::{self, Out};
+use crate::output::{self, Styled};
 use crate::picture::{Axis, Cell, Chart, Plot};
 
 /// The codes below this are an absent input and the three outcomes; the others are nimbers.
@@ -73,7 +73,7 @@ impl Cells {
             plot.write(&chart.svg())?;
         }
         if print {
-            chart.print(&mut Out, output::styled())?;
+            chart.print(&mut Styled, output::styled())?;
         }
         Ok(())
     }
