@@ -1,6 +1,6 @@
 // Alice and Bob (UVa 1500, HDU 4111): lower one number by 1, or replace two by their sum.
 // The rule is proved for every legal input.
-// The arithmetic relies on these limits: len(heaps) <= 50, 1 <= heaps <= 1000.
+// The program stops on an input outside these limits: 0 <= heaps <= 1000.
 
 #include <algorithm>
 #include <cstdlib>
@@ -22,10 +22,10 @@ vector<Int> as_heaps(vector<Int> sizes) {
     return sizes;
 }
 
-Int read_int() {
-    const Int largest = 1'000'000'000'000'000'000;
+Int read_int(Int low = -1'000'000'000'000'000'000, Int high = 1'000'000'000'000'000'000) {
     Int n;
-    if (!(cin >> n) || n < -largest || n > largest) stop("expected an integer of at most 10^18");
+    if (!(cin >> n) || cin.peek() > ' ') stop("expected an integer of at most 10^18");
+    if (n < low || n > high) stop("a number is outside its limits");
     return n;
 }
 
@@ -40,11 +40,11 @@ bool first_wins(const vector<Int>& heaps) {
 int main() {
     ios::sync_with_stdio(false);
     cin.tie(nullptr);
-    Int cases = read_int();
+    Int cases = read_int(0);
     for (long long test = 1; test <= cases; test++) {
-        Int n = read_int();
+        Int n = read_int(0);
         vector<Int> heaps;
-        for (Int i = 0; i < n; i++) heaps.push_back(read_int());
+        for (Int i = 0; i < n; i++) heaps.push_back(read_int(0, 1000));
         heaps = as_heaps(heaps);
         cout << "Case #" << test << ": " << (first_wins(heaps) ? "Alice" : "Bob") << '\n';
     }

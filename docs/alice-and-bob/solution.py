@@ -14,7 +14,7 @@ unread: list[str] = []
 
 
 def load_words() -> None:
-    unread.extend(reversed(sys.stdin.read().split()))
+    unread.extend(reversed(sys.stdin.buffer.read().decode("utf-8-sig").split()))
 
 
 def more_input() -> bool:
@@ -33,9 +33,24 @@ def read_int() -> int:
     return int(read_word())
 
 
+def read_natural() -> int:
+    number = read_int()
+    if number < 0:
+        sys.exit("error: a number is negative")
+    return number
+
+
 def as_heaps(sizes: Iterable[int]) -> tuple[int, ...]:
     """Ascending, and without empty heaps."""
-    return tuple(sorted(size for size in sizes if size))
+    heaps = tuple(sorted(size for size in sizes if size))
+    if heaps and heaps[0] < 0:
+        sys.exit("error: a heap is negative")
+    return heaps
+
+
+if hasattr(sys, "set_int_max_str_digits"):
+    sys.set_int_max_str_digits(0)
+load_words()
 
 
 def first_wins(heaps: Heaps) -> bool:
@@ -47,10 +62,9 @@ def first_wins(heaps: Heaps) -> bool:
 
 
 def main() -> None:
-    load_words()
-    cases = read_int()
+    cases = read_natural()
     for case in range(1, cases + 1):
-        n = read_int()
+        n = read_natural()
         heaps = as_heaps(read_int() for _ in range(n))
         winner = "Alice" if first_wins(heaps) else "Bob"
         print(f"Case #{case}: {winner}")

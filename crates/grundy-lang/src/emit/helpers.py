@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import os  # noqa: F401
 import re
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from grundy import Score, Sum, mex, xor
@@ -16,12 +16,13 @@ unread: list[str] = []
 
 
 def load_words() -> None:
-    unread.extend(reversed(sys.stdin.read().split()))
+    unread.extend(reversed(sys.stdin.buffer.read().decode("utf-8-sig").split()))
 
 
 def load_lines() -> None:
     """The end of a line counts as a word."""
-    unread.extend(reversed(re.findall(r"\S+|\n", sys.stdin.read())))
+    text = sys.stdin.buffer.read().decode("utf-8-sig").replace("\r", "\n")
+    unread.extend(reversed(re.findall(r"\S+|\n", text)))
 
 
 def more_input() -> bool:
@@ -54,6 +55,13 @@ def read_int() -> int:
     return int(read_word())
 
 
+def read_natural() -> int:
+    number = read_int()
+    if number < 0:
+        sys.exit("error: a number is negative")
+    return number
+
+
 def read_bool() -> bool:
     return {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}[
         read_word().lower()
@@ -69,11 +77,13 @@ def read_any() -> int | str:
 
 def read_square() -> tuple[int, int]:
     """A1 is (0, 0)."""
-    name, column = read_word().upper(), 0
-    letters = name.rstrip("0123456789")
-    for letter in letters:
+    square = re.fullmatch(r"([A-Z]+)0*([1-9][0-9]*)", read_word().upper())
+    if not square:
+        sys.exit("error: expected a square such as A1")
+    column = 0
+    for letter in square[1]:
         column = 26 * column + ord(letter) - ord("A") + 1
-    return column - 1, int(name[len(letters) :]) - 1
+    return column - 1, int(square[2]) - 1
 
 
 def square_name(square: tuple[int, int]) -> str:
@@ -93,7 +103,17 @@ def as_words(value: Any) -> str:
 
 def as_heaps(sizes: Iterable[int]) -> tuple[int, ...]:
     """Ascending, and without empty heaps."""
-    return tuple(sorted(size for size in sizes if size))
+    heaps = tuple(sorted(size for size in sizes if size))
+    if heaps and heaps[0] < 0:
+        sys.exit("error: a heap is negative")
+    return heaps
+
+
+def atoms_in(value: Any, kind: type) -> list[Any]:
+    """The numbers or the words in a value, at any depth."""
+    if isinstance(value, (int, str)):
+        return [value] if type(value) is kind else []
+    return [atom for item in value for atom in atoms_in(item, kind)]
 
 
 def frozen(value: Any) -> Any:
@@ -103,10 +123,29 @@ def frozen(value: Any) -> Any:
 
 
 def with_deep_stack(work: Callable[[], None]) -> None:
-    sys.setrecursionlimit(10**7)
-    threading.stack_size(255 << 20)
-    with ThreadPoolExecutor() as pool:
-        pool.submit(work).result()
+    """Runs `work` on a thread with as large a stack as the system allows."""
+    errors: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            work()
+        except BaseException as error:
+            errors.append(error)
+
+    sys.setrecursionlimit(10**8)
+    for megabytes in 1024, 255, 64, 16:
+        try:
+            threading.stack_size(megabytes << 20)
+            thread = threading.Thread(target=run)
+            thread.start()
+            break
+        except (RuntimeError, ValueError):
+            continue
+    else:
+        return work()
+    thread.join()
+    if errors:
+        raise errors[0]
 
 
 class Cycle(Exception):

@@ -1,6 +1,7 @@
 //! A file's rule as source text that stands alone. The caller adds a `main` that reads the judge's input.
 
 pub mod cpp;
+mod outside;
 pub mod python;
 
 use itertools::Itertools;

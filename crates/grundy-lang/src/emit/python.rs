@@ -8,6 +8,7 @@ use ruff_python_ast as ast;
 use ruff_text_size::Ranged;
 
 use super::listed;
+use super::outside::{self, MODULE_NAME, Outside};
 use crate::diagnostic::Diagnostic;
 use crate::parse::bindings::{Binder, Bindings, Mentions};
 use crate::parse::validity::checked_suite;
@@ -29,8 +30,15 @@ struct Block {
     binds: Names,
     /// The top-level names and built-ins that it may use.
     uses: Names,
-    /// Whether it may recurse.
-    recurses: bool,
+    /// Whether it has functions inside it, which may call each other.
+    nests: bool,
+    outside: Outside,
+}
+
+impl Block {
+    fn is_definition(&self) -> bool {
+        matches!(self.role, Role::Definition | Role::Class)
+    }
 }
 
 #[derive(PartialEq)]
@@ -38,6 +46,8 @@ enum Role {
     /// One imported name: the module, the name in it if any, and the name that it gets.
     Import(String, Option<String>, String),
     Definition,
+    /// Unlike a function's, its body runs at once.
+    Class,
     /// An assignment to plain names.
     Naming,
     Action,
@@ -51,31 +61,47 @@ fn blocks(text: &str) -> Result<Vec<Block>, Diagnostic> {
         let (span, source) = (Span::from(range.clone()), &text[range]);
         let is_docstring =
             stmt.as_expr_stmt().is_some_and(|statement| statement.value.is_string_literal_expr());
-        if is_docstring || crate::parse::is_main_guard(stmt) {
+        if is_docstring || outside::is_main_guard(stmt) {
             continue;
         }
         if let Some(imports) = imports(stmt) {
-            blocks.extend(imports.into_iter().map(|(module, name, alias)| {
-                let (binds, role) = ([alias.clone()].into(), Role::Import(module, name, alias));
-                Block { text: String::new(), span, role, binds, uses: Names::new(), recurses: false }
-            }));
+            for (module, name, alias) in imports {
+                let mut outside = Outside::of(stmt);
+                outside.imports.retain(|import| import.alias == alias || import.alias == "*");
+                blocks.push(Block {
+                    text: String::new(),
+                    span,
+                    binds: [alias.clone()].into(),
+                    role: Role::Import(module, name, alias),
+                    uses: Names::new(),
+                    nests: false,
+                    outside,
+                });
+            }
             continue;
         }
         let Mentions { names, rebound, .. } = Mentions::of(stmt);
         let bound = Bindings::of(std::slice::from_ref(stmt)).bound;
         let mut binds: Names = bound.into_iter().map(|(name, ..)| name).collect();
         let role = match stmt {
-            ast::Stmt::FunctionDef(_) | ast::Stmt::ClassDef(_) => Role::Definition,
+            ast::Stmt::FunctionDef(_) => Role::Definition,
+            ast::Stmt::ClassDef(_) => Role::Class,
             ast::Stmt::Assign(assign) if assign.targets.iter().all(is_plain) => Role::Naming,
             ast::Stmt::AnnAssign(assign) if is_plain(&assign.target) => Role::Naming,
             _ => Role::Action,
         };
-        let nests = source.contains(" def ") || source.contains("lambda");
-        let recurses =
-            role != Role::Action && (nests || !names.is_disjoint(&binds) && role == Role::Definition);
+        let nests = [" def ", "\tdef ", "lambda"].iter().any(|mark| source.contains(mark));
         binds.extend(rebound.into_iter().map(|(name, _)| name).filter(|_| role != Role::Definition));
         let uses = &names - &own_names(stmt);
-        blocks.push(Block { text: source.to_owned(), span, role, binds, uses, recurses });
+        blocks.push(Block {
+            text: source.to_owned(),
+            span,
+            role,
+            binds,
+            uses,
+            nests,
+            outside: Outside::of(stmt),
+        });
     }
     Ok(blocks)
 }
@@ -121,8 +147,7 @@ fn imports(stmt: &ast::Stmt) -> Option<Vec<(String, Option<String>, String)>> {
 
 /// The blocks that `needed` names, or that may act on what it names; and so on, adding to `needed`.
 fn slice(blocks: Vec<Block>, needed: &mut Names, actions: bool) -> Vec<Block> {
-    let functions =
-        blocks.iter().filter(|block| block.role == Role::Definition).flat_map(|block| block.binds.clone());
+    let functions = blocks.iter().filter(|block| block.is_definition()).flat_map(|block| block.binds.clone());
     let functions: Names = functions.collect();
     let variables = blocks.iter().filter(|block| matches!(block.role, Role::Naming | Role::Action));
     let variables: Names = variables.flat_map(|block| block.binds.clone()).collect();
@@ -134,12 +159,18 @@ fn slice(blocks: Vec<Block>, needed: &mut Names, actions: bool) -> Vec<Block> {
                 |name: &String| functions.contains(name) || needed.contains(name) && variables.contains(name);
             let acts = match &block.role {
                 Role::Action => true,
-                Role::Naming => block.uses.iter().any(|name| touches(name) && !block.binds.contains(name)),
+                Role::Naming | Role::Class => {
+                    block.uses.iter().any(|name| touches(name) && !block.binds.contains(name))
+                }
                 Role::Import(module, ..) => module == "__future__",
                 Role::Definition => false,
             };
             if !block.binds.is_disjoint(needed) || actions && acts {
                 needed.extend(block.uses.iter().cloned());
+                // What it names may be another way to reach what is needed.
+                if actions && block.role == Role::Naming {
+                    needed.extend(block.binds.iter().cloned());
+                }
                 (*kept, grown) = (true, true);
             }
         }
@@ -151,8 +182,6 @@ fn slice(blocks: Vec<Block>, needed: &mut Names, actions: bool) -> Vec<Block> {
 pub struct Program<'m> {
     module: &'m Module,
     own: Vec<Block>,
-    /// The names that the file's part uses.
-    used: Names,
     library: Vec<Block>,
 }
 
@@ -182,9 +211,15 @@ impl<'m> Program<'m> {
                 return Err(fault.help("remove the one that is not used"));
             }
         }
+        let imports = own.iter().flat_map(|block| &block.outside.imports).collect_vec();
+        for block in &own {
+            let is_builtin =
+                |name: &str| block.uses.contains(name) && !own.iter().any(|other| other.binds.contains(name));
+            outside::check_stands_alone(&block.outside, &imports, is_builtin, &module.source.name)?;
+        }
         let mut library = blocks(grundy)?;
         library.extend(blocks(HELPERS)?.into_iter().filter(|block| from_grundy(block).is_none()));
-        Ok(Self { module, own, used, library })
+        Ok(Self { module, own, library })
     }
 
     /// Whether `main` cannot have a variable of this name.
@@ -202,27 +237,65 @@ impl<'m> Program<'m> {
         })
     }
 
-    /// Whether a function may call itself, perhaps through one that is defined later.
-    pub fn may_recurse(&self) -> bool {
-        let calls_later = |place: usize| {
-            let later = self.own[place + 1..].iter().filter(|block| block.role == Role::Definition);
-            later.into_iter().any(|block| !block.binds.is_disjoint(&self.own[place].uses))
-        };
-        self.own.iter().enumerate().any(|(place, block)| block.recurses || calls_later(place))
+    /// Whether the file's part may write to stdout, by any route.
+    pub fn may_print(&self) -> bool {
+        let imports = self.own.iter().flat_map(|block| &block.outside.imports);
+        outside::may_print(imports, self.own.iter().flat_map(|block| &block.uses))
     }
 
-    /// Lets `Heaps` be a plain tuple if `function` cannot tell them apart. Says whether it did.
-    pub fn simplify_heaps(&mut self, function: &str) -> bool {
-        let Some(function) = self.module.function(function) else { return false };
-        // It cannot if it makes no `Heaps`, and only reads the items of its annotated parameters.
+    /// Whether any function may call itself.
+    pub fn may_recurse(&self) -> bool {
+        self.own.iter().any(|block| self.recurses(block))
+    }
+
+    /// Whether a statement has a function that may call itself, perhaps through others.
+    fn recurses(&self, block: &Block) -> bool {
+        let is_reached = || self.reach(block).into_iter().any(|other| other.span == block.span);
+        block.nests || block.is_definition() && is_reached()
+    }
+
+    /// The statements that bind what `block` uses, those that bind what they use, and so on.
+    fn reach(&self, block: &Block) -> Vec<&Block> {
+        let mut names = block.uses.clone();
+        let mut found = Vec::new();
+        let mut left = self.own.iter().collect_vec();
+        while let Some(place) = left.iter().position(|other| !other.binds.is_disjoint(&names)) {
+            let next = left.swap_remove(place);
+            names.extend(next.uses.iter().cloned());
+            found.push(next);
+        }
+        found
+    }
+
+    /// A statement of the file as the program has it: on a deep stack, if it calls a recursive function.
+    fn statement(&self, block: &Block) -> String {
+        let is_lambda = block.role == Role::Naming && block.text.contains("= lambda");
+        let runs_now = matches!(block.role, Role::Naming | Role::Action) && !is_lambda;
+        let is_deep = |other: &Block| other.span != block.span && self.recurses(other);
+        if !runs_now || !(block.text.contains("def ") || self.reach(block).into_iter().any(is_deep)) {
+            return block.text.clone();
+        }
+        let quoted = match block.text.contains("'''") {
+            true => literal(&block.text),
+            false => format!("r'''\n{}\n'''", block.text),
+        };
+        format!("with_deep_stack(lambda: exec({quoted}, globals()))")
+    }
+
+    /// Lets `Heaps` be a plain tuple if these functions cannot tell them apart. Says whether it did.
+    pub fn simplify_heaps(&mut self, functions: &[&str]) -> bool {
+        let functions: Option<Vec<_>> = functions.iter().map(|name| self.module.function(name)).collect();
+        let Some(functions) = functions else { return false };
+        // They cannot if they make no `Heaps`, and only read the items of their parameters.
         let (mut mentions, mut harmless, mut plain) = (0, 0, !self.module.open);
         let is_heaps = |expr: &Expr| {
-            let mut heaps = function.parameters.iter();
+            let mut heaps = functions.iter().flat_map(|function| &function.parameters);
             matches!(expr.kind, ExprKind::Local(local) if heaps.any(|parameter| parameter.local == local))
         };
         let top_level =
             self.module.body.iter().filter(|stmt| self.own.iter().any(|block| block.span == stmt.span));
-        self.module.reach(function.nodes().chain(top_level.map(Node::Stmt)), &mut |node| match node {
+        let bodies = functions.iter().flat_map(|function| function.nodes());
+        self.module.reach(bodies.chain(top_level.map(Node::Stmt)), &mut |node| match node {
             Node::Stmt(Stmt { kind: StmtKind::For { iterable, .. }, .. }) => {
                 harmless += usize::from(is_heaps(iterable))
             }
@@ -240,10 +313,14 @@ impl<'m> Program<'m> {
         true
     }
 
-    /// The whole program. `main` is its last statements.
-    pub fn finish(self, main: &str) -> Result<String, Diagnostic> {
-        let driver = blocks(main)?;
+    /// The whole program. `opening` comes before the file's statements, and `main` after them.
+    pub fn finish(self, opening: &str, main: &str) -> Result<String, Diagnostic> {
+        let driver = blocks(&format!("{opening}\n{main}"))?;
         let mut needed: Names = driver.iter().flat_map(|block| block.uses.clone()).collect();
+        let statements = self.own.iter().map(|block| self.statement(block)).collect_vec();
+        if statements.iter().zip(&self.own).any(|(statement, block)| *statement != block.text) {
+            needed.extend(["with_deep_stack", "exec", "globals"].map(str::to_owned));
+        }
         let is_helper = |name: &String| {
             BUILTINS.contains(name) || self.library.iter().any(|block| block.binds.contains(name))
         };
@@ -259,10 +336,12 @@ impl<'m> Program<'m> {
                 Some(_) => {}
             }
         }
-        // What a game file prints is no part of the answer.
-        let prints = self.used.contains("print");
-        needed.extend((prints || aliases.iter().any(|line| line.contains("sys."))).then(|| "sys".into()));
-        aliases.extend(prints.then(|| "sys.stdout = sys.stderr".into()));
+        // A main guard that is left, however it is spelled, must not run.
+        if self.own.iter().any(|block| block.text.contains("__name__") || block.text.contains("__main__")) {
+            aliases.push(format!("sys.modules[\"{MODULE_NAME}\"] = sys.modules[__name__]"));
+            aliases.push(format!("__name__ = \"{MODULE_NAME}\""));
+        }
+        needed.insert("sys".into());
         let library = slice(self.library, &mut needed, false);
         needed
             .retain(|name| BUILTINS.contains(name) || library.iter().any(|block| block.binds.contains(name)));
@@ -283,15 +362,13 @@ impl<'m> Program<'m> {
             }
         }
         let imports = import_lines(library.iter().chain(&self.own));
-        let texts = |blocks: &[Block]| blocks.iter().map(|block| block.text.clone()).collect_vec();
-        let parts =
-            [vec![imports], texts(&library), vec![aliases.join("\n")], texts(&self.own), vec![main.into()]];
-        Ok(parts.concat().into_iter().filter(|part| !part.is_empty()).join("\n\n\n") + "\n")
-    }
-
-    /// What `main` adds to a `print`, since the file's own go to stderr.
-    pub fn print_suffix(&self) -> &'static str {
-        if self.used.contains("print") { ", file=sys.__stdout__" } else { "" }
+        let mut parts = vec![imports];
+        parts.extend(library.into_iter().map(|block| block.text));
+        parts.push(opening.into());
+        parts.push(aliases.join("\n"));
+        parts.extend(statements);
+        parts.push(main.into());
+        Ok(parts.into_iter().filter(|part| !part.is_empty()).join("\n\n\n") + "\n")
     }
 }
 

@@ -14,7 +14,6 @@ use ruff_python_ast as ast;
 use ruff_text_size::Ranged;
 
 pub use names::{BUILTINS, GRUNDY};
-pub(crate) use top_level::is_main_guard;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};

@@ -105,7 +105,7 @@ fn cpp_keeps_pythons_meaning() {
 
 #[test]
 fn overflow_stops_the_program() {
-    let rule = "def first_wins(n):\n    return n % 3 != 0 and n**3 > 0\n";
+    let rule = "def first_wins(n):\n    return n % 3 != 0 and n**3 // 2 >= 0\n";
     let cpp = Program::of(&format!("{TAKE}{rule}"), "cpp");
     assert_eq!(cpp.run("1000000000000").ok(), "First\n");
     cpp.run("1000000000000000000").fails(1, "a product overflows");

@@ -4,15 +4,18 @@ use num_integer::Integer;
 
 use super::Pass;
 use super::code::{Binding, Code};
-use super::types::{Range, Ty};
+use super::survey::nim_sum;
+use super::types::{Range, Reals, Ty};
 use crate::syntax::Operator;
 
 /// The integers that a `double` holds exactly.
 const EXACT: Range = Range::of_bits(54);
+/// The helper `to_whole` stops at this magnitude.
+const LARGEST_WHOLE: i128 = 9 * 10_i128.pow(18);
 
 impl<'m> Pass<'m> {
     pub(super) fn binary(&mut self, operator: Operator, a: Code<'m>, b: Code<'m>) -> Code<'m> {
-        let is_number = |code: &Code| code.ty == Ty::Float || code.ty.range().is_some();
+        let is_number = |code: &Code| code.ty.is_float() || code.ty.range().is_some();
         match (a.ty.range(), b.ty.range()) {
             (Some(x), Some(y)) if operator != Operator::Divide => self.integers(operator, (&a, x), (&b, y)),
             _ if is_number(&a) && is_number(&b) => self.floats(operator, a, b),
@@ -26,7 +29,13 @@ impl<'m> Pass<'m> {
         (a, x): (&Code<'m>, Range),
         (b, y): (&Code<'m>, Range),
     ) -> Code<'m> {
-        let range = bounds(operator, x, y);
+        let mut range = bounds(operator, x, y);
+        if operator == Operator::Subtract && self.frame.known.is_ordered(a, b) {
+            range = Range::new(range.low.max(0), range.high.max(0));
+        } else if operator == Operator::Xor && self.surveys() {
+            range = nim_sum(x.hull(y));
+        }
+        self.need(range);
         let fits = range.is_inside(self.full);
         let natural = x.low >= 0 && y.low >= 0;
         let shifts = y.low >= 0 && y.high < if self.wide { 127 } else { 63 };
@@ -44,15 +53,11 @@ impl<'m> Pass<'m> {
             Operator::ShiftRight if !shifts => "shift_right",
             _ => "",
         };
-        // A running total has no known bound, yet seldom needs more bits.
-        let half = Range::new(self.full.low / 2, self.full.high / 2);
-        let grows = match operator {
-            Operator::Add | Operator::Subtract => x.hull(y).is_inside(half),
-            _ => matches!(operator, Operator::Multiply | Operator::Power | Operator::ShiftLeft),
-        };
-        self.outgrown |= grows && !fits;
-        if operator == Operator::Power && y.low < 0 && y.high < 0 {
-            return self.refuse("a negative exponent");
+        if operator == Operator::Power {
+            self.check_exponent(b);
+            if y.high < 0 {
+                return self.refuse("a negative exponent");
+            }
         }
         let literals = a.steady && b.steady && a.narrow && b.narrow;
         if let Some(value) = range.constant().filter(|_| literals && range.is_inside(Range::of_bits(64))) {
@@ -83,18 +88,46 @@ impl<'m> Pass<'m> {
             return self.refuse(format!("`{}` on a float", operator.symbol()));
         }
         // Python divides two integers exactly, and rounds an integer that meets a float.
-        let whole = a.ty != Ty::Float && b.ty != Ty::Float;
-        let (a, b) = if whole { (self.double(a), self.double(b)) } else { (a, b) };
-        infix(operator, &a, &b, Ty::Float)
+        let x = a.ty.reals();
+        let y = b.ty.reals();
+        let reals = match operator {
+            Add => x.corners(y, |a, b| a + b),
+            Subtract => x.corners(y, |a, b| a - b),
+            Multiply => x.corners(y, |a, b| a * b),
+            _ if y.low > 0.0 || y.high < 0.0 => x.corners(y, |a, b| a / b),
+            _ if b.ty.is_float() => Reals::ALL,
+            _ => Reals { low: -x.magnitude(), high: x.magnitude() },
+        };
+        if a.ty.is_float() || b.ty.is_float() {
+            return infix(operator, &a, &b, Ty::Float(reals));
+        }
+        // Dividing by a power of two rounds nothing, so the one rounding may come first.
+        let is_exact = b.ty.range().and_then(Range::constant).is_some_and(|n| n > 0 && n.count_ones() == 1);
+        let a = if is_exact { Code::new(format!("double({a})"), Ty::Float(x)) } else { self.double(a) };
+        let b = self.double(b);
+        infix(operator, &a, &b, Ty::Float(reals))
     }
 
     /// A number as a `double`, with no rounding.
     pub(super) fn double(&mut self, code: Code<'m>) -> Code<'m> {
-        match code.ty.range() {
-            Some(range) if range.is_inside(EXACT) => Code::new(format!("double({code})"), Ty::Float),
-            Some(_) => Code::new(format!("to_double({code})"), Ty::Float),
-            None => code,
+        let Some(range) = code.ty.range() else { return code };
+        let ty = Ty::Float(code.ty.reals());
+        if range.is_inside(EXACT) {
+            return Code::new(format!("double({code})"), ty);
         }
+        self.risk("an integer here may be too large for a float to hold exactly");
+        Code::new(format!("to_double({code})"), ty)
+    }
+
+    /// The type of a float once it is rounded to an integer.
+    pub(super) fn whole(&mut self, float: &Code<'m>) -> Ty {
+        let reals = float.ty.reals();
+        if reals.magnitude() >= LARGEST_WHOLE as f64 {
+            self.risk("this float may be too large for an integer");
+        } else if self.surveys() {
+            return Ty::int(reals.low.floor() as i128, reals.high.ceil() as i128);
+        }
+        Ty::int(-LARGEST_WHOLE, LARGEST_WHOLE)
     }
 
     pub(super) fn negate(&mut self, code: Code<'m>) -> Code<'m> {

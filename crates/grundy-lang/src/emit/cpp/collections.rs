@@ -5,10 +5,14 @@ use itertools::Itertools;
 use super::Pass;
 use super::arithmetic::infix;
 use super::code::Code;
-use super::loops::{Body, Operand, is_count};
+use super::loops::{Body, Operand, is_count, is_range};
 use super::stmt::is_starred;
 use super::types::{Kind, LONGEST, Range, Ty};
 use crate::syntax::{Expr, ExprKind, Node, Operator};
+
+/// More items than a judge has memory for.
+const MOST_LISTED: i128 = 1 << 27;
+const TOO_LONG: &str = "C++ would list all the items of a `range` here, which may be too many";
 
 /// Writes a loop around a body, and gives the most times that the body runs.
 pub type Source<'a, 'm> = &'a mut dyn FnMut(&mut Pass<'m>, Body<'_, 'm>) -> i128;
@@ -115,6 +119,7 @@ impl<'m> Pass<'m> {
         if let Operand::Code(code) = &items
             && let Ty::Many(known, item, length) = &code.ty
             && !known.is_dict()
+            && *known != Kind::Range
             && (kind.is_vector() || known.is_set())
         {
             let code = self.check_flat(code.clone());
@@ -150,6 +155,32 @@ impl<'m> Pass<'m> {
         }
     }
 
+    /// These items in something that can be indexed, where Python would not list them.
+    pub(super) fn indexable(&mut self, items: &Operand<'m>) -> Code<'m> {
+        let items = match items {
+            Operand::Expr(expr) if is_range(expr) => Operand::Code(self.place(expr)),
+            _ => self.resolve(items),
+        };
+        match &items {
+            Operand::Code(code) if code.ty.kind() == Some(Kind::Range) => code.clone(),
+            Operand::Code(_) => self.vector(&items),
+            Operand::Expr(lazy) => {
+                let listed = self.vector(&items);
+                if listed.ty.length() > MOST_LISTED && Node::Expr(lazy).any(is_range) {
+                    self.risk(TOO_LONG);
+                }
+                listed
+            }
+        }
+    }
+
+    /// Notes that a value of this type is about to be listed, though Python would not list it.
+    pub(super) fn check_listed(&mut self, ty: &Ty) {
+        if ty.kind() == Some(Kind::Range) && ty.length() > MOST_LISTED {
+            self.risk(TOO_LONG);
+        }
+    }
+
     pub(super) fn item(&mut self, collection: &Code<'m>, index: Code<'m>) -> Code<'m> {
         let range = index.ty.range();
         match (&collection.ty, range) {
@@ -166,10 +197,10 @@ impl<'m> Pass<'m> {
                     }
                 }
             }
-            (Ty::Str, Some(range)) => {
-                Code::new(format!("string(1, {})", indexed(collection, &index, range)), Ty::Str)
+            (Ty::Str(_), Some(range)) => {
+                Code::new(format!("string(1, {})", indexed(collection, &index, range)), Ty::Str(1))
             }
-            (Ty::Many(kind, item, _), Some(range)) if kind.is_vector() => {
+            (Ty::Many(kind, item, _), Some(range)) if kind.is_indexed() => {
                 collection.part(indexed(collection, &index, range), (**item).clone())
             }
             _ => self.refuse("this kind of indexing"),
@@ -193,18 +224,30 @@ impl<'m> Pass<'m> {
 
     pub(super) fn slice(&mut self, collection: &'m Expr, bounds: &'m [Option<Expr>; 3]) -> Code<'m> {
         let whole = match self.value(collection) {
-            text if text.ty == Ty::Str => text,
-            items => self.vector(&Operand::Code(items)),
+            text if text.ty.is_text() => text,
+            items => self.indexable(&Operand::Code(items)),
         };
         let [from, to, step] =
             bounds.each_ref().map(|bound| bound.as_ref().map(|bound| self.integer(&Operand::Expr(bound)).0));
+        // With no step, a slice that stops at `n`, or starts at `-n`, has at most `n` items.
+        let range = |end: &Option<Code>| end.as_ref().and_then(|end| end.ty.range());
+        let length = match (range(&from), range(&to), &step) {
+            (Some(from), Some(to), None) if from.low >= 0 && to.low >= 0 => to.high - from.low,
+            (_, Some(to), None) if to.low >= 0 => to.high,
+            (Some(from), _, None) if from.high < 0 => from.low.saturating_neg(),
+            _ => i128::MAX,
+        };
+        let length = length.min(whole.ty.length());
         let ty = match whole.ty.clone() {
-            Ty::Many(Kind::Heaps, item, length) if step.is_some() => Ty::Many(Kind::Tuple, item, length),
+            Ty::Str(_) => Ty::text(length),
+            Ty::Many(Kind::Heaps, item, _) if step.is_some() => Ty::many(Kind::Tuple, *item, length),
+            Ty::Many(kind, item, _) => Ty::many(kind, *item, length),
             ty => ty,
         };
         let ends = [from, to].map(|end| end.map_or("{}".into(), |end| end.text));
+        let helper = if ty.kind() == Some(Kind::Range) { "range_slice" } else { "slice_of" };
         Code::new(
-            format!("slice_of({whole}, {})", ends.into_iter().chain(step.map(|step| step.text)).join(", ")),
+            format!("{helper}({whole}, {})", ends.into_iter().chain(step.map(|step| step.text)).join(", ")),
             ty,
         )
     }
@@ -215,12 +258,18 @@ impl<'m> Pass<'m> {
             |code: &Code| matches!(code.ty, Ty::Fixed(_)) || code.ty.kind().is_some_and(Kind::is_vector);
         let is_set = |code: &Code| code.ty.kind().is_some_and(Kind::is_set);
         let helper = match operator {
-            Operator::Add if a.ty == Ty::Str && b.ty == Ty::Str => return infix(operator, &a, &b, Ty::Str),
+            Operator::Add if a.ty.is_text() && b.ty.is_text() => {
+                return infix(operator, &a, &b, Ty::text(a.ty.length() + b.ty.length()));
+            }
             Operator::Multiply if a.ty.range().is_some() && !b.ty.is_scalar() => {
                 return self.combine(operator, b, a);
             }
-            Operator::Multiply if a.ty == Ty::Str && b.ty.range().is_some() => {
-                return Code::new(format!("repeated({a}, {b})"), Ty::Str);
+            Operator::Multiply if a.ty.is_text() && b.ty.range().is_some() => {
+                let times = b.ty.range().map_or(0, |range| range.high);
+                return Code::new(
+                    format!("repeated({a}, {b})"),
+                    Ty::text(a.ty.length().saturating_mul(times)),
+                );
             }
             Operator::Multiply if is_row(&a) && b.ty.range().is_some() => return self.repeat(a, &b),
             Operator::Add if is_row(&a) && is_row(&b) => "joined",

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Pass;
 use super::code::{Binding, Code};
 use super::expr::connect;
-use super::loops::Operand;
+use super::loops::{Operand, is_range};
 use super::stmt::is_starred;
 use super::types::{Kind, Ty};
 use crate::syntax::{Comparison, Expr, ExprKind};
@@ -40,8 +40,35 @@ impl<'m> Pass<'m> {
             let within = connect(&[above, self.compare(left, Comparison::Less, stop)], true);
             return if inside { within } else { within.negated() };
         }
-        let right = if self.is_lazy(right) { self.vector(&Operand::Expr(right)) } else { self.place(right) };
+        let right = match &right.kind {
+            ExprKind::Call(callee, _) if self.is_lazy(right) && !is_range(right) => match &callee.kind {
+                ExprKind::Attribute(dict, name) if name == "keys" => self.place(dict),
+                _ => return self.is_yielded(left, inside, right),
+            },
+            ExprKind::Comprehension(_) if self.is_lazy(right) => return self.is_yielded(left, inside, right),
+            _ => self.place(right),
+        };
         self.compare(left, comparison, right)
+    }
+
+    /// Whether an iterator yields `item`, or else whether it does not. It is read only as far as is needed.
+    fn is_yielded(&mut self, item: Code<'m>, inside: bool, items: &'m Expr) -> Code<'m> {
+        let item = self.keep(item, "value");
+        let found = self.any_that(&Operand::Expr(items), true, &mut |pass, each| {
+            pass.compare(each, Comparison::Equal, item.clone())
+        });
+        if inside { found } else { found.negated() }
+    }
+
+    /// `a < b` or the like, on sets.
+    fn compare_sets(&mut self, a: &Code<'m>, comparison: Comparison, b: &Code<'m>) -> Code<'m> {
+        let is_less = matches!(comparison, Comparison::Less | Comparison::LessOrEqual);
+        let is_strict = matches!(comparison, Comparison::Less | Comparison::Greater);
+        let helper = if is_strict { "is_proper_subset" } else { "is_subset" };
+        Code::new(
+            if is_less { format!("{helper}({a}, {b})") } else { format!("{helper}({b}, {a})") },
+            Ty::Bool,
+        )
     }
 
     pub(super) fn compare(&mut self, a: Code<'m>, comparison: Comparison, b: Code<'m>) -> Code<'m> {
@@ -56,19 +83,22 @@ impl<'m> Pass<'m> {
             _ => comparison.symbol(),
         };
         let (a, b) =
-            if a.ty == Ty::Float || b.ty == Ty::Float { (self.double(a), self.double(b)) } else { (a, b) };
+            if a.ty.is_float() || b.ty.is_float() { (self.double(a), self.double(b)) } else { (a, b) };
         let ty = self.comparable(&a.ty, &b.ty);
-        if !ty.is_ordered() && !["==", "!="].contains(&symbol) {
-            self.refuse(format!("`{symbol}` on sets or dicts"));
-        }
         let (a, b) = (self.convert(a, &ty), self.convert(b, &ty));
+        if !ty.is_ordered() && !["==", "!="].contains(&symbol) {
+            if ty.kind().is_some_and(Kind::is_set) {
+                return self.compare_sets(&a, comparison, &b);
+            }
+            self.refuse(format!("`{symbol}` on dicts, or on collections of sets"));
+        }
         Code::test(format!("{} {symbol} {}", a.at(Binding::Sum), b.at(Binding::Sum)), Binding::Comparison)
     }
 
     /// The type in which C++'s `==` is Python's. A list never equals a tuple, though both are vectors.
     pub(super) fn comparable(&mut self, a: &Ty, b: &Ty) -> Ty {
         let ty = self.join(&as_compared(a), &as_compared(b));
-        if ty.contains(&|ty| matches!(ty.kind(), Some(Kind::Sequence | Kind::Counter))) {
+        if ty.contains(&|ty| matches!(ty.kind(), Some(Kind::Sequence | Kind::Range | Kind::Counter))) {
             self.refuse("a comparison of collections of different kinds");
         }
         ty
@@ -85,8 +115,8 @@ impl<'m> Pass<'m> {
 
     fn contains(&mut self, collection: Code<'m>, item: Code<'m>) -> Code<'m> {
         let text = match collection.ty.kind() {
-            _ if collection.ty == Ty::Str => {
-                let item = self.sought(item, &Ty::Str);
+            _ if collection.ty.is_text() => {
+                let item = self.sought(item, &Ty::TEXT);
                 return Code::test(
                     format!("{}.find({item}) != string::npos", collection.atom()),
                     Binding::Comparison,
@@ -109,7 +139,7 @@ impl<'m> Pass<'m> {
     }
 }
 
-/// The bounds of a `range` that has no step. It may be far too long to list.
+/// The bounds of a `range` that has no step, for which two comparisons will do.
 fn plain_range(expr: &Expr) -> Option<(Option<&Expr>, &Expr)> {
     let ExprKind::Call(callee, arguments) = &expr.kind else { return None };
     let is_range =

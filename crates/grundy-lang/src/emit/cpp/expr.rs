@@ -8,7 +8,7 @@ use super::loops::Operand;
 use super::scope::{SHARING, Slot, braced};
 use super::stmt::is_starred;
 use super::text::literal;
-use super::types::{Kind, Ty};
+use super::types::{Kind, Reals, Ty};
 use super::{Mark, Pass};
 use crate::syntax::{Arguments, Comparison, ComprehensionKind, Expr, ExprKind, Function, Operator, Unary};
 
@@ -53,15 +53,21 @@ impl<'m> Pass<'m> {
         if self.depth >= MOST_DEPTH {
             return self.refuse("very deep nesting");
         }
+        if self.frame.known.unreachable {
+            return Code::default();
+        }
         if self.frame.unsettled {
             self.refuse(DISORDER);
         }
         let outer = std::mem::replace(&mut self.site, expr.span);
         let unordered = std::mem::take(&mut self.frame.unordered);
+        let may_stop = std::mem::take(&mut self.frame.may_stop);
         self.depth += 1;
         let code = stacker::maybe_grow(1 << 17, 1 << 21, || self.translate(expr));
         self.depth -= 1;
-        (self.site, self.frame.unordered) = (outer, unordered);
+        self.site = outer;
+        self.frame.unordered = unordered;
+        self.frame.may_stop = may_stop;
         code
     }
 
@@ -72,9 +78,11 @@ impl<'m> Pass<'m> {
                 Some(number) => Code::number(number.into()),
                 None => self.refuse("a literal of more than 63 bits"),
             },
-            ExprKind::Float(number) if number.is_finite() => Code::new(format!("{number:?}"), Ty::Float),
+            ExprKind::Float(number) if number.is_finite() => {
+                Code::new(format!("{number:?}"), Ty::Float(Reals { low: *number, high: *number }))
+            }
             ExprKind::Str(text) if text.is_ascii() && !text.contains('\0') => {
-                Code::steady(literal(text) + "s", Ty::Str)
+                Code::steady(literal(text) + "s", Ty::text(text.len() as i128))
             }
             ExprKind::Local(_) | ExprKind::Global(_) => self.variable(expr),
             ExprKind::Tuple(items) if !items.iter().any(is_starred) => {
@@ -86,6 +94,7 @@ impl<'m> Pass<'m> {
             ExprKind::Set(items) => self.display(Kind::Set, items),
             ExprKind::Dict(pairs) => self.dict(pairs),
             ExprKind::Unary(operator, operand) => self.unary(*operator, operand),
+            ExprKind::Binary(Operator::Modulo, a, b) => self.remainder(a, b),
             ExprKind::Binary(operator, a, b) => {
                 let (a, b) = (self.value(a), self.value(b));
                 self.binary(*operator, a, b)
@@ -93,15 +102,21 @@ impl<'m> Pass<'m> {
             ExprKind::And(items) => self.logic(items, true),
             ExprKind::Or(items) => self.logic(items, false),
             ExprKind::Compare(first, rest) => {
+                if let [(comparison, right)] = &rest[..]
+                    && let Some(code) = self.power_comparison(first, *comparison, right)
+                {
+                    return code;
+                }
                 let first = self.value(first);
                 self.chain(first, rest)
             }
             ExprKind::Conditional(test, then, orelse) => {
-                let test = self.condition(test);
-                self.either(&test, &mut |pass| pass.value(then), &mut |pass| pass.value(orelse))
-            }
-            ExprKind::Call(callee, _) if matches!(&callee.kind, ExprKind::Library(name) if name == "range") => {
-                self.gather(Kind::Sequence, &mut |pass, body| pass.each(&Operand::Expr(expr), None, body))
+                let holds = self.condition(test);
+                self.either(
+                    &holds,
+                    &mut |pass| pass.assuming(test, true, |pass| pass.value(then)),
+                    &mut |pass| pass.assuming(test, false, |pass| pass.value(orelse)),
+                )
             }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, false),
             ExprKind::Index(collection, index) => {
@@ -135,9 +150,18 @@ impl<'m> Pass<'m> {
 
     fn walrus(&mut self, target: &'m Expr, value: &'m Expr) -> Code<'m> {
         let before = self.frame.read.clone();
+        // A survey runs a comprehension only once, so there it cannot follow the variable.
+        let repeated = target.as_local().filter(|_| self.frame.counts.len() > self.frame.statement_depth);
+        let forget = |pass: &mut Self| {
+            if let Some(local) = repeated {
+                pass.frame.known.forget(Slot::Local(local));
+            }
+        };
+        forget(self);
         let code = self.value(value);
         self.assign(target, code);
         let code = self.variable(target);
+        forget(self);
         self.frame.writes += usize::from(!code.steady);
         if code.place.is_some_and(|(slot, _)| before.contains(&slot)) {
             self.refuse(DISORDER);
@@ -161,12 +185,12 @@ impl<'m> Pass<'m> {
     pub(super) fn truth(&mut self, code: Code<'m>, wanted: bool) -> Code<'m> {
         let test = match &code.ty {
             Ty::Bool => code,
-            Ty::Int(_) | Ty::Float | Ty::Unknown => {
+            Ty::Int(_) | Ty::Float(_) | Ty::Unknown => {
                 let text = format!("{} {} 0", code.at(Binding::Sum), if wanted { "!=" } else { "==" });
                 return Code::test(text, Binding::Comparison);
             }
             Ty::Fixed(items) => Code::steady((!items.is_empty()).to_string(), Ty::Bool),
-            Ty::Str | Ty::Many(..) => {
+            Ty::Str(_) | Ty::Many(..) => {
                 let empty = Code::test(format!("{}.empty()", code.atom()), Binding::Atom);
                 return if wanted { empty.negated() } else { empty };
             }
@@ -199,9 +223,13 @@ impl<'m> Pass<'m> {
 
     fn tests(&mut self, items: &'m [Expr], all: bool) -> Code<'m> {
         let mut codes = vec![self.condition(&items[0])];
-        for item in &items[1..] {
+        let mut afterwards = self.frame.known.clone();
+        for (previous, item) in items.iter().tuple_windows() {
+            self.assume(previous, all);
             codes.push(self.later(|pass| pass.condition(item)));
+            afterwards.merge(&self.frame.known);
         }
+        self.frame.known = afterwards;
         connect(&codes, all)
     }
 
@@ -211,7 +239,7 @@ impl<'m> Pass<'m> {
         if items.len() == 1 {
             return first;
         }
-        let rest = self.later(|pass| pass.logic(&items[1..], all));
+        let rest = self.assuming(&items[0], all, |pass| pass.later(|pass| pass.logic(&items[1..], all)));
         if first.ty == Ty::Bool && rest.ty == Ty::Bool {
             return connect(&[first, rest], all);
         }
@@ -370,6 +398,7 @@ impl<'m> Pass<'m> {
                 Code::new(format!("{spelling}{{{members}}}"), ty.clone())
             }
             (Ty::Many(..), Ty::Many(kind, item, _)) => self.gather(*kind, &mut |pass, body| {
+                pass.check_listed(&code.ty);
                 pass.walk(code.clone(), "item", &mut |pass, each| {
                     let each = pass.convert(each, item);
                     body(pass, Code { ty: (**item).clone(), ..each });

@@ -5,19 +5,25 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::scope::{Frame, Name, SHARING, Slot, braced};
+use super::survey::Known;
 use super::types::{Kind, LONGEST, Ty};
-use super::{Code, Mark, Pass, Rule};
-use crate::syntax::{Expr, ExprKind, Function, Local, Node, ParameterKind, Stmt, StmtKind};
+use super::{Code, Job, Mark, Pass, Rule};
+use crate::syntax::{Expr, ExprKind, Function, Local, Node, Parameter, ParameterKind, Stmt, StmtKind};
+
+/// The last parameter of a generator that may be cut short. No local variable has a capital.
+const MOST_YIELDED: &str = "mostYielded";
 
 impl<'m> Pass<'m> {
-    pub(super) fn rule(&mut self, function: &'m Function, setup: &[&'m Stmt], inputs: &[Ty]) -> Rule {
-        let (constants, prepare) = self.setup(setup);
+    pub(super) fn rule(&mut self, job: &Job<'m>, inputs: &[Ty]) -> Rule {
+        let function = job.first_wins;
+        let (constants, prepare) = self.setup(&job.setup);
         self.site = function.name_span;
         let entry = Slot::Result(function.span);
         let given = inputs.iter().map(|ty| Code { fresh: u8::MAX, ..Code::new("", ty.clone()) });
         self.arguments(function, given.collect(), Vec::new());
         self.globals.push((entry, "first_wins".into()));
         self.define(function, "first_wins");
+        let illegal = job.legal.map(|legal| self.illegal(legal, job, inputs));
         self.site = function.name_span;
         let parameters =
             function.parameters.iter().map(|parameter| self.type_of(Slot::Local(parameter.local)));
@@ -36,7 +42,23 @@ impl<'m> Pass<'m> {
         let blocks = [top].into_iter().chain(self.definitions.clone());
         let blocks = blocks.chain(prepares.then(|| braced("void prepare()", &prepare)));
         let definitions = blocks.filter(|block| !block.is_empty()).join("\n\n");
-        Rule { definitions, wide: self.wide, prepares }
+        Rule { definitions, illegal, wide: self.wide, prepares, recurses: self.recurses, ..Rule::default() }
+    }
+
+    /// The condition, in `main`, that `legal` refuses the inputs.
+    fn illegal(&mut self, legal: &'m Function, job: &Job<'m>, inputs: &[Ty]) -> String {
+        self.site = legal.name_span;
+        let variables = job.inputs.iter().zip(inputs);
+        let given =
+            variables.map(|(input, ty)| Code { fresh: u8::MAX, ..Code::new(input.variable, ty.clone()) });
+        let refused = self.lazily(|pass| {
+            let verdict = pass.call_own(legal, None, given.collect(), Vec::new());
+            pass.truth(verdict, false)
+        });
+        if refused.text.contains("[&]") || legal.generator {
+            self.refuse("a `legal` that changes variables, or whose parameters differ from the inputs");
+        }
+        refused.text
     }
 
     /// The leading constants, and the statements that set up the other variables.
@@ -121,9 +143,21 @@ impl<'m> Pass<'m> {
         let (slot, site) = (Slot::Result(function.span), self.site);
         let given = positional.iter().chain(keywords.iter().map(|(_, code)| code));
         let lends = given.clone().any(|code| code.live > 0 && code.ty.is_mutable());
-        let arguments = self.arguments(function, positional, keywords);
+        let mut arguments = self.arguments(function, positional, keywords);
+        self.recurses |= self.bodies.contains(&function.span);
         let name = name.unwrap_or_else(|| self.top_level(function));
         self.site = site;
+        if self.frame.cut == Some(site) {
+            // The call is made again and again, in the header of a loop whose variable is `$`.
+            for argument in &mut arguments {
+                if !(argument.steady && argument.is_name()) {
+                    *argument = self.copy(argument.clone(), "argument");
+                }
+            }
+            arguments.push(Code::new("2 * $ + 1", Ty::Unknown));
+        } else if self.is(slot, Mark::Cut) {
+            arguments.push(Code::number(-1));
+        }
         let (writes, watches) = (self.is(slot, Mark::Writes), self.is(slot, Mark::Watches));
         if lends && (writes || self.type_of(slot).is_mutable()) {
             self.refuse(SHARING);
@@ -140,6 +174,7 @@ impl<'m> Pass<'m> {
             self.frame.read.extend(watches.then_some(slot));
             return code;
         }
+        self.frame.known = Known::default();
         // C++ leaves the order of operands open, so each such call is a statement of its own.
         self.frame.writes += 1;
         if code.ty == Ty::Void { code } else { self.copy(code, "result") }
@@ -188,8 +223,12 @@ impl<'m> Pass<'m> {
         self.frame.names.push(Name { text: text.clone(), slot, steady: None, function: Some(function) });
         let (parameters, body) = self.body(function, memo.as_deref());
         let result = self.type_of(Slot::Result(function.span)).spelling();
-        let types =
-            function.parameters.iter().map(|parameter| self.parameter_type(parameter.local)).join(", ");
+        let mut types =
+            function.parameters.iter().map(|parameter| self.parameter_type(parameter.local)).collect_vec();
+        if self.is(Slot::Result(function.span), Mark::Cut) {
+            types.push("Int".into());
+        }
+        let types = types.join(", ");
         let header = format!("function<{result}({types})> {text} = [&]({parameters}) -> {result}");
         self.line(braced(&header, &body) + ";");
     }
@@ -213,9 +252,12 @@ impl<'m> Pass<'m> {
         let result = Slot::Result(function.span);
         let names = function.parameters.iter().map(|parameter| self.open_slot(parameter.local)).collect_vec();
         let typed = function.parameters.iter().zip(&names);
-        let parameters = typed
+        let mut parameters = typed
             .map(|(parameter, name)| format!("{} {name}", self.parameter_type(parameter.local)))
-            .join(", ");
+            .collect_vec();
+        if self.is(result, Mark::Cut) {
+            parameters.push(format!("Int {MOST_YIELDED}"));
+        }
         if function.generator {
             let ty = self.admit(result, &Ty::many(Kind::List, Ty::Unknown, LONGEST));
             let text = self.reserve("yielded");
@@ -228,7 +270,9 @@ impl<'m> Pass<'m> {
                 self.line(format!("{} {name}{{}};", self.type_of(Slot::Local(local)).spelling()));
             }
         }
+        self.bodies.push(function.span);
         self.statements(&function.body);
+        self.bodies.pop();
         self.site = function.name_span;
         self.fall_off(function);
         let mut lines = std::mem::replace(&mut self.frame, outer).lines;
@@ -236,13 +280,19 @@ impl<'m> Pass<'m> {
             if function.generator || self.type_of(result) == Ty::Void {
                 self.refuse("a cache on a function that returns no plain value");
             }
+            let has_range = |parameter: &Parameter| {
+                self.type_of(Slot::Local(parameter.local)).contains(&|ty| ty.kind() == Some(Kind::Range))
+            };
+            if function.parameters.iter().any(has_range) {
+                self.refuse("a cache on a function that takes a `range`");
+            }
             let key =
                 if let [name] = &names[..] { name.clone() } else { format!("{{{}}}", names.join(", ")) };
             let header =
                 format!("return remembered({memo}, {key}, [&]() -> {}", self.type_of(result).spelling());
             lines = vec![braced(&header, &lines) + ");"];
         }
-        (parameters, lines)
+        (parameters.join(", "), lines)
     }
 
     fn open_slot(&mut self, local: Local) -> String {
@@ -290,13 +340,17 @@ impl<'m> Pass<'m> {
         name.map(|name| name.text.clone()).unwrap_or_default()
     }
 
-    /// `yield`. A generator runs to its end, and gives a vector.
+    /// `yield`. A generator runs to its end, or until it has as many items as were asked for, and gives a vector.
     pub(super) fn produce(&mut self, code: Code<'m>) {
         let Some(function) = self.frame.function else { return };
         let code = self.stored(code);
         let ty = self.admit(Slot::Result(function.span), &Ty::many(Kind::List, code.ty.clone(), LONGEST));
         let code = self.convert(code, &ty.item());
-        self.line(format!("{}.push_back({code});", self.yielded()));
+        let yielded = self.yielded();
+        self.line(format!("{yielded}.push_back({code});"));
+        if self.is(Slot::Result(function.span), Mark::Cut) {
+            self.line(format!("if (len({yielded}) == {MOST_YIELDED}) return {yielded};"));
+        }
     }
 }
 

@@ -49,13 +49,39 @@ Int checked_pow(Int base, Int exponent) {
     return checked_mul(half, checked_mul(half, exponent % 2 ? base : 1));
 }
 
+//: mul_mod
+Int mul_mod(Int a, Int b, Int modulus) {
+    Int result;
+    if (!__builtin_mul_overflow(a, b, &result)) return floor_mod(result, modulus);
+    // Doubles and adds, with every number between 0 and m.
+    Int m = modulus < 0 ? -modulus : modulus;
+    auto add = [&](Int x, Int y) { return x >= m - y ? x - (m - y) : x + y; };
+    result = 0;
+    for (a = floor_mod(a, m), b = floor_mod(b, m); b > 0; a = add(a, a), b /= 2) {
+        if (b % 2) result = add(result, a);
+    }
+    return floor_mod(result, modulus);
+}
+
 //: pow_mod
 Int pow_mod(Int base, Int exponent, Int modulus) {
     if (exponent < 0) stop("a negative exponent");
     if (exponent == 0) return floor_mod(1, modulus);
     Int half = pow_mod(base, exponent / 2, modulus);
-    Int square = floor_mod(checked_mul(half, half), modulus);
-    return exponent % 2 ? floor_mod(checked_mul(square, floor_mod(base, modulus)), modulus) : square;
+    Int square = mul_mod(half, half, modulus);
+    return exponent % 2 ? mul_mod(square, base, modulus) : square;
+}
+
+//: compare_power
+// -1, 0 or 1, as the power is less than n, equal to it or greater.
+int compare_power(Int base, Int exponent, Int n) {
+    if (exponent < 0) stop("a negative exponent");
+    if (-1 <= base && base <= 1 && exponent > 2) exponent = 2 - exponent % 2;
+    Int power = 1;
+    for (Int i = 0; i < exponent; i++) {
+        if (__builtin_mul_overflow(power, base, &power)) return base < 0 && exponent % 2 ? -1 : 1;
+    }
+    return (power > n) - (power < n);
 }
 
 //: shift_left
@@ -114,6 +140,24 @@ bool is_prime(Int n) {
     return n >= 2;
 }
 
+//: is_large_prime
+// Miller and Rabin's test. With these bases, no composite number below 3 * 10^24 passes it.
+bool is_large_prime(Int n) {
+    if (n < 2) return false;
+    for (Int base : {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41}) {
+        if (n % base == 0) return n == base;
+        Int odd = n - 1;
+        while (odd % 2 == 0) odd /= 2;
+        Int power = pow_mod(base, odd, n);
+        if (power == 1) continue;
+        for (; power != n - 1; odd *= 2) {
+            if (odd >= (n - 1) / 2) return false;
+            power = mul_mod(power, power, n);
+        }
+    }
+    return n < 3e24 || is_prime(n);
+}
+
 //: divisors
 vector<Int> divisors(Int n) {
     if (n < 0) stop("the divisors of a negative number");
@@ -122,6 +166,20 @@ vector<Int> divisors(Int n) {
         if (n % d == 0) found.insert({d, n / d});
     }
     return {found.begin(), found.end()};
+}
+
+//: is_leap
+bool is_leap(Int year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); }
+
+//: month_range
+// The weekday on which a month starts, with 0 for Monday, and its number of days.
+tuple<Int, Int> month_range(Int year, Int month) {
+    if (month < 1 || month > 12) stop("there is no such month");
+    auto days = [&](Int m) -> Int { return m == 2 ? 28 + is_leap(year) : 30 + (m + m / 8) % 2; };
+    Int past = floor_mod(year, 400) + 399;  // The calendar repeats every 400 years.
+    Int weekday = past + past / 4 - past / 100 + past / 400;
+    for (Int m = 1; m < month; m++) weekday += days(m);
+    return {weekday % 7, days(month)};
 }
 
 //: mex
@@ -183,6 +241,39 @@ C slice_of(const C& items, optional<Int> from, optional<Int> to, Int step = 1) {
     Int i = from ? place(*from) : step > 0 ? low : high, end = to ? place(*to) : step > 0 ? high : low;
     C part;
     for (; step > 0 ? i < end : i > end; i += clamp(step, -n, n)) part.push_back(items[i]);
+    return part;
+}
+
+//: Range
+// Python's range, whose items are not stored.
+struct Range {
+    Int first = 0, step = 1, length = 0;
+    Range() = default;
+    Range(Int from, Int to, Int by = 1) : first(from), step(by) {
+        length = max<Int>(0, checked_sub(0, floor_div(checked_sub(from, to), by)));
+    }
+    Int size() const { return length; }
+    bool empty() const { return length == 0; }
+    Int operator[](Int i) const { return first + i * step; }
+    Int at(Int i) const { return item_at(*this, i); }
+    Int count(Int x) const {
+        if (empty()) return 0;
+        Int last = (*this)[length - 1];
+        return min(first, last) <= x && x <= max(first, last) && (x - first) % step == 0;
+    }
+    Int index(Int x) const {
+        if (!count(x)) stop("an item is missing");
+        return (x - first) / step;
+    }
+};
+
+//: range_slice
+Range range_slice(const Range& items, optional<Int> from, optional<Int> to, Int step = 1) {
+    Int n = len(items), low = step > 0 ? 0 : -1, high = low + n;
+    auto place = [&](Int i) { return clamp(i < 0 ? i + n : i, low, high); };
+    Range part(from ? place(*from) : step > 0 ? low : high, to ? place(*to) : step > 0 ? high : low, step);
+    if (part.length > 0) part.first = items[part.first];
+    if (part.length > 1) part.step *= items.step;
     return part;
 }
 
@@ -301,6 +392,14 @@ set<T> difference_of(set<T> a, const set<T>& b) {
 template <class T>
 set<T> intersection_of(const set<T>& a, const set<T>& b) { return difference_of(a, difference_of(a, b)); }
 
+//: is_subset
+template <class T>
+bool is_subset(const set<T>& a, const set<T>& b) { return includes(b.begin(), b.end(), a.begin(), a.end()); }
+
+//: is_proper_subset
+template <class T>
+bool is_proper_subset(const set<T>& a, const set<T>& b) { return a.size() < b.size() && is_subset(a, b); }
+
 //: lookup
 template <class M>
 auto lookup(const M& table, const typename M::key_type& key, const typename M::mapped_type& otherwise) {
@@ -339,6 +438,25 @@ bool ends_with(const string& text, const string& part) { return starts_with(reve
 //: is_digits
 bool is_digits(const string& text) {
     return !text.empty() && text.find_first_not_of("0123456789") == string::npos;
+}
+
+//: is_letters
+bool is_letters(const string& text) {
+    for (char letter : text) {
+        if (!isalpha(letter)) return false;
+    }
+    return !text.empty();
+}
+
+//: has_case
+// Whether there are letters, and all are of the alphabet that starts at `a`.
+bool has_case(const string& text, char a) {
+    bool found = false;
+    for (char letter : text) {
+        if (isalpha(letter) && (letter < a || letter > a + 25)) return false;
+        found = found || isalpha(letter);
+    }
+    return found;
 }
 
 //: split_at
@@ -380,16 +498,29 @@ string read_word() {
     return word;
 }
 
+//: letters_within
+// `ends` holds the least letter and the greatest.
+string letters_within(const string& word, const char* ends) {
+    for (char letter : word) {
+        if (letter < ends[0] || letter > ends[1]) stop("a letter is outside its limits");
+    }
+    return word;
+}
+
 //: read_int
-Int read_int() {
-    const Int largest = 1'000'000'000'000'000'000;
+Int read_int(Int low = -1'000'000'000'000'000'000, Int high = 1'000'000'000'000'000'000) {
     Int n;
-    if (!(cin >> n) || n < -largest || n > largest) stop("expected an integer of at most 10^18");
+    if (!(cin >> n) || cin.peek() > ' ') stop("expected an integer of at most 10^18");
+    if (n < low || n > high) stop("a number is outside its limits");
     return n;
 }
 
 //: read_wide
-Int read_wide() { return parse_int(read_word()); }
+Int read_wide(optional<Int> low = {}, optional<Int> high = {}) {
+    Int n = parse_int(read_word());
+    if (n < low.value_or(n) || n > high.value_or(n)) stop("a number is outside its limits");
+    return n;
+}
 
 //: read_bool
 bool read_bool() {
@@ -408,8 +539,15 @@ tuple<Int, Int> read_square() {
     while (isalpha(cin.peek()) && column < 1'000'000) column = 26 * column + toupper(cin.get()) - 'A' + 1;
     if (!(column > 0 && isdigit(cin.peek()))) stop("expected a square such as A1");
     while (isdigit(cin.peek()) && row < 1'000'000) row = 10 * row + cin.get() - '0';
-    if (isdigit(cin.peek())) stop("a square is too far out");
+    if (row == 0 || cin.peek() > ' ') stop("expected a square such as A1");
     return {column - 1, row - 1};
+}
+
+//: on_board
+tuple<Int, Int> on_board(tuple<Int, Int> square, Int left, Int bottom, Int right, Int top) {
+    auto [column, row] = square;
+    if (column < left || column > right || row < bottom || row > top) stop("a square is off the board");
+    return square;
 }
 
 //: square_name
@@ -424,8 +562,8 @@ bool more_input() { return (cin >> ws).peek() != EOF; }
 
 //: more_on_line
 bool more_on_line() {
-    while (cin.peek() != '\n' && isspace(cin.peek())) cin.get();
-    return cin.peek() != '\n' && cin.peek() != EOF;
+    while (cin.peek() == ' ' || cin.peek() == '\t') cin.get();
+    return cin.peek() != '\n' && cin.peek() != '\r' && cin.peek() != EOF;
 }
 
 //: at_zeros
@@ -437,4 +575,30 @@ bool at_zeros() {
     if (!more_on_line()) return true;
     cin.seekg(start);
     return false;
+}
+
+//: with_deep_stack
+#ifdef __GLIBC__
+#include <sys/mman.h>
+#include <ucontext.h>
+#endif
+// Runs `work` on a stack of up to 4 GB, since the usual one is too small for deep recursion. Only the
+// part that is used takes memory.
+void with_deep_stack(void (*work)()) {
+#ifdef __GLIBC__
+    for (size_t size = size_t(1) << (sizeof(size_t) > 4 ? 32 : 28); size > 8 << 20; size /= 2) {
+        void* stack = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (stack == MAP_FAILED) continue;
+        mprotect(stack, 1 << 20, PROT_NONE);  // An overflow ends the program.
+        static ucontext_t outer, inner;
+        getcontext(&inner);
+        inner.uc_stack.ss_sp = stack;
+        inner.uc_stack.ss_size = size;
+        inner.uc_link = &outer;
+        makecontext(&inner, work, 0);
+        swapcontext(&outer, &inner);
+        return;
+    }
+#endif
+    work();
 }

@@ -8,9 +8,13 @@ use super::code::{Binding, Code};
 use super::loops::Operand;
 use super::scope::{Slot, assignment, braced};
 use super::stmt::is_starred;
-use super::types::{Kind, LONGEST, Range, Ty};
+use super::survey::nim_sum;
+use super::types::{Kind, LONGEST, Range, Reals, Ty};
 use crate::emit::listed;
 use crate::syntax::{Expr, ExprKind, Operator};
+
+/// Beyond this, trial division is too slow for `is_prime`.
+const LARGEST_TRIED: i128 = 10_000_000;
 
 type Keywords<'m> = &'m [(String, Expr)];
 
@@ -45,6 +49,7 @@ impl<'m> Pass<'m> {
         match (name, operands, kind) {
             (_, [], Some(kind)) => self.listing(kind, Vec::new()),
             (_, [items], Some(kind)) => self.collect(kind, items),
+            ("range", [_] | [_, _] | [_, _, _], _) if !has_star => self.range(operands),
             ("sum", [items], _) => self.total(items, Operator::Add, "total"),
             ("sum", [items, start], _) => {
                 let (total, start) = (self.total(items, Operator::Add, "total"), self.operand(start));
@@ -87,7 +92,10 @@ impl<'m> Pass<'m> {
                 Code { fresh: u8::MAX, ..Code::new(format!("{}{{}}", ty.spelling()), ty) }
             }
             ("bisect.bisect_left" | "bisect.bisect_right" | "bisect.bisect", [items, item], _) => {
-                let (items, item) = (self.vector(items), self.operand(item));
+                let items = self.indexable(items);
+                self.check_listed(&items.ty);
+                let items = self.vector(&Operand::Code(items));
+                let item = self.operand(item);
                 let (side, item) = (
                     if name.ends_with("left") { "left" } else { "right" },
                     self.sought(item, &items.ty.item()),
@@ -106,23 +114,40 @@ impl<'m> Pass<'m> {
 
     /// A function of values.
     fn plain(&mut self, name: &str, codes: Vec<Code<'m>>) -> Code<'m> {
-        let whole = Ty::int(-9 * 10_i128.pow(18), 9 * 10_i128.pow(18));
         let [code] = &codes[..] else { return self.numeric(name, codes) };
         let (text, ty) = match (name, &code.ty) {
             ("len", Ty::Fixed(items)) => return Code::number(items.len() as i128),
-            ("len", Ty::Str | Ty::Many(..)) => (format!("len({code})"), Ty::int(0, code.ty.length())),
+            ("len", Ty::Str(_) | Ty::Many(..)) => {
+                (format!("len({code})"), Ty::int(0, code.ty.length().min(self.full.high)))
+            }
             ("bool", _) => return self.truth(code.clone(), true),
-            ("int", Ty::Str) => (format!("parse_int({code})"), Ty::Int(self.full)),
-            ("int" | "math.trunc", Ty::Float) => (format!("to_whole({code})"), whole),
-            ("math.floor" | "math.ceil", Ty::Float) => (format!("to_whole({}({code}))", &name[5..]), whole),
-            ("abs", Ty::Float) => (format!("fabs({code})"), Ty::Float),
-            ("float", Ty::Float | Ty::Int(_)) => (format!("double({code})"), Ty::Float),
-            ("math.sqrt", Ty::Float | Ty::Int(_)) => (format!("sqrt(double({code}))"), Ty::Float),
-            ("ord", Ty::Str) => (format!("Int({}.at(0))", code.atom()), Ty::int(0, 127)),
-            ("str", Ty::Str) => return code.clone(),
-            ("str", Ty::Int(_)) => {
+            ("int", Ty::Str(length)) => {
+                let largest =
+                    10_i128.checked_pow(*length.min(&99) as u32).map_or(i128::MAX, |power| power - 1);
+                // A minus sign takes the place of a digit.
+                let range = Range::new(if *length >= 39 { -largest } else { -(largest / 10) }, largest);
+                self.need(range);
+                (format!("parse_int({code})"), Ty::Int(range.clamp(self.full)))
+            }
+            ("int" | "math.trunc", Ty::Float(_)) => (format!("to_whole({code})"), self.whole(code)),
+            ("math.floor" | "math.ceil", Ty::Float(_)) => {
+                (format!("to_whole({}({code}))", &name[5..]), self.whole(code))
+            }
+            ("abs", Ty::Float(reals)) => {
+                (format!("fabs({code})"), Ty::Float(Reals { low: 0.0, high: reals.magnitude() }))
+            }
+            ("float", Ty::Float(_) | Ty::Int(_)) => (format!("double({code})"), Ty::Float(code.ty.reals())),
+            ("math.sqrt", Ty::Float(_) | Ty::Int(_)) => {
+                let Reals { low, high } = code.ty.reals();
+                let roots = Reals { low: low.max(0.0).sqrt(), high: high.max(0.0).sqrt() };
+                (format!("sqrt(double({code}))"), Ty::Float(roots))
+            }
+            ("ord", Ty::Str(_)) => (format!("Int({}.at(0))", code.atom()), Ty::int(0, 127)),
+            ("str", Ty::Str(_)) => return code.clone(),
+            ("str", Ty::Int(range)) => {
                 self.written = Some(self.site);
-                (format!("digits_of({code})"), Ty::Str)
+                let length = range.low.to_string().len().max(range.high.to_string().len());
+                (format!("digits_of({code})"), Ty::text(length as i128))
             }
             _ => return self.numeric(name, codes),
         };
@@ -147,7 +172,7 @@ impl<'m> Pass<'m> {
         }
         let ranges: Vec<_> =
             codes.iter().map(|code| code.ty.range()).collect::<Option<_>>().unwrap_or_default();
-        let (full, natural) = (self.full, Ty::int(0, self.full.high));
+        let full = self.full;
         let size = ranges.iter().map(|range| range.magnitude().min(full.high)).max().unwrap_or(0);
         let (helper, ty) = match (name, &ranges[..]) {
             ("int" | "math.floor" | "math.ceil", [range]) => {
@@ -156,7 +181,10 @@ impl<'m> Pass<'m> {
             ("abs", [range]) => {
                 (if range.low > full.low { "absolute" } else { "checked_abs" }, Ty::int(0, size))
             }
-            ("bin", [_]) => return Code::new(format!("digits_of({}, 2, \"0b\")", codes[0]), Ty::Str),
+            ("bin", [range]) => {
+                let length = format!("-0b{:b}", range.magnitude()).len() as i128 + 1;
+                return Code::new(format!("digits_of({}, 2, \"0b\")", codes[0]), Ty::text(length));
+            }
             ("divmod", [_, _]) => {
                 let [a, b] = [0, 1].map(|place| self.keep(codes[place].clone(), "number"));
                 let both = [Operator::FloorDivide, Operator::Modulo]
@@ -164,7 +192,7 @@ impl<'m> Pass<'m> {
                 return self.tuple(both.into());
             }
             ("pow", [_, _, modulus]) => {
-                self.outgrown |= modulus.magnitude() > 1 << 31;
+                self.check_exponent(&codes[1]);
                 ("pow_mod", Ty::Int(bounds(Operator::Modulo, full, *modulus)))
             }
             ("math.gcd" | "math.lcm", [_, _, _, ..]) => {
@@ -172,14 +200,28 @@ impl<'m> Pass<'m> {
                 return self.numeric(name, vec![codes[0].clone(), rest]);
             }
             ("math.gcd", [_, _]) => ("gcd_of", Ty::int(0, size)),
-            ("math.lcm", [_, _]) => ("lcm_of", natural),
-            ("math.comb", [_, _]) => ("binomial", natural),
+            ("math.lcm", [a, b]) => {
+                let range = Range::new(0, a.magnitude().saturating_mul(b.magnitude()));
+                self.need(range);
+                ("lcm_of", Ty::Int(range.clamp(full)))
+            }
+            ("math.comb", [n, k]) => {
+                let subsets = bounds(Operator::Power, Range::new(2, 2), *n).high;
+                let most = subsets.min(bounds(Operator::Power, *n, *k).high);
+                // The helper multiplies before it divides.
+                self.need(Range::new(0, most.saturating_mul(n.magnitude())));
+                ("binomial", Ty::int(0, most.min(full.high)))
+            }
+            ("calendar.isleap", [_]) => ("is_leap", Ty::Bool),
+            ("calendar.monthrange", [_, _]) => {
+                ("month_range", Ty::Fixed(vec![Ty::int(0, 6), Ty::int(28, 31)]))
+            }
             ("math.isqrt", [_]) => ("isqrt", Ty::int(0, size.isqrt())),
-            ("grundy.is_prime", [_]) => ("is_prime", Ty::Bool),
+            ("grundy.is_prime", [_]) if size <= LARGEST_TRIED => ("is_prime", Ty::Bool),
+            ("grundy.is_prime", [_]) => ("is_large_prime", Ty::Bool),
             ("grundy.divisors", [_]) => ("divisors", Ty::many(Kind::List, Ty::int(1, size.max(1)), size)),
             _ => return self.refuse(format!("`{name}`")),
         };
-        self.outgrown |= listed("lcm_of binomial", helper);
         Code::new(format!("{helper}({})", codes.iter().join(", ")), ty)
     }
 
@@ -211,10 +253,14 @@ impl<'m> Pass<'m> {
         });
         let range = match operator {
             Operator::Add => bounds(Operator::Multiply, range, Range::new(0, count)),
+            Operator::Xor if self.surveys() => nim_sum(range),
             Operator::Xor => range.mixed_bits(),
-            _ => Range::new(if range.low < 0 { i128::MIN } else { 0 }, i128::MAX),
+            _ => bounds(Operator::Power, range.hull(Range::new(0, 1)), Range::new(0, count)),
         };
-        self.outgrown |= operator != Operator::Xor && count < LONGEST && !range.is_inside(self.full);
+        if self.surveys() {
+            self.need(range);
+            return Code::steady(name, Ty::Int(range));
+        }
         let ty = self.admit(slot, &Ty::Int(range.clamp(self.full)));
         Code::steady(name, ty)
     }
@@ -229,11 +275,21 @@ impl<'m> Pass<'m> {
 
     /// `any`, or else `all`.
     fn any(&mut self, items: &Operand<'m>, any: bool) -> Code<'m> {
+        self.any_that(items, any, &mut |pass, item| pass.truth(item, any))
+    }
+
+    /// `any` if some item `decides`, and otherwise its opposite.
+    pub(super) fn any_that(
+        &mut self,
+        items: &Operand<'m>,
+        any: bool,
+        decides: &mut dyn FnMut(&mut Self, Code<'m>) -> Code<'m>,
+    ) -> Code<'m> {
         let name = self.reserve_result(if any { "found" } else { "always" });
         let (mut lines, _) = self.capture(|pass| {
             pass.in_any_order(|pass| {
-                pass.each(items, None, &mut |pass, item| {
-                    let decides = pass.truth(item, any);
+                pass.each_until(items, None, &mut |pass, item| {
+                    let decides = decides(pass, item);
                     pass.line(format!("if ({decides}) return {any};"));
                 })
             })
@@ -252,7 +308,7 @@ impl<'m> Pass<'m> {
             pass.line(format!("return {item};"));
         };
         let (lines, ()) = self.capture(|pass| {
-            pass.each(items, None, &mut give);
+            pass.each_until(items, None, &mut give);
             match default {
                 Some(default) => give(pass, default),
                 None => pass.line("stop(\"there is no next item\");".into()),
@@ -404,7 +460,7 @@ impl<'m> Pass<'m> {
                 })
             })
         });
-        let ty = Ty::many(Kind::Counter, Ty::Fixed(vec![key, Ty::int(0, count)]), count);
+        let ty = Ty::many(Kind::Counter, Ty::Fixed(vec![key, Ty::int(0, count.min(self.full.high))]), count);
         self.frame.lines.insert(start, format!("{} {name};", ty.spelling()));
         Code { fresh: 1, ..Code::steady(name, ty) }
     }

@@ -2,16 +2,22 @@
 
 use itertools::Itertools;
 
+use super::arithmetic::bounds;
 use super::code::{Binding, Code};
-use super::scope::compact;
-use super::types::{Kind, LONGEST, Range, Ty};
+use super::functions::own_statements;
+use super::scope::{Slot, compact};
+use super::survey::MOST_STEPS;
+use super::types::{Kind, Range, Ty};
 use super::{Mark, Pass};
 use crate::emit::listed;
-use crate::syntax::{Arguments, Clause, ComprehensionKind, Expr, ExprKind, Node, Operator};
+use crate::syntax::{Arguments, Clause, ComprehensionKind, Expr, ExprKind, Node, Operator, StmtKind};
 
 /// The library's functions that give an iterator.
 const ITERATORS: &str = "range enumerate zip map filter reversed itertools.count itertools.pairwise \
     itertools.groupby itertools.combinations itertools.product itertools.accumulate";
+
+/// No loop that counts its rounds gets this far.
+const MOST_COUNTED: i128 = 1 << 60;
 
 /// An argument, which a consumer may loop over without making its value.
 #[derive(Clone)]
@@ -26,6 +32,11 @@ pub type Body<'a, 'm> = &'a mut dyn FnMut(&mut Pass<'m>, Code<'m>);
 /// Whether this names the iterator that never ends.
 pub fn is_count(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Library(name) if name == "itertools.count")
+}
+
+pub fn is_range(expr: &Expr) -> bool {
+    let ExprKind::Call(callee, _) = &expr.kind else { return false };
+    matches!(&callee.kind, ExprKind::Library(name) if name == "range")
 }
 
 impl<'m> Pass<'m> {
@@ -83,15 +94,79 @@ impl<'m> Pass<'m> {
                     let dict = self.place(dict);
                     self.view(dict, name, body)
                 }
-                _ => {
-                    let items = self.call(callee, arguments, true);
-                    self.walk(items, self.hint(target, "item"), body)
-                }
+                _ => self.generator(callee, arguments, self.hint(target, "item"), body),
             },
             _ => 0,
         };
         self.site = outer;
-        count.clamp(0, LONGEST)
+        count.max(0)
+    }
+
+    /// The same, for a `body` that may end the loop early.
+    pub(super) fn each_until(
+        &mut self,
+        items: &Operand<'m>,
+        target: Option<&'m Expr>,
+        body: Body<'_, 'm>,
+    ) -> i128 {
+        let outer = std::mem::replace(&mut self.frame.may_stop, true);
+        let count = self.each(items, target, body);
+        self.frame.may_stop = outer;
+        count
+    }
+
+    /// A loop over what one of the file's generators yields. In C++ that is a vector, so where the loop may end
+    /// early, the generator is asked for twice as many items each time that they run out.
+    fn generator(
+        &mut self,
+        callee: &'m Expr,
+        arguments: &'m Arguments,
+        hint: &str,
+        body: Body<'_, 'm>,
+    ) -> i128 {
+        let Some((function, _)) = self.own_function(callee) else { return 0 };
+        let mut loops = false;
+        own_statements(&function.body, &mut |stmt| {
+            loops |=
+                matches!(stmt.kind, StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::YieldFrom(_));
+        });
+        if !(self.frame.may_stop && loops) {
+            let items = self.call(callee, arguments, true);
+            return self.walk(items, hint, body);
+        }
+        self.mark(Slot::Result(function.span), Mark::Cut);
+        let outer = self.frame.cut.replace(self.site);
+        let first_items = self.call(callee, arguments, true);
+        self.frame.cut = outer;
+        let items = self.reserve("items");
+        self.line(format!("{} {items};", first_items.ty.spelling()));
+        let header = format!("for (Int $ = 0; $ < len({items}) || $ < len({items} = {first_items}); $++)");
+        let count = first_items.ty.length();
+        self.repeat_with(&header, "i", count, &mut |pass, i| {
+            let item = pass.copy(Code::shared(format!("{items}[{i}]"), first_items.ty.item()), hint);
+            body(pass, item);
+        });
+        count
+    }
+
+    /// `range(...)` as a value.
+    pub(super) fn range(&mut self, operands: &[Operand<'m>]) -> Code<'m> {
+        let mut given = operands.iter().map(|operand| self.integer(operand)).collect_vec();
+        if given.len() == 1 {
+            given.insert(0, (Code::number(0), Range::new(0, 0)));
+        }
+        let start = given[0].1;
+        let stop = given[1].1;
+        let step = given.get(2).map_or(Range::new(1, 1), |(_, step)| *step);
+        let distance = bounds(Operator::Subtract, stop, start);
+        self.need(distance);
+        let (items, length) = if step.low > 0 {
+            (Range::new(start.low, stop.high.saturating_sub(1).max(start.low)), distance.high)
+        } else {
+            (start.hull(stop), distance.magnitude())
+        };
+        let text = format!("Range({})", given.iter().map(|(code, _)| code).join(", "));
+        Code::new(text, Ty::many(Kind::Range, Ty::Int(items), length))
     }
 
     pub(super) fn clauses(&mut self, clauses: &'m [Clause], item: &'m Expr, body: Body<'_, 'm>) -> i128 {
@@ -116,31 +191,39 @@ impl<'m> Pass<'m> {
         let header = format!("if ({})", self.condition(first));
         self.frame.read.clear();
         self.frame.unsettled = false;
-        self.block(&header, |pass| pass.guarded(rest, work));
+        self.assuming(first, true, |pass| pass.block(&header, |pass| pass.guarded(rest, work)));
     }
 
-    /// A loop whose header declares a variable, given as `$`.
-    fn repeat_with(&mut self, header: &str, hint: &str, work: &mut dyn FnMut(&mut Self, String)) {
-        self.frame.nesting += 1;
+    /// A loop of at most `count` rounds, whose header declares a variable, given as `$`.
+    fn repeat_with(
+        &mut self,
+        header: &str,
+        hint: &str,
+        count: i128,
+        work: &mut dyn FnMut(&mut Self, String),
+    ) {
+        let before = self.frame.known.clone();
+        self.frame.counts.push(count.max(0));
         let (lines, name) = self.capture(|pass| {
             let name = pass.reserve(hint);
             work(pass, name.clone());
             name
         });
-        self.frame.nesting -= 1;
+        self.frame.counts.pop();
+        self.frame.known.merge(&before);
         self.line(compact(&header.replace('$', &name), &lines));
     }
 
     /// A loop over places from `from` up to `to`.
-    fn places(&mut self, from: &str, to: &str, work: &mut dyn FnMut(&mut Self, String)) {
-        self.repeat_with(&format!("for (Int $ = {from}; $ < {to}; $++)"), "i", work);
+    fn places(&mut self, from: &str, to: &str, count: i128, work: &mut dyn FnMut(&mut Self, String)) {
+        self.repeat_with(&format!("for (Int $ = {from}; $ < {to}; $++)"), "i", count, work);
     }
 
     /// A loop over a collection as C++ holds it, so a dict gives its pairs.
     pub(super) fn walk(&mut self, items: Code<'m>, hint: &str, body: Body<'_, 'm>) -> i128 {
         let items = match items.ty {
             Ty::Fixed(_) => self.vector(&Operand::Code(items)),
-            Ty::Str | Ty::Many(..) => items,
+            Ty::Str(_) | Ty::Many(..) => items,
             _ => Code {
                 ty: Ty::many(Kind::List, Ty::Unknown, 0),
                 ..self.refuse("a loop over this kind of value")
@@ -155,25 +238,33 @@ impl<'m> Pass<'m> {
         };
         let (ty, inside) = (items.ty.item(), items.live.saturating_sub(1));
         let named = |text: String| Code { live: inside, ..Code::steady(text, ty.clone()) };
+        let count = items.ty.length();
         match items.ty.kind() {
-            None => self.repeat_with(&format!("for (char $ : {items})"), "letter", &mut |pass, letter| {
-                let letter = pass.copy(Code::new(format!("string(1, {letter})"), Ty::Str), hint);
-                body(pass, letter);
-            }),
-            Some(kind) if kind.is_dict() => {
-                self.repeat_with(&format!("for (const auto& $ : {items})"), "entry", &mut |pass, entry| {
-                    let members = items.ty.entry().into_iter().zip(["first", "second"]);
-                    let members = members.map(|(ty, member)| Code {
-                        live: inside,
-                        ..Code::shared(format!("{entry}.{member}"), ty)
-                    });
-                    let pair = Code::shared(format!("{}({entry})", ty.spelling()), ty.clone());
-                    body(pass, Code { members: members.collect(), live: inside, ..pair });
-                });
+            None => {
+                self.repeat_with(&format!("for (char $ : {items})"), "letter", count, &mut |pass, letter| {
+                    let letter = pass.copy(Code::new(format!("string(1, {letter})"), Ty::Str(1)), hint);
+                    body(pass, letter);
+                })
             }
-            // Python's loop sees items that are added on the way.
-            Some(kind) if kind.is_vector() && items.live > 0 => {
-                self.places("0", &format!("len({items})"), &mut |pass, i| {
+            Some(kind) if kind.is_dict() => {
+                self.repeat_with(
+                    &format!("for (const auto& $ : {items})"),
+                    "entry",
+                    count,
+                    &mut |pass, entry| {
+                        let members = items.ty.entry().into_iter().zip(["first", "second"]);
+                        let members = members.map(|(ty, member)| Code {
+                            live: inside,
+                            ..Code::shared(format!("{entry}.{member}"), ty)
+                        });
+                        let pair = Code::shared(format!("{}({entry})", ty.spelling()), ty.clone());
+                        body(pass, Code { members: members.collect(), live: inside, ..pair });
+                    },
+                );
+            }
+            // A range has no iterators, and Python's loop over a list sees items that are added on the way.
+            Some(kind) if kind == Kind::Range || kind.is_vector() && items.live > 0 => {
+                self.places("0", &format!("len({items})"), count, &mut |pass, i| {
                     let item = pass.copy(
                         Code { live: inside, ..Code::shared(format!("{items}[{i}]"), ty.clone()) },
                         hint,
@@ -183,10 +274,10 @@ impl<'m> Pass<'m> {
             }
             Some(_) => {
                 let header = format!("for ({} $ : {items})", ty.viewed());
-                self.repeat_with(&header, hint, &mut |pass, name| body(pass, named(name)));
+                self.repeat_with(&header, hint, count, &mut |pass, name| body(pass, named(name)));
             }
         }
-        items.ty.length()
+        count
     }
 
     /// A dict's `keys`, `values` or `items`. A C++ map does not keep the order of insertion.
@@ -279,7 +370,7 @@ impl<'m> Pass<'m> {
     fn over_vectors(&mut self, name: &str, operands: &[Operand<'m>], hint: &str, body: Body<'_, 'm>) -> i128 {
         let wanted = if listed("zip product", name) { operands.len() } else { 1 };
         let rows = operands[..wanted].iter().map(|operand| {
-            let row = self.vector(operand);
+            let row = self.indexable(operand);
             let row = self.check_flat(row);
             if row.steady { row } else { self.copy(row, "row") }
         });
@@ -287,8 +378,15 @@ impl<'m> Pass<'m> {
         let (row, item, length) = (&rows[0], rows[0].ty.item(), rows[0].ty.length());
         let at = |row: &Code, place: &str| Code::shared(format!("{row}[{place}]"), row.ty.item());
         match (name, &operands[wanted..]) {
+            ("reversed", []) if row.ty.kind() == Some(Kind::Range) => self.walk(
+                Code::new(format!("range_slice({row}, {{}}, {{}}, -1)"), row.ty.clone()),
+                hint,
+                body,
+            ),
             ("reversed", []) => self.walk(Code::new(format!("reversed({row})"), row.ty.clone()), hint, body),
             ("groupby", []) => {
+                self.check_listed(&row.ty);
+                let row = self.vector(&Operand::Code(row.clone()));
                 let run = Ty::Fixed(vec![item.clone(), Ty::many(Kind::Sequence, item, length)]);
                 self.walk(
                     Code::new(format!("runs_of({row})"), Ty::many(Kind::List, run, length)),
@@ -299,14 +397,15 @@ impl<'m> Pass<'m> {
             ("zip", []) => {
                 let end =
                     rows.iter().map(|row| format!("len({row})")).reduce(|a, b| format!("min({a}, {b})"));
-                self.places("0", &end.unwrap_or_default(), &mut |pass, i| {
+                let count = rows.iter().map(|row| row.ty.length()).min().unwrap_or(0);
+                self.places("0", &end.unwrap_or_default(), count, &mut |pass, i| {
                     let tuple = pass.tuple(rows.iter().map(|row| at(row, &i)).collect());
                     body(pass, tuple);
                 });
-                rows.iter().map(|row| row.ty.length()).min().unwrap_or(0)
+                count
             }
             ("pairwise", []) => {
-                self.places("1", &format!("len({row})"), &mut |pass, i| {
+                self.places("1", &format!("len({row})"), length, &mut |pass, i| {
                     let pair = pass.tuple(vec![at(row, &format!("{i} - 1")), at(row, &i)]);
                     body(pass, pair);
                 });
@@ -337,7 +436,7 @@ impl<'m> Pass<'m> {
             return 1;
         };
         let mut inner = 0;
-        self.places(from.unwrap_or("0"), &format!("len({row})"), &mut |pass, i| {
+        self.places(from.unwrap_or("0"), &format!("len({row})"), row.ty.length(), &mut |pass, i| {
             let chosen = [chosen.clone(), vec![Code::shared(format!("{row}[{i}]"), row.ty.item())]].concat();
             inner = pass.choose(rest, from.map(|_| format!("{i} + 1")).as_deref(), chosen, body);
         });
@@ -368,6 +467,9 @@ impl<'m> Pass<'m> {
         let range = match (&stop, rises) {
             (Some((_, end)), true) => Range::new(first.low, end.high.saturating_sub(1).max(first.low)),
             (Some((_, end)), false) => Range::new(end.low.saturating_add(1).min(first.high), first.high),
+            (None, _) if self.surveys() => {
+                bounds(Operator::Add, first, bounds(Operator::Multiply, stride, Range::new(0, MOST_STEPS)))
+            }
             (None, true) => Range::new(first.low, self.full.high),
             (None, false) => Range::new(self.full.low, first.high),
         };
@@ -380,8 +482,15 @@ impl<'m> Pass<'m> {
         let test =
             stop.map(|(end, _)| format!(" $ {} {}", if rises { "<" } else { ">" }, end.at(Binding::Sum)));
         let header = format!("for (Int $ = {start};{}; {advance})", test.unwrap_or_default());
-        self.repeat_with(&header, hint, &mut |pass, name| body(pass, Code::steady(name, Ty::Int(range))));
-        range.high.saturating_sub(range.low).saturating_add(1)
+        let shortest_step = if rises { stride.low } else { stride.high.saturating_neg() };
+        let count = (range.high.saturating_sub(range.low) / shortest_step.max(1)).saturating_add(1);
+        self.repeat_with(&header, hint, count, &mut |pass, name| {
+            let fixed = first.constant().zip(stride.constant());
+            pass.frame.counter = fixed.map(|(first, step)| (name.clone(), first, step));
+            body(pass, Code::steady(name, Ty::Int(range)));
+            pass.frame.counter = None;
+        });
+        count
     }
 
     fn enumerate(
@@ -398,11 +507,13 @@ impl<'m> Pass<'m> {
         let (start, first) = self.integer(start);
         let counter = self.reserve("position");
         self.line(format!("Int {counter} = {start};"));
-        let range = Range::new(first.low, first.high.saturating_add(LONGEST));
-        if !range.is_inside(self.full) {
-            self.refuse("`enumerate` from a number that has no bound");
-        }
+        let depth = self.frame.counts.len();
         self.each(items, targets.get(1), &mut |pass, item| {
+            let count = pass.times(depth).clamp(1, MOST_COUNTED);
+            let range = Range::new(first.low, first.high.saturating_add(count - 1));
+            if !range.is_inside(pass.full) {
+                pass.refuse("`enumerate` from a number that has no bound");
+            }
             let index =
                 pass.copy(Code::new(format!("{counter}++"), Ty::Int(range)), pass.hint(targets.first(), "i"));
             let pair = pass.tuple(vec![index, item]);
@@ -413,9 +524,12 @@ impl<'m> Pass<'m> {
     fn accumulate(&mut self, items: &Operand<'m>, body: Body<'_, 'm>) -> i128 {
         let total = self.reserve("running");
         self.line(format!("Int {total} = 0;"));
+        let depth = self.frame.counts.len();
         self.each(items, None, &mut |pass, item| {
             let range = pass.integer(&Operand::Code(item.clone())).1;
-            let range = Range::new(if range.low < 0 { pass.full.low } else { 0 }, pass.full.high);
+            let range = bounds(Operator::Multiply, range, Range::new(0, pass.times(depth)));
+            pass.need(range);
+            let range = range.clamp(pass.full);
             let sum = pass
                 .copy(Code::new(format!("{total} = checked_add({total}, {item})"), Ty::Int(range)), "total");
             body(pass, sum);

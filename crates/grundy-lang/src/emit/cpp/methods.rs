@@ -6,6 +6,7 @@ use super::Pass;
 use super::code::Code;
 use super::loops::Operand;
 use super::types::{Kind, LONGEST, Ty};
+use crate::syntax::{Comparison, Operator};
 
 impl<'m> Pass<'m> {
     pub(super) fn method(&mut self, receiver: Code<'m>, name: &str, operands: &[Operand<'m>]) -> Code<'m> {
@@ -14,7 +15,23 @@ impl<'m> Pass<'m> {
                 let bits = receiver.ty.range().map_or(0, |range| 128 - range.magnitude().leading_zeros());
                 Some(Code::new(format!("{name}({receiver})"), Ty::int(0, i128::from(bits) + 1)))
             }
-            (Ty::Str, ..) => self.of_text(&receiver, name, operands),
+            (Ty::Many(Kind::Range, ..), "count" | "index", [item]) => {
+                let (item, _) = self.integer(item);
+                let most = if name == "count" { 1 } else { receiver.ty.length().min(self.full.high) };
+                Some(Code::new(format!("{}.{name}({item})", receiver.atom()), Ty::int(0, most)))
+            }
+            (Ty::Many(kind, ..), "issubset" | "issuperset" | "isdisjoint", [other]) if kind.is_set() => {
+                let other = self.collect(*kind, other);
+                Some(match name {
+                    "issubset" => self.compare(receiver, Comparison::LessOrEqual, other),
+                    "issuperset" => self.compare(receiver, Comparison::GreaterOrEqual, other),
+                    _ => {
+                        let common = self.combine(Operator::And, receiver, other);
+                        self.truth(common, false)
+                    }
+                })
+            }
+            (Ty::Str(_), ..) => self.of_text(&receiver, name, operands),
             (Ty::Many(kind, ..), "copy", []) if !kind.is_dict() => {
                 Some(self.collect(*kind, &Operand::Code(receiver)))
             }
@@ -31,25 +48,35 @@ impl<'m> Pass<'m> {
     fn of_text(&mut self, text: &Code<'m>, name: &str, operands: &[Operand<'m>]) -> Option<Code<'m>> {
         if let ("join", [parts]) = (name, operands) {
             let parts = self.vector(parts);
-            let parts = self.convert(parts, &Ty::many(Kind::List, Ty::Str, LONGEST));
-            return Some(Code::new(format!("join_with({text}, {parts})"), Ty::Str));
+            let length = parts.ty.length() * (parts.ty.item().length() + text.ty.length());
+            let parts = self.convert(parts, &Ty::many(Kind::List, Ty::TEXT, LONGEST));
+            return Some(Code::new(format!("join_with({text}, {parts})"), Ty::text(length)));
         }
         let given = operands.iter().map(|operand| self.operand(operand)).collect_vec();
-        if given.iter().any(|code| code.ty != Ty::Str) {
+        if given.iter().any(|code| !code.ty.is_text()) {
             return None;
         }
+        let length = text.ty.length();
         let (call, ty) = match (name, &given[..]) {
             ("isdigit", []) => (format!("is_digits({text})"), Ty::Bool),
-            ("count", [part]) => (format!("count_in({text}, {part})"), Ty::int(0, LONGEST + 1)),
-            ("find", [part]) => (format!("find_in({text}, {part})"), Ty::int(-1, LONGEST)),
+            ("isalpha", []) => (format!("is_letters({text})"), Ty::Bool),
+            ("islower", []) => (format!("has_case({text}, 'a')"), Ty::Bool),
+            ("isupper", []) => (format!("has_case({text}, 'A')"), Ty::Bool),
+            ("count", [part]) => (format!("count_in({text}, {part})"), Ty::int(0, length + 1)),
+            ("find", [part]) => (format!("find_in({text}, {part})"), Ty::int(-1, length)),
             ("startswith", [part]) => (format!("starts_with({text}, {part})"), Ty::Bool),
             ("endswith", [part]) => (format!("ends_with({text}, {part})"), Ty::Bool),
-            ("split", [gap]) => (format!("split_at({text}, {gap})"), Ty::many(Kind::List, Ty::Str, LONGEST)),
-            ("replace", [old, new]) => (format!("join_with({new}, split_at({text}, {old}))"), Ty::Str),
-            ("lstrip", [letters]) => (format!("strip_left({text}, {letters})"), Ty::Str),
-            ("rstrip", [letters]) => (format!("strip_right({text}, {letters})"), Ty::Str),
+            ("split", [gap]) => {
+                (format!("split_at({text}, {gap})"), Ty::many(Kind::List, text.ty.clone(), length + 1))
+            }
+            ("replace", [old, new]) => (
+                format!("join_with({new}, split_at({text}, {old}))"),
+                Ty::text(length * new.ty.length().max(1)),
+            ),
+            ("lstrip", [letters]) => (format!("strip_left({text}, {letters})"), text.ty.clone()),
+            ("rstrip", [letters]) => (format!("strip_right({text}, {letters})"), text.ty.clone()),
             ("strip", [letters]) => {
-                (format!("strip_left(strip_right({text}, {letters}), {letters})"), Ty::Str)
+                (format!("strip_left(strip_right({text}, {letters}), {letters})"), text.ty.clone())
             }
             _ => return None,
         };

@@ -3,7 +3,7 @@
 //! The rule is translated again and again. Each pass records in [`Facts`] what its variables may hold, with
 //! bounds on integers; the first pass that learns nothing new is the program. An operation is plain C++
 //! where the bounds show that C++ agrees with Python, and a checked helper elsewhere. Whatever could differ
-//! from Python in some other way is refused.
+//! from Python in some other way is refused. So is a rule that, by a [`survey`], could fail within its limits.
 
 mod arithmetic;
 mod code;
@@ -14,8 +14,10 @@ mod functions;
 mod library;
 mod loops;
 mod methods;
+mod powers;
 mod scope;
 mod stmt;
+mod survey;
 mod text;
 mod types;
 
@@ -25,19 +27,22 @@ use itertools::Itertools;
 
 use self::code::Code;
 use self::scope::{Frame, Slot};
-pub use self::text::{literal, local_name};
+use self::survey::{MOST_STEPS, Risk, Survey};
+pub use self::text::{literal, local_name, number};
 use self::types::{Kind, LONGEST, Range, Ty};
 use crate::annotation::Annotation;
 use crate::compile::Unsupported;
 use crate::compile::needs::Variables;
-use crate::contract::{Entry, Field};
+use crate::contract::Entry;
 use crate::source::Span;
-use crate::syntax::{Function, Global, Module};
+use crate::syntax::{Function, Global, Module, Stmt};
 
 /// The largest magnitude that the helper `read_int` lets through.
 const LARGEST_READ: i128 = 10_i128.pow(18);
-const MOST_PASSES: usize = 200;
-/// A bound that is still moving after this many changes is given up.
+/// The size of an input that has no limit, when the question is whether the stated limits are too wide.
+const SMALL: i128 = 10;
+const MOST_PASSES: usize = 400;
+/// A bound that is still moving after this many passes is given up.
 const PATIENCE: usize = 6;
 const LARGEST_TYPE: usize = 64;
 
@@ -49,38 +54,64 @@ pub struct Bounds {
     pub length: Option<i128>,
 }
 
-/// `bool first_wins(...)` and all that it calls.
+/// One of the game's inputs, as `main` reads it.
+pub struct Input<'a> {
+    pub annotation: &'a Annotation,
+    pub bounds: Bounds,
+    /// The variable of `main` that holds it.
+    pub variable: &'a str,
+}
+
+/// Why there is no C++ program.
+#[derive(Debug)]
+pub enum Refusal {
+    Unsupported(Unsupported),
+    /// The program could fail here, on an input within the limits.
+    Risk(Span, &'static str),
+}
+
+/// `bool first_wins(...)`, `legal` and all that they call.
+#[derive(Default)]
 pub struct Rule {
     definitions: String,
+    /// A condition on the variables of `main` under which the input is not legal.
+    pub illegal: Option<String>,
     /// Whether `Int` has 128 bits, so that it is read by `read_wide` rather than `read_int`.
     pub wide: bool,
     /// Whether `main` must first call `prepare()`.
     pub prepares: bool,
+    pub recurses: bool,
+    /// For each input, the bounds that `main` must check.
+    pub relied: Vec<Bounds>,
+    /// Whether a large value of an input that has no limit may stop the program.
+    pub may_overflow: bool,
 }
 
 impl Rule {
-    pub fn of(module: &Module, inputs: &[Field], bounds: &[Bounds]) -> Result<Self, Unsupported> {
-        let unsupported = |span, construct: &str| Unsupported { span, construct: construct.to_owned() };
-        let function = match module.globals.get(Entry::FirstWins.name()) {
-            _ if module.open => {
-                return Err(unsupported(Span::default(), "names that are bound out of sight"));
-            }
-            Some(Global::Function(function)) => function,
-            Some(Global::Foreign(span, construct)) => return Err(unsupported(*span, construct)),
-            Some(Global::Variable(span)) => return Err(unsupported(*span, "a function made at run time")),
-            _ => return Err(unsupported(Span::default(), "a function from another module")),
-        };
-        let translate = |wide| {
-            let types =
-                inputs.iter().zip(bounds).map(|(field, bounds)| input_type(&field.annotation, *bounds, wide));
-            settle(module, function, &types.collect_vec(), wide)
-        };
-        let is_large = |(low, high): (i128, i128)| low < -LARGEST_READ || high > LARGEST_READ;
-        let wide = bounds.iter().filter_map(|bounds| bounds.numbers).any(is_large);
-        match translate(wide)? {
-            (_, true) if !wide => Ok(translate(true)?.0),
-            (rule, _) => Ok(rule),
+    pub fn of(module: &Module, inputs: &[Input]) -> Result<Self, Refusal> {
+        let job = Job::new(module, inputs).map_err(Refusal::Unsupported)?;
+        let stated = inputs.iter().map(|input| input.bounds).collect_vec();
+        // What cannot be translated is named before what could overflow.
+        let (_, facts) = job.translate(&stated, true).map_err(Refusal::Unsupported)?;
+        let survey = job.survey(&facts, &stated, LARGEST_READ, LONGEST);
+        let has_limits = stated.iter().any(|bounds| bounds.numbers.is_some() || bounds.length.is_some());
+        if survey.risk.is_some()
+            && has_limits
+            && let Some(Risk { span, cause }) = job.survey(&facts, &stated, SMALL, SMALL).risk
+        {
+            return Err(Refusal::Risk(span, cause));
         }
+        let is_large = |(low, high): (i128, i128)| low < -LARGEST_READ || high > LARGEST_READ;
+        let wide = survey.largest >= i64::MAX.into()
+            || stated.iter().filter_map(|bounds| bounds.numbers).any(is_large);
+        // Lower limits only decide signs, so that a stray 0 in a judge's data does no harm.
+        let mut bounds = stated;
+        for bounds in &mut bounds {
+            bounds.numbers = bounds.numbers.map(|(low, high)| (low.min(0), high.max(0)));
+        }
+        let (rule, _) = job.translate(&bounds, wide).map_err(Refusal::Unsupported)?;
+        let relied = job.relied_on(&rule, bounds);
+        Ok(Self { relied, may_overflow: survey.risk.is_some(), ..rule })
     }
 
     /// The whole program. `main` may call any helper.
@@ -91,72 +122,161 @@ impl Rule {
 
 /// The C++ type in which `first_wins` takes an input.
 pub fn spelling(annotation: &Annotation) -> String {
-    input_type(annotation, Bounds::default(), false).spelling()
+    input_type(annotation, Bounds::default(), LARGEST_READ, LONGEST).spelling()
 }
 
-fn input_type(annotation: &Annotation, bounds: Bounds, wide: bool) -> Ty {
-    let readable = if wide { (i128::MIN, i128::MAX) } else { (-LARGEST_READ, LARGEST_READ) };
-    let (low, high) = bounds.numbers.unwrap_or(readable);
-    // Lower limits only decide signs, so that a stray 0 in a judge's data does no harm.
-    let numbers = Range::new(low.min(0), high.max(0));
-    fn of(annotation: &Annotation, numbers: Range, length: i128) -> Ty {
-        let many = |kind, item: &Annotation| Ty::many(kind, of(item, numbers, LONGEST), length);
-        match annotation {
-            Annotation::Int | Annotation::Any => Ty::Int(numbers),
-            Annotation::Bool => Ty::Bool,
-            Annotation::Str => Ty::Str,
-            Annotation::Heaps => Ty::many(Kind::Heaps, Ty::int(1, numbers.high.max(1)), length),
-            Annotation::Cells => Ty::many(Kind::FrozenSet, Ty::Fixed(vec![Ty::int(-1, 1 << 25); 2]), length),
-            Annotation::Fixed(items) => {
-                Ty::Fixed(items.iter().map(|item| of(item, numbers, LONGEST)).collect())
-            }
-            Annotation::Tuple(item) => many(Kind::Tuple, item),
-            Annotation::List(item) => many(Kind::List, item),
-            Annotation::Set(item) => many(Kind::Set, item),
-            Annotation::FrozenSet(item) => many(Kind::FrozenSet, item),
-        }
-    }
+/// The type of an input. Where it has no limits, it goes up to `largest` and `longest`.
+fn input_type(annotation: &Annotation, bounds: Bounds, largest: i128, longest: i128) -> Ty {
+    let (low, high) = bounds.numbers.unwrap_or((-largest, largest));
+    let length = bounds.length.unwrap_or(longest);
+    let inner = |item: &Annotation| match item {
+        Annotation::Int => Ty::int(low, high),
+        _ => input_type(item, Bounds { length: None, ..bounds }, largest, longest),
+    };
     match annotation {
-        Annotation::Int => Ty::int(0, numbers.high),
-        _ => of(annotation, numbers, bounds.length.unwrap_or(LONGEST)),
+        Annotation::Int => Ty::int(low.max(0), high.max(0)),
+        Annotation::Any => Ty::int(low, high),
+        Annotation::Bool => Ty::Bool,
+        Annotation::Str => Ty::text(length),
+        Annotation::Heaps => Ty::many(Kind::Heaps, Ty::int(low.max(1), high.max(1)), length),
+        Annotation::Cells => {
+            Ty::many(Kind::FrozenSet, Ty::Fixed(vec![Ty::int(0, largest.min(1 << 25)); 2]), length)
+        }
+        Annotation::Fixed(items) => Ty::Fixed(items.iter().map(inner).collect()),
+        Annotation::Tuple(item) => Ty::many(Kind::Tuple, inner(item), length),
+        Annotation::List(item) => Ty::many(Kind::List, inner(item), length),
+        Annotation::Set(item) => Ty::many(Kind::Set, inner(item), length),
+        Annotation::FrozenSet(item) => Ty::many(Kind::FrozenSet, inner(item), length),
     }
 }
 
-/// The rule, and whether it would be better off with more bits.
-fn settle(
-    module: &Module,
-    function: &Function,
-    inputs: &[Ty],
-    wide: bool,
-) -> Result<(Rule, bool), Unsupported> {
-    let variables = Variables::of(module);
-    let setup = variables.setup(function, false);
-    let mut facts = Facts::default();
-    for _ in 0..MOST_PASSES {
-        let mut pass = Pass::new(module, facts, wide);
-        let rule = pass.rule(function, &setup, inputs);
-        if !std::mem::take(&mut pass.facts.grown) {
-            if let Some(site) = pass.written.filter(|_| pass.blurred) {
-                pass.site = site;
-                pass.refuse("the text of a value that may be a bool or an int");
-            }
-            return pass.refusal.map_or(Ok((rule, pass.outgrown)), Err);
+/// What is to be translated.
+struct Job<'m> {
+    module: &'m Module,
+    inputs: &'m [Input<'m>],
+    first_wins: &'m Function,
+    legal: Option<&'m Function>,
+    /// The top-level statements that those two need.
+    setup: Vec<&'m Stmt>,
+}
+
+impl<'m> Job<'m> {
+    fn new(module: &'m Module, inputs: &'m [Input<'m>]) -> Result<Self, Unsupported> {
+        let unsupported = |span, construct: &str| Unsupported { span, construct: construct.to_owned() };
+        let function = |entry: Entry| match module.globals.get(entry.name()) {
+            _ if module.open => Err(unsupported(Span::default(), "names that are bound out of sight")),
+            Some(Global::Function(function)) => Ok(&**function),
+            Some(Global::Foreign(span, construct)) => Err(unsupported(*span, construct)),
+            Some(Global::Variable(span)) => Err(unsupported(*span, "a function made at run time")),
+            _ => Err(unsupported(Span::default(), "a function from another module")),
+        };
+        let first_wins = function(Entry::FirstWins)?;
+        let has_legal = module.globals.contains_key(Entry::Legal.name());
+        let legal = if has_legal { Some(function(Entry::Legal)?) } else { None };
+        let variables = Variables::of(module);
+        let mut needed = variables.setup(first_wins, false);
+        if let Some(legal) = legal {
+            needed.extend(variables.setup(legal, false));
         }
-        facts = pass.facts;
+        let is_needed = |stmt: &&Stmt| needed.iter().any(|other| std::ptr::eq(*other, *stmt));
+        let setup = module.body.iter().filter(is_needed).collect();
+        Ok(Self { module, inputs, first_wins, legal, setup })
     }
-    Err(Unsupported { span: function.name_span, construct: "values whose types never settle".into() })
+
+    fn types(&self, bounds: &[Bounds], largest: i128, longest: i128) -> Vec<Ty> {
+        let inputs = self.inputs.iter().zip(bounds);
+        inputs.map(|(input, bounds)| input_type(input.annotation, *bounds, largest, longest)).collect()
+    }
+
+    /// Runs passes like `first` until one learns nothing new, and gives that one.
+    fn settle(&self, first: Pass<'m>, types: &[Ty]) -> Option<(Pass<'m>, Rule)> {
+        let mut pass = first;
+        for _ in 0..MOST_PASSES {
+            let rule = pass.rule(self, types);
+            if !std::mem::take(&mut pass.facts.grown) {
+                return Some((pass, rule));
+            }
+            pass.facts.passes += 1;
+            let surveys = pass.surveys();
+            pass = Pass::new(self.module, pass.facts, pass.wide, surveys);
+        }
+        None
+    }
+
+    fn translate(&self, bounds: &[Bounds], wide: bool) -> Result<(Rule, Facts<'m>), Unsupported> {
+        let types = self.types(bounds, if wide { i128::MAX } else { LARGEST_READ }, LONGEST);
+        let first = Pass::new(self.module, Facts::default(), wide, false);
+        let Some((mut pass, rule)) = self.settle(first, &types) else {
+            let construct = "values whose types never settle".into();
+            return Err(Unsupported { span: self.first_wins.name_span, construct });
+        };
+        if let Some(site) = pass.written.filter(|_| pass.blurred) {
+            pass.site = site;
+            pass.refuse("the text of a value that may be a bool or an int");
+        }
+        pass.refusal.map_or(Ok((rule, pass.facts)), Err)
+    }
+
+    /// `translated` tells which variables change. Inputs with no limits go up to `largest` and `longest`.
+    fn survey(&self, translated: &Facts<'m>, bounds: &[Bounds], largest: i128, longest: i128) -> Survey {
+        let facts = Facts {
+            marks: translated.marks.clone(),
+            changed: translated.changed.clone(),
+            ..Facts::default()
+        };
+        let first = Pass::new(self.module, facts, true, true);
+        let settled = self.settle(first, &self.types(bounds, largest, longest));
+        settled.and_then(|(pass, _)| pass.survey).unwrap_or_else(|| {
+            let mut survey = Survey::default();
+            survey.largest = i128::MAX;
+            survey.risk =
+                Some(Risk { span: self.first_wins.name_span, cause: "its numbers have no known bound" });
+            survey
+        })
+    }
+
+    /// `bounds`, without those that make no difference to the text of `rule`.
+    fn relied_on(&self, rule: &Rule, mut bounds: Vec<Bounds>) -> Vec<Bounds> {
+        let drops: [fn(&mut Bounds) -> bool; 2] =
+            [|bounds| bounds.length.take().is_some(), |bounds| bounds.numbers.take().is_some()];
+        for drop in drops {
+            for index in 0..bounds.len() {
+                let mut fewer = bounds.clone();
+                if drop(&mut fewer[index])
+                    && self
+                        .translate(&fewer, rule.wide)
+                        .is_ok_and(|(other, _)| other.definitions == rule.definitions)
+                {
+                    bounds = fewer;
+                }
+            }
+        }
+        bounds
+    }
+}
+
+/// All that a slot may hold.
+#[derive(Default)]
+struct Holding {
+    ty: Ty,
+    /// In how many passes that has changed, and the last of them.
+    changes: usize,
+    last_pass: Option<usize>,
 }
 
 /// What earlier passes learned. It only grows.
 #[derive(Default)]
 struct Facts<'m> {
-    /// All that each slot may hold, and how often that has changed.
-    types: HashMap<Slot<'m>, (Ty, usize)>,
+    types: HashMap<Slot<'m>, Holding>,
     marks: HashSet<(Slot<'m>, Mark)>,
     /// How many levels deep each slot's collection is changed in place.
     changed: HashMap<Slot<'m>, u8>,
     /// Whether this pass has added to any of these.
     grown: bool,
+    /// How many passes came before this one.
+    passes: usize,
+    /// The loops that a survey has given up running round by round.
+    long_loops: HashSet<Span>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -172,6 +292,8 @@ enum Mark {
     Watches,
     /// A function that is called before its definition is complete.
     Early,
+    /// A generator that some loop may leave early. It takes the most items to yield.
+    Cut,
 }
 
 struct Pass<'m> {
@@ -192,15 +314,18 @@ struct Pass<'m> {
     /// The user's code in hand.
     site: Span,
     refusal: Option<Unsupported>,
-    /// Whether a number is expected to leave 64 bits, rather than merely not known to stay there.
-    outgrown: bool,
+    /// What has been found, if this pass is part of a survey.
+    survey: Option<Survey>,
+    /// The functions whose bodies are in hand, nested ones too, and whether one of them has been called.
+    bodies: Vec<Span>,
+    recurses: bool,
     /// Whether a bool has been kept as an integer, and where an integer is written out, which would show that.
     blurred: bool,
     written: Option<Span>,
 }
 
 impl<'m> Pass<'m> {
-    fn new(module: &'m Module, facts: Facts<'m>, wide: bool) -> Self {
+    fn new(module: &'m Module, facts: Facts<'m>, wide: bool, surveys: bool) -> Self {
         Self {
             module,
             facts,
@@ -214,7 +339,9 @@ impl<'m> Pass<'m> {
             depth: 0,
             site: Span::default(),
             refusal: None,
-            outgrown: false,
+            survey: surveys.then(Survey::default),
+            bodies: Vec::new(),
+            recurses: false,
             blurred: false,
             written: None,
         }
@@ -236,7 +363,7 @@ impl<'m> Pass<'m> {
     }
 
     fn type_of(&self, slot: Slot<'m>) -> Ty {
-        self.facts.types.get(&slot).map(|(ty, _)| ty.clone()).unwrap_or_default()
+        self.facts.types.get(&slot).map(|holding| holding.ty.clone()).unwrap_or_default()
     }
 
     fn changed(&self, slot: Slot<'m>) -> u8 {
@@ -246,14 +373,40 @@ impl<'m> Pass<'m> {
     /// Records that `slot` may hold a `ty`, and gives all that it may hold.
     fn admit(&mut self, slot: Slot<'m>, ty: &Ty) -> Ty {
         let old = self.type_of(slot);
-        let new = self.join(&old, ty);
-        if new != old && new != Ty::Unknown {
-            let (known, changes) = self.facts.types.entry(slot).or_default();
-            *known = if *changes < PATIENCE { new } else { new.widened(&old, self.full) };
-            *changes += 1;
+        let mut new = self.join(&old, ty);
+        if new == old || new == Ty::Unknown {
+            return old;
+        }
+        if self.facts.types.get(&slot).is_some_and(|holding| holding.changes >= PATIENCE) {
+            new = new.widened(&old, &|new, old| self.widen(slot, new, old));
+        }
+        if new != old {
+            let pass = Some(self.facts.passes);
+            let holding = self.facts.types.entry(slot).or_default();
+            holding.ty = new.clone();
+            holding.changes += usize::from(holding.last_pass != pass);
+            holding.last_pass = pass;
             self.facts.grown = true;
         }
-        self.type_of(slot)
+        new
+    }
+
+    /// Bounds for a slot whose own keep moving.
+    fn widen(&self, slot: Slot<'m>, new: Range, old: Range) -> Range {
+        if self.surveys() {
+            // A variable starts afresh in each call, but a parameter may carry a total from call to call.
+            let is_parameter = |function: &Function| {
+                function.parameters.iter().any(|parameter| Slot::Local(parameter.local) == slot)
+            };
+            let is_own = matches!(slot, Slot::Local(_))
+                && self.is_own(slot)
+                && !self.frame.function.is_some_and(is_parameter);
+            let steps = if is_own { self.times(0).clamp(1 << 8, MOST_STEPS) } else { MOST_STEPS };
+            return survey::extrapolate(new, old, steps);
+        }
+        let floor = if new.low >= 0 { 0 } else { self.full.low };
+        let low = if new.low < old.low { floor } else { new.low };
+        Range::new(low, if new.high > old.high { self.full.high } else { new.high })
     }
 
     fn join(&mut self, a: &Ty, b: &Ty) -> Ty {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::code::Code;
+use super::survey::Known;
 use super::text::{global_name, local_name};
 use super::types::{Kind, LONGEST, Ty};
 use super::{Mark, Pass};
@@ -36,10 +37,12 @@ pub struct Name<'m> {
 }
 
 /// A loop of the user's.
-pub struct Loop {
+pub struct Loop<'m> {
     /// Where `break` goes, if C++'s would not do; and whether it went there.
     pub label: Option<String>,
     pub jumped: bool,
+    /// What holds at any `continue`.
+    pub continued: Known<'m>,
 }
 
 /// The state of one top-level function.
@@ -50,10 +53,20 @@ pub struct Frame<'m> {
     /// The innermost function, and where its names start.
     pub function: Option<&'m Function>,
     pub base: usize,
-    /// How many blocks, and how many C++ loops, are open inside it.
+    /// How many blocks are open inside it.
     pub blocks: usize,
-    pub nesting: usize,
-    pub loops: Vec<Loop>,
+    /// The most rounds of each open C++ loop, and how many of them were open when this statement began.
+    pub counts: Vec<i128>,
+    pub statement_depth: usize,
+    pub loops: Vec<Loop<'m>>,
+    /// What holds here, and at any `break` of each of the user's open loops.
+    pub known: Known<'m>,
+    pub broken: Vec<Known<'m>>,
+    /// The variable of the innermost loop over a `range`, if its first value and its step are fixed.
+    pub counter: Option<(String, i128, i128)>,
+    /// Whether the consumer in hand may stop before the last item, and the generator's call that it cuts short.
+    pub may_stop: bool,
+    pub cut: Option<Span>,
     pub labels: usize,
     /// The variables that the statement in hand has read. Statements that an expression needs go before
     /// it, so they must not change these.
@@ -145,6 +158,14 @@ impl<'m> Pass<'m> {
     }
 
     pub(super) fn variable(&mut self, expr: &'m Expr) -> Code<'m> {
+        let code = self.named(expr);
+        match code.place.and_then(|(slot, _)| self.frame.known.get(slot)) {
+            Some(ty) => Code { ty: ty.clone(), ..code },
+            None => code,
+        }
+    }
+
+    fn named(&mut self, expr: &'m Expr) -> Code<'m> {
         let (slot, text) = match &expr.kind {
             ExprKind::Local(local) => {
                 self.mark(Slot::Local(*local), Mark::Read);
@@ -177,10 +198,13 @@ impl<'m> Pass<'m> {
         Code { place: Some((slot, 0)), live, steady, ..Code::shared(text, self.type_of(slot)) }
     }
 
+    pub(super) fn is_own(&self, slot: Slot<'m>) -> bool {
+        self.frame.names[self.frame.base..].iter().any(|name| name.slot == Some(slot))
+    }
+
     /// Marks the function in hand if `slot` is not its own.
     fn reach_out(&mut self, slot: Slot<'m>, mark: Mark) {
-        let is_own = self.frame.names[self.frame.base..].iter().any(|name| name.slot == Some(slot));
-        if let (Some(function), false) = (self.frame.function, is_own) {
+        if let (Some(function), false) = (self.frame.function, self.is_own(slot)) {
             self.mark(Slot::Result(function.span), mark);
         }
     }
@@ -219,6 +243,7 @@ impl<'m> Pass<'m> {
         self.check_stored(slot, 0, &code);
         self.mark(slot, Mark::Varies);
         self.reach_out(slot, Mark::Writes);
+        self.learn(slot, &code.ty);
         let ty = self.admit(slot, &code.ty);
         let code = self.convert(code, &ty);
         self.line(assignment(&name, &code));
@@ -236,6 +261,7 @@ impl<'m> Pass<'m> {
 
     pub(super) fn declare(&mut self, slot: Slot<'m>, hint: &str, code: Code<'m>) {
         self.check_stored(slot, 0, &code);
+        self.learn(slot, &code.ty);
         let steady = !self.is(slot, Mark::Varies) && self.changed(slot) == 0;
         // A loop's own variable, or a total that has just been made, needs no second name.
         let (text, value) = if steady
@@ -271,7 +297,7 @@ impl<'m> Pass<'m> {
         let (Some((slot, level)), Some(kind)) = (collection.place, collection.ty.kind()) else {
             return drop(self.refuse("a change to a collection that is not held in a variable"));
         };
-        if matches!(kind, Kind::Tuple | Kind::Heaps | Kind::Sequence) {
+        if matches!(kind, Kind::Tuple | Kind::Heaps | Kind::Sequence | Kind::Range) {
             self.refuse("a change to what may be a tuple");
         }
         if self.changed(slot) <= level {
@@ -281,7 +307,17 @@ impl<'m> Pass<'m> {
         self.frame.writes += 1;
         self.reach_out(slot, Mark::Writes);
         stored.into_iter().for_each(|code| self.check_stored(slot, level + 1, code));
-        match nested(&self.type_of(slot), level, Ty::many(kind, item.clone(), LONGEST)) {
+        let added =
+            if stored.is_some() || kind.is_dict() { self.times(self.frame.statement_depth) } else { 0 };
+        let length = if self.surveys() { collection.ty.length().saturating_add(added) } else { LONGEST };
+        let changed = Ty::many(kind, item.clone(), length);
+        if let Some(now) = self.frame.known.get(slot) {
+            match nested(now, level, changed.clone()).and_then(|more| more.join(now)) {
+                Some(ty) => self.learn(slot, &ty),
+                None => self.frame.known.forget(slot),
+            }
+        }
+        match nested(&self.type_of(slot), level, changed) {
             Some(ty) => drop(self.admit(slot, &ty)),
             None => drop(self.refuse("a change to a collection inside a tuple")),
         }

@@ -5,6 +5,7 @@ use super::code::{Binding, Code};
 use super::functions::own_statements;
 use super::loops::{Operand, is_count};
 use super::scope::{Loop, assignment, braced, compact};
+use super::survey::{Known, MOST_STEPS};
 use super::text::literal;
 use super::types::{Kind, Ty};
 use crate::syntax::{Expr, ExprKind, Node, Operator, Stmt, StmtKind};
@@ -15,7 +16,12 @@ impl<'m> Pass<'m> {
     }
 
     pub(super) fn statement(&mut self, stmt: &'m Stmt) {
+        if self.frame.known.unreachable {
+            return;
+        }
         self.site = stmt.span;
+        self.frame.statement_depth = self.frame.counts.len();
+        self.frame.may_stop = false;
         self.frame.read.clear();
         self.frame.unsettled = false;
         match &stmt.kind {
@@ -26,13 +32,26 @@ impl<'m> Pass<'m> {
             StmtKind::While { test, body, orelse } => self.while_loop(test, body, orelse),
             StmtKind::For { target, iterable, body, orelse } => self.for_loop(target, iterable, body, orelse),
             StmtKind::Break => {
-                let Some(Loop { label, jumped }) = self.frame.loops.last_mut() else { return };
+                let known = self.jump();
+                if let Some(broken) = self.frame.broken.last_mut() {
+                    broken.merge(&known);
+                }
+                let Some(Loop { label, jumped, .. }) = self.frame.loops.last_mut() else { return };
                 *jumped = label.is_some();
                 let line = label.as_ref().map_or("break;".into(), |label| format!("goto {label};"));
                 self.line(line);
             }
-            StmtKind::Continue => self.line("continue;".into()),
-            StmtKind::Return(value) => self.leave(value.as_ref()),
+            StmtKind::Continue => {
+                let known = self.jump();
+                if let Some(innermost) = self.frame.loops.last_mut() {
+                    innermost.continued.merge(&known);
+                }
+                self.line("continue;".into());
+            }
+            StmtKind::Return(value) => {
+                self.leave(value.as_ref());
+                self.jump();
+            }
             StmtKind::Yield(value) => {
                 let code = self.value(value);
                 self.produce(code);
@@ -41,8 +60,12 @@ impl<'m> Pass<'m> {
             StmtKind::Assert(claim) => {
                 let failed = self.condition(claim).negated();
                 self.line(format!("if ({failed}) {}", self.stop("an assertion fails")));
+                self.assume(claim, true);
             }
-            StmtKind::Raise => self.line(self.stop("the rule raises an error")),
+            StmtKind::Raise => {
+                self.line(self.stop("the rule raises an error"));
+                self.jump();
+            }
             StmtKind::Define(local, function) => self.closure(*local, function),
             StmtKind::Foreign(construct, _) => drop(self.refuse(*construct)),
         }
@@ -197,8 +220,13 @@ impl<'m> Pass<'m> {
 
     fn choice(&mut self, test: &'m Expr, body: &'m [Stmt], orelse: &'m [Stmt]) {
         let header = format!("if ({})", self.condition(test));
+        let before = self.frame.known.clone();
+        self.assume(test, true);
         let (then, ()) = self.capture(|pass| pass.statements(body));
+        let after_then = std::mem::replace(&mut self.frame.known, before);
+        self.assume(test, false);
         let (otherwise, ()) = self.capture(|pass| pass.statements(orelse));
+        self.frame.known.merge(&after_then);
         self.line(match (&otherwise[..], orelse) {
             ([], _) => compact(&header, &then),
             ([chain], [Stmt { kind: StmtKind::If(..), .. }]) => {
@@ -211,6 +239,11 @@ impl<'m> Pass<'m> {
     fn while_loop(&mut self, test: &'m Expr, body: &'m [Stmt], orelse: &'m [Stmt]) {
         if matches!(test.kind, ExprKind::Bool(true) | ExprKind::Int(_)) {
             self.check_ends(body);
+        }
+        self.frame.broken.push(Known::nowhere());
+        if self.surveys() {
+            self.survey_while(test, body);
+            return self.after_loop(None, orelse);
         }
         let (lines, (header, exit)) = self.capture(|pass| {
             let holds = pass.condition(test);
@@ -226,15 +259,39 @@ impl<'m> Pass<'m> {
         self.after_loop(exit, orelse);
     }
 
+    fn survey_while(&mut self, test: &'m Expr, body: &'m [Stmt]) {
+        let mut ended = Known::nowhere();
+        self.frame.counts.push(MOST_STEPS);
+        self.survey_loop(test.span, i128::MAX, &mut |pass, _| {
+            pass.frame.statement_depth = pass.frame.counts.len();
+            pass.condition(test);
+            let tested = pass.frame.known.clone();
+            pass.assume(test, false);
+            ended.merge(&std::mem::replace(&mut pass.frame.known, tested));
+            pass.assume(test, true);
+            pass.loop_body(body, false);
+        });
+        self.frame.counts.pop();
+        self.frame.known = ended;
+    }
+
     fn for_loop(&mut self, target: &'m Expr, iterable: &'m Expr, body: &'m [Stmt], orelse: &'m [Stmt]) {
         if Node::Expr(iterable).any(is_count) {
             self.check_ends(body);
         }
-        let (nesting, copies, mut exit) = (self.frame.nesting, self.frame.copies, None);
+        let depth = self.frame.counts.len();
+        let copies = self.frame.copies;
+        let mut exit = None;
+        self.frame.broken.push(Known::nowhere());
+        self.frame.may_stop = may_exit(body);
         self.each(&Operand::Expr(iterable), Some(target), &mut |pass, item| {
-            let (copied, writes) = (pass.frame.copies > copies, pass.frame.writes);
+            if pass.surveys() {
+                return pass.survey_for(target, item, body, pass.times(depth));
+            }
+            let copied = pass.frame.copies > copies;
+            let writes = pass.frame.writes;
             pass.assign(target, item);
-            exit = pass.loop_body(body, !orelse.is_empty() || pass.frame.nesting > nesting + 1);
+            exit = pass.loop_body(body, !orelse.is_empty() || pass.frame.counts.len() > depth + 1);
             if copied && pass.frame.writes > writes {
                 pass.site = iterable.span;
                 pass.refuse("a loop over a collection that its body may change");
@@ -243,11 +300,24 @@ impl<'m> Pass<'m> {
         self.after_loop(exit, orelse);
     }
 
+    fn survey_for(&mut self, target: &'m Expr, item: Code<'m>, body: &'m [Stmt], most: i128) {
+        // Only a loop straight over a `range` takes each of its values in turn.
+        let is_direct = self.frame.counts.last() == Some(&most) && item.place.is_none();
+        let counter = self.frame.counter.take().filter(|(name, ..)| is_direct && *name == item.text);
+        self.survey_loop(target.span, most, &mut |pass, round| {
+            let mut item = item.clone();
+            if let (Some((_, first, step)), Some(round)) = (&counter, round) {
+                let value = first.saturating_add(step.saturating_mul(round));
+                item.ty = Ty::int(value, value);
+            }
+            pass.assign(target, item);
+            pass.loop_body(body, false);
+        });
+    }
+
     /// A generator runs to its end before its first item is used.
     fn check_ends(&mut self, body: &'m [Stmt]) {
-        let mut exits = false;
-        own_statements(body, &mut |stmt| exits |= matches!(stmt.kind, StmtKind::Break | StmtKind::Return(_)));
-        if !exits && self.frame.function.is_some_and(|function| function.generator) {
+        if !may_exit(body) && self.frame.function.is_some_and(|function| function.generator) {
             self.refuse("a generator that never ends");
         }
     }
@@ -255,22 +325,32 @@ impl<'m> Pass<'m> {
     /// Gives the label that a `break` jumped to. With `far`, C++'s `break` would not leave far enough.
     fn loop_body(&mut self, body: &'m [Stmt], far: bool) -> Option<String> {
         self.frame.labels += usize::from(far);
-        self.frame
-            .loops
-            .push(Loop { label: far.then(|| format!("done{}", self.frame.labels)), jumped: false });
+        let label = far.then(|| format!("done{}", self.frame.labels));
+        self.frame.loops.push(Loop { label, jumped: false, continued: Known::nowhere() });
         self.statements(body);
-        self.frame.loops.pop().filter(|exit| exit.jumped)?.label
+        let finished = self.frame.loops.pop()?;
+        self.frame.known.merge(&finished.continued);
+        finished.label.filter(|_| finished.jumped)
     }
 
     fn after_loop(&mut self, exit: Option<String>, orelse: &'m [Stmt]) {
+        let broken = self.frame.broken.pop().unwrap_or_default();
         if !orelse.is_empty() {
             let (lines, ()) = self.capture(|pass| pass.statements(orelse));
             self.line(braced("", &lines));
         }
+        self.frame.known.merge(&broken);
         self.frame.lines.extend(exit.map(|label| format!("{label}:;")));
     }
 }
 
 pub fn is_starred(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Starred(_))
+}
+
+/// Whether a loop with this body may be left before its items run out.
+fn may_exit(body: &[Stmt]) -> bool {
+    let mut exits = false;
+    own_statements(body, &mut |stmt| exits |= matches!(stmt.kind, StmtKind::Break | StmtKind::Return(_)));
+    exits
 }

@@ -17,7 +17,7 @@ const KEYWORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     or_eq private protected public register reinterpret_cast requires return short signed sizeof static \
     static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
     typeof union unsigned using virtual void volatile wchar_t while xor xor_eq \
-    errno i386 linux math_errhandling stderr stdin stdout unix Int first_wins ios main prepare size_t std";
+    errno i386 linux math_errhandling stderr stdin stdout unix Int answer_all first_wins ios main prepare size_t std";
 
 /// The standard names that programs use, by header.
 const HEADERS: [(&str, &str); 14] = [
@@ -79,6 +79,22 @@ pub fn global_name(prefix: &str, name: &str) -> String {
     } else {
         name
     }
+}
+
+/// An integer literal, in groups of three digits if it is long.
+pub fn number(value: i128) -> String {
+    if value.unsigned_abs() > i64::MAX as u128 {
+        return format!("parse_int(\"{value}\")");
+    }
+    let mut text = value.to_string();
+    let digits = value.unsigned_abs().to_string().len();
+    if digits > 5 {
+        let end = text.len();
+        for from_end in (3..digits).step_by(3) {
+            text.insert(end - from_end, '\'');
+        }
+    }
+    text
 }
 
 /// A string literal of the same bytes.

@@ -47,7 +47,8 @@ impl Range {
 
     /// The bounds of any mix of these numbers' bits.
     pub fn mixed_bits(self) -> Self {
-        let mask = i128::MAX >> (self.magnitude().leading_zeros() - 1);
+        let largest = self.high.max(!self.low).max(0);
+        let mask = i128::MAX >> (largest.leading_zeros() - 1);
         Self::new(if self.low < 0 { !mask } else { 0 }, mask)
     }
 
@@ -56,7 +57,39 @@ impl Range {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+/// Inclusive bounds on a float.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reals {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Reals {
+    pub const ALL: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
+
+    pub fn hull(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    /// The bounds of an operation that is monotonic in each operand.
+    pub fn corners(self, other: Self, operation: impl Fn(f64, f64) -> f64) -> Self {
+        let mut bounds = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
+        for a in [self.low, self.high] {
+            for b in [other.low, other.high] {
+                let value = operation(a, b);
+                bounds =
+                    bounds.hull(if value.is_nan() { Self::ALL } else { Self { low: value, high: value } });
+            }
+        }
+        bounds
+    }
+
+    pub fn magnitude(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Ty {
     /// No value has been seen yet, as for the items of `[]`.
     #[default]
@@ -64,8 +97,9 @@ pub enum Ty {
     Void,
     Bool,
     Int(Range),
-    Float,
-    Str,
+    Float(Reals),
+    /// A string, and its greatest length.
+    Str(i128),
     /// A tuple of known length.
     Fixed(Vec<Ty>),
     /// A collection, its item and its greatest length. A dict's item is a `Fixed` pair.
@@ -77,8 +111,10 @@ pub enum Kind {
     List,
     Tuple,
     Heaps,
-    /// A `range`, or one of several of the above: it can be read, but not added to or compared.
+    /// One of several of the above: it can be read, but not added to or compared.
     Sequence,
+    /// A `range`. Its items are not stored, so it may be longer than any collection.
+    Range,
     Set,
     FrozenSet,
     Dict,
@@ -91,6 +127,10 @@ impl Kind {
         self as u8 <= Self::Sequence as u8
     }
 
+    pub fn is_indexed(self) -> bool {
+        self.is_vector() || self == Self::Range
+    }
+
     pub fn is_set(self) -> bool {
         matches!(self, Self::Set | Self::FrozenSet)
     }
@@ -101,12 +141,37 @@ impl Kind {
 }
 
 impl Ty {
+    /// A string of any length.
+    pub const TEXT: Self = Self::Str(LONGEST);
+
+    pub fn text(length: i128) -> Self {
+        Self::Str(length.clamp(0, LONGEST))
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self, Self::Str(_))
+    }
+
+    pub fn is_float(&self) -> bool {
+        matches!(self, Self::Float(_))
+    }
+
+    /// Bounds on a number, once it is a float.
+    pub fn reals(&self) -> Reals {
+        match (self, self.range()) {
+            (Self::Float(reals), _) => *reals,
+            (_, Some(range)) => Reals { low: range.low as f64, high: range.high as f64 },
+            _ => Reals::ALL,
+        }
+    }
+
     pub fn int(low: i128, high: i128) -> Self {
         Self::Int(Range::new(low, high))
     }
 
     pub fn many(kind: Kind, item: Ty, length: i128) -> Self {
-        Self::Many(kind, Box::new(item), length.clamp(0, LONGEST))
+        let longest = if kind == Kind::Range { i128::MAX } else { LONGEST };
+        Self::Many(kind, Box::new(item), length.clamp(0, longest))
     }
 
     pub fn range(&self) -> Option<Range> {
@@ -122,12 +187,12 @@ impl Ty {
     }
 
     pub fn is_scalar(&self) -> bool {
-        matches!(self, Self::Unknown | Self::Bool | Self::Int(_) | Self::Float)
+        matches!(self, Self::Unknown | Self::Bool | Self::Int(_) | Self::Float(_))
     }
 
     pub fn length(&self) -> i128 {
         match self {
-            Self::Many(_, _, length) => *length,
+            Self::Many(_, _, length) | Self::Str(length) => *length,
             Self::Fixed(items) => items.len() as i128,
             _ => LONGEST,
         }
@@ -163,7 +228,9 @@ impl Ty {
 
     pub fn is_mutable(&self) -> bool {
         self.contains(&|ty| {
-            ty.kind().is_some_and(|kind| !matches!(kind, Kind::Tuple | Kind::Heaps | Kind::FrozenSet))
+            ty.kind().is_some_and(|kind| {
+                !matches!(kind, Kind::Tuple | Kind::Heaps | Kind::Range | Kind::FrozenSet)
+            })
         })
     }
 
@@ -177,6 +244,8 @@ impl Ty {
         match (self, other) {
             _ if self == other => Some(self.clone()),
             (Self::Unknown, ty) | (ty, Self::Unknown) => Some(ty.clone()),
+            (Self::Str(m), Self::Str(n)) => Some(Self::Str(*m.max(n))),
+            (Self::Float(a), Self::Float(b)) => Some(Self::Float(a.hull(*b))),
             (Self::Fixed(a), Self::Fixed(b)) if a.len() == b.len() => {
                 a.iter().zip(b).map(|(a, b)| a.join(b)).collect::<Option<_>>().map(Self::Fixed)
             }
@@ -186,7 +255,7 @@ impl Ty {
             (Self::Many(a, x, m), Self::Many(b, y, n)) => {
                 let kind = match () {
                     () if a == b => *a,
-                    () if a.is_vector() && b.is_vector() => Kind::Sequence,
+                    () if a.is_indexed() && b.is_indexed() => Kind::Sequence,
                     () => (a.is_set() && b.is_set()).then_some(Kind::Set)?,
                 };
                 Some(Self::many(kind, x.join(y)?, *m.max(n)))
@@ -199,19 +268,17 @@ impl Ty {
         types.into_iter().try_fold(Self::Unknown, |all, ty| all.join(ty))
     }
 
-    /// This type, with each bound that has moved since `old` sent as far as it can go.
-    pub fn widened(&self, old: &Self, full: Range) -> Self {
+    /// This type, with each bound that has moved since `old` sent further. `widen` does so for integers.
+    pub fn widened(&self, old: &Self, widen: &impl Fn(Range, Range) -> Range) -> Self {
         match (self, old) {
-            (Self::Int(new), Self::Int(old)) => {
-                let floor = if new.low >= 0 { 0 } else { full.low };
-                let low = if new.low < old.low { floor } else { new.low };
-                Self::int(low, if new.high > old.high { full.high } else { new.high })
-            }
+            (Self::Int(new), Self::Int(old)) => Self::Int(widen(*new, *old)),
+            (Self::Float(new), Self::Float(old)) if new != old => Self::Float(Reals::ALL),
+            (Self::Str(m), Self::Str(n)) if m > n => Self::TEXT,
             (Self::Fixed(new), Self::Fixed(old)) => {
-                Self::Fixed(new.iter().zip(old).map(|(new, old)| new.widened(old, full)).collect())
+                Self::Fixed(new.iter().zip(old).map(|(new, old)| new.widened(old, widen)).collect())
             }
             (Self::Many(kind, new, m), Self::Many(_, old, n)) => {
-                Self::many(*kind, new.widened(old, full), if m > n { LONGEST } else { *m })
+                Self::many(*kind, new.widened(old, widen), if m > n { i128::MAX } else { *m })
             }
             _ => self.clone(),
         }
@@ -222,8 +289,9 @@ impl Ty {
             Self::Unknown | Self::Int(_) => "Int".into(),
             Self::Void => "void".into(),
             Self::Bool => "bool".into(),
-            Self::Float => "double".into(),
-            Self::Str => "string".into(),
+            Self::Float(_) => "double".into(),
+            Self::Str(_) => "string".into(),
+            Self::Many(Kind::Range, ..) => "Range".into(),
             Self::Fixed(items) => format!("tuple<{}>", items.iter().map(Self::spelling).join(", ")),
             Self::Many(kind, ..) if kind.is_dict() => {
                 format!("map<{}>", self.entry().iter().map(Self::spelling).join(", "))

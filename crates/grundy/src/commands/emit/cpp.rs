@@ -1,61 +1,105 @@
 //! The `main` of a C++ program.
 
-use grundy_lang::emit::cpp::{Bounds, Rule, literal, local_name, spelling};
+use grundy_lang::emit::cpp::{Bounds, Input, Refusal, Rule, literal, local_name, number, spelling};
 use grundy_lang::emit::indent;
-use grundy_lang::{Annotation, Diagnostic};
+use grundy_lang::{Annotation, Diagnostic, Span};
 use grundy_run::file::GameFile;
 use itertools::Itertools;
+use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
+use super::limits::{Between, Coverage, InputLimits, Limits};
 use super::{Variables, items, only_python};
-use crate::judge::format::{Arithmetic, Cases, Format, Item, Length, Piece, Size};
+use crate::input::squares::Board;
+use crate::judge::format::{Arithmetic, Cases, Format, Item, Length, Piece, Size, is_collection};
 
-/// Adds to `remarks` what the arithmetic relies on.
-pub fn program(game: &GameFile, format: &Format, remarks: &mut Vec<String>) -> Result<String, Diagnostic> {
-    let (bounds, relied) = bounds(game, format)?;
-    let rule = Rule::of(game.module(), &format.inputs, &bounds).map_err(|unsupported| {
-        only_python(unsupported.span, &format!("the rule uses {}", unsupported.construct))
-    })?;
-    if !relied.is_empty() {
-        remarks.push(format!("The arithmetic relies on these limits: {}.", relied.join(", ")));
+/// Adds to `remarks` which inputs stop the program.
+pub fn program(
+    game: &GameFile,
+    format: &Format,
+    coverage: Coverage,
+    remarks: &mut Vec<String>,
+) -> Result<String, Diagnostic> {
+    let stated = Limits::stated(game.contract(), format);
+    let names = Variables::new(format, local_name);
+    let limits_span = game.contract().judge.limits.as_ref().map(|limits| limits.span).unwrap_or_default();
+    let mut inputs = Vec::new();
+    for (index, field) in format.inputs.iter().enumerate() {
+        inputs.push(Input {
+            annotation: &field.annotation,
+            bounds: bounds(&field.name, &stated.inputs[index], limits_span)?,
+            variable: &names.inputs[index],
+        });
     }
-    let read_int = if rule.wide { "read_wide()" } else { "read_int()" };
-    let main = Main { format, names: Variables::new(format, local_name), read_int, lines: Vec::new() };
-    Ok(rule.program(&main.write(rule.prepares)))
+    let rule = Rule::of(game.module(), &inputs).map_err(|refusal| match refusal {
+        Refusal::Unsupported(unsupported) => {
+            let in_legal = game
+                .module()
+                .function("legal")
+                .is_some_and(|legal| legal.span.range().contains(&unsupported.span.range().start));
+            let user = if in_legal { "`legal`, which the program must check," } else { "the rule" };
+            only_python(unsupported.span, &format!("{user} uses {}", unsupported.construct))
+        }
+        Refusal::Risk(span, cause) => only_python(span, cause).note(
+            "grundy cannot rule that out for every input within LIMITS, and the program would stop there",
+        ),
+    })?;
+    let limits = match coverage {
+        Coverage::EveryLegalInput => relied_on(&rule, format),
+        Coverage::WithinLimits => stated,
+    };
+    remarks.extend(limits.remark(format));
+    if rule.may_overflow {
+        remarks.push(
+            "LIMITS does not bound every input. A large one may overflow, which stops the program.".into(),
+        );
+    }
+    let main = Main { format, rule: &rule, limits: &limits, names, lines: Vec::new() };
+    Ok(rule.program(&main.write()))
 }
 
-/// What `LIMITS` says of each input, and the same in words.
-fn bounds(game: &GameFile, format: &Format) -> Result<(Vec<Bounds>, Vec<String>), Diagnostic> {
-    let (mut bounds, mut relied) = (vec![Bounds::default(); format.inputs.len()], Vec::new());
-    let Some(limits) = &game.contract().judge.limits else { return Ok((bounds, relied)) };
-    for (key, low, high) in &limits.value {
-        let (key, Some((low, high))) = (key.replace(' ', ""), low.as_big().zip(high.as_big())) else {
-            continue;
-        };
-        let too_large = || only_python(limits.span, &format!("`{key}` may not fit in 128 bits"));
-        let numbers = low.to_i128().zip(high.to_i128()).ok_or_else(too_large)?;
-        for (field, bounds) in format.inputs.iter().zip(&mut bounds) {
-            if key == field.name {
-                bounds.numbers = Some(numbers);
-                relied.push(format!("{low} <= {key} <= {high}"));
-            } else if key == format!("len({})", field.name) {
-                bounds.length = Some(numbers.1);
-                relied.push(format!("{key} <= {high}"));
-            }
-        }
+/// The limits on the input called `name`, if C++ can hold all that they allow.
+fn bounds(name: &str, limits: &InputLimits, span: Span) -> Result<Bounds, Diagnostic> {
+    if limits.letters.as_ref().is_some_and(|letters| !letters.high.is_ascii()) {
+        return Err(only_python(span, &format!("`{name}` may have characters that are not ASCII")));
     }
-    Ok((bounds, relied))
+    let fit = |between: &Between<BigInt>| {
+        let both = between.low.to_i128().zip(between.high.to_i128());
+        both.ok_or_else(|| only_python(span, &format!("`{name}` may not fit in 128 bits")))
+    };
+    Ok(Bounds {
+        numbers: limits.numbers.as_ref().map(fit).transpose()?,
+        length: limits.length.as_ref().map(fit).transpose()?.map(|(_, most)| most),
+    })
+}
+
+/// Only the bounds that the rule's arithmetic needs, so that the program answers all that it can.
+fn relied_on(rule: &Rule, format: &Format) -> Limits {
+    let between = |low: i128, high: i128| Between { low: low.into(), high: high.into() };
+    let mut limits = Limits::none(format);
+    for (input, bounds) in limits.inputs.iter_mut().zip(&rule.relied) {
+        input.numbers = bounds.numbers.map(|(low, high)| between(low, high));
+        input.length = bounds.length.map(|most| between(0, most));
+    }
+    limits
+}
+
+/// A bound as C++. One that needs more than 128 bits holds of every `Int` anyway.
+fn bound(value: &BigInt) -> String {
+    let farthest = BigInt::from(i128::MAX);
+    number(value.clamp(&-&farthest, &farthest).to_i128().unwrap_or_default())
 }
 
 struct Main<'a> {
     format: &'a Format,
+    rule: &'a Rule,
+    limits: &'a Limits,
     names: Variables,
-    read_int: &'static str,
     lines: Vec<String>,
 }
 
 impl Main<'_> {
-    fn write(mut self, prepares: bool) -> String {
+    fn write(mut self) -> String {
         let format = self.format;
         let (cases, test) = (self.names.fresh("cases"), self.names.fresh("test"));
         self.lines.push("ios::sync_with_stdio(false);".into());
@@ -67,7 +111,9 @@ impl Main<'_> {
         } else if format.cases != Cases::One {
             self.lines.push("cin.tie(nullptr);".into());
         }
-        self.lines.extend(prepares.then(|| "prepare();".into()));
+        if self.rule.prepares {
+            self.lines.push("prepare();".into());
+        }
         self.read(&format.header, &cases);
         let numbered = |more: &str| match format.output.contains(&Piece::Case) {
             true => format!("for (long long {test} = 1; {more}; {test}++)"),
@@ -82,13 +128,45 @@ impl Main<'_> {
         let number = if header.is_some() { &test } else { "1" };
         let one_case = |main: &mut Self| {
             main.read(&format.case, &cases);
+            if let Some(illegal) = &main.rule.illegal {
+                main.stop_if(illegal, "the input is not legal");
+            }
             main.print(number);
         };
         match &header {
             Some(header) => self.block(header, one_case),
             None => one_case(&mut self),
         }
-        format!("int main() {{\n{}\n}}", indent(&self.lines.join("\n")))
+        let body = indent(&self.lines.join("\n"));
+        if self.rule.recurses {
+            format!("void answer_all() {{\n{body}\n}}\n\nint main() {{ with_deep_stack(answer_all); }}")
+        } else {
+            format!("int main() {{\n{body}\n}}")
+        }
+    }
+
+    fn stop_if(&mut self, condition: &str, why: &str) {
+        self.lines.push(format!("if ({condition}) stop({});", literal(why)));
+    }
+
+    /// An expression that reads an integer. With `natural`, it must also be at least 0.
+    fn read_number(&self, limits: Option<&Between<BigInt>>, natural: bool) -> String {
+        let arguments = match limits {
+            Some(limits) if natural && limits.low < BigInt::ZERO => format!("0, {}", bound(&limits.high)),
+            Some(limits) => format!("{}, {}", bound(&limits.low), bound(&limits.high)),
+            None if natural => "0".into(),
+            None => String::new(),
+        };
+        format!("{}({arguments})", if self.rule.wide { "read_wide" } else { "read_int" })
+    }
+
+    fn check_length(&mut self, name: &str, limits: Option<&Between<BigInt>>) {
+        let Some(Between { low, high }) = limits else { return };
+        let mut outside = format!("len({name}) > {}", bound(high));
+        if *low > BigInt::ZERO {
+            outside = format!("len({name}) < {} || {outside}", bound(low));
+        }
+        self.stop_if(&outside, "a length is outside its limits");
     }
 
     fn block(&mut self, header: &str, work: impl FnOnce(&mut Self)) {
@@ -105,36 +183,57 @@ impl Main<'_> {
     fn read(&mut self, lines: &[Vec<Item>], cases: &str) {
         for (item, opens_line) in items(lines) {
             match item {
-                Item::Cases => self.lines.push(format!("Int {cases} = {};", self.read_int)),
+                Item::Cases => self.lines.push(format!("Int {cases} = {};", self.read_number(None, true))),
                 Item::Count(index) => {
-                    self.lines.push(format!("Int {} = {};", self.names.counts[*index], self.read_int))
+                    let count = self.read_number(self.limits.counts[*index].as_ref(), true);
+                    self.lines.push(format!("Int {} = {count};", self.names.counts[*index]));
                 }
                 Item::Input(index, lengths) => {
-                    let (field, name) = (&self.format.inputs[*index], self.names.inputs[*index].clone());
-                    self.lines
-                        .extend((opens_line && lengths == &[Length::Line]).then(|| "cin >> ws;".into()));
-                    let value = self.value(&field.annotation, lengths, Some(&name));
-                    if value != name {
-                        self.lines.push(format!("{} {name} = {value};", spelling(&field.annotation)));
+                    if opens_line && lengths == &[Length::Line] {
+                        self.lines.push("cin >> ws;".into());
                     }
+                    self.input(*index, lengths);
                 }
             }
         }
     }
 
+    fn input(&mut self, index: usize, lengths: &[Length]) {
+        let annotation = &self.format.inputs[index].annotation;
+        let limits = &self.limits.inputs[index];
+        let name = self.names.inputs[index].clone();
+        if is_collection(annotation) {
+            return self.collection(annotation, lengths, limits, &name);
+        }
+        let value = match annotation {
+            Annotation::Int => self.read_number(limits.numbers.as_ref(), true),
+            _ => self.value(annotation, lengths, limits),
+        };
+        self.lines.push(format!("{} {name} = {value};", spelling(annotation)));
+        if *annotation == Annotation::Str {
+            self.check_length(&name, limits.length.as_ref());
+        }
+    }
+
     /// An expression that reads a value, or that names one which has just been read.
-    fn value(&mut self, annotation: &Annotation, lengths: &[Length], name: Option<&str>) -> String {
+    fn value(&mut self, annotation: &Annotation, lengths: &[Length], limits: &InputLimits) -> String {
+        let word = match &limits.letters {
+            Some(Between { low, high }) => {
+                format!("letters_within(read_word(), {})", literal(&format!("{low}{high}")))
+            }
+            None => "read_word()".into(),
+        };
         match (annotation, lengths.first()) {
-            (Annotation::Int | Annotation::Any, _) => self.read_int.into(),
+            (Annotation::Int | Annotation::Any, _) => self.read_number(limits.numbers.as_ref(), false),
             (Annotation::Bool, _) => "read_bool()".into(),
             (Annotation::Str, Some(Length::Given(size))) => {
-                format!("{} == 0 ? \"\" : read_word()", self.size(size))
+                format!("{} == 0 ? \"\" : {word}", self.size(size))
             }
-            (Annotation::Str, _) => "read_word()".into(),
+            (Annotation::Str, _) => word,
             (Annotation::Fixed(kinds), _) => {
                 // Braces evaluate from left to right, but a collection is read by statements.
                 let is_flat = kinds.iter().all(|kind| kind.item(0).is_none());
-                let mut member = |kind| match self.value(kind, &[], None) {
+                let mut member = |kind| match self.value(kind, &[], limits) {
                     value if is_flat => value,
                     value => {
                         let name = self.names.fresh("member");
@@ -145,28 +244,34 @@ impl Main<'_> {
                 format!("{}{{{}}}", spelling(annotation), kinds.iter().map(&mut member).join(", "))
             }
             _ => {
-                let name = name.map_or_else(|| self.names.fresh("row"), str::to_owned);
-                self.collection(annotation, lengths, &name);
+                let name = self.names.fresh("row");
+                // The limit on length is for the outermost collection.
+                self.collection(annotation, lengths, &InputLimits { length: None, ..limits.clone() }, &name);
                 name
             }
         }
     }
 
-    fn collection(&mut self, annotation: &Annotation, lengths: &[Length], name: &str) {
+    fn collection(&mut self, annotation: &Annotation, lengths: &[Length], limits: &InputLimits, name: &str) {
         self.lines.push(format!("{} {name};", spelling(annotation)));
         let i = self.names.fresh("i");
         let header = match lengths.first() {
             Some(Length::Given(size)) => format!("for (Int {i} = 0; {i} < {}; {i}++)", self.size(size)),
             Some(Length::Line) => "while (more_on_line())".into(),
-            None => format!("for (Int {i} = {}; {i} > 0; {i}--)", self.read_int),
+            None => format!("for (Int {i} = {}; {i} > 0; {i}--)", self.read_number(None, true)),
         };
         self.block(&header, |main| {
             let item = match annotation {
-                Annotation::Cells => "read_square()".into(),
+                Annotation::Cells => match limits.board {
+                    Some(Board { low, high }) => {
+                        format!("on_board(read_square(), {}, {}, {}, {})", low.0, low.1, high.0, high.1)
+                    }
+                    None => "read_square()".into(),
+                },
                 _ => main.value(
                     annotation.item(0).unwrap_or(annotation),
                     lengths.get(1..).unwrap_or_default(),
-                    None,
+                    limits,
                 ),
             };
             let is_set =
@@ -174,7 +279,10 @@ impl Main<'_> {
             main.lines.push(format!("{name}.{}({item});", if is_set { "insert" } else { "push_back" }));
         });
         self.names.taken.retain(|taken| *taken != i);
-        self.lines.extend((*annotation == Annotation::Heaps).then(|| format!("{name} = as_heaps({name});")));
+        self.check_length(name, limits.length.as_ref());
+        if *annotation == Annotation::Heaps {
+            self.lines.push(format!("{name} = as_heaps({name});"));
+        }
     }
 
     fn size(&self, size: &Size) -> String {

@@ -1,12 +1,14 @@
 //! `grundy emit`.
 
 mod cpp;
+mod limits;
 mod python;
 
 use std::io::Write;
 use std::time::Duration;
 
 use grundy_core::search::Effort;
+use grundy_lang::printable::is_command;
 use grundy_lang::{Diagnostic, Span};
 use grundy_proof::prove::{self, Halt, Solver, Verdict};
 use grundy_run::analyst::{Analyst, Check, Counterexample};
@@ -14,13 +16,14 @@ use grundy_run::file::GameFile;
 use itertools::Itertools;
 use serde_json::json;
 
+use self::limits::Coverage;
 use super::discover;
 use crate::answer::refutation;
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::judge::format::{Format, Item, Piece};
 use crate::oracle::Real;
-use crate::output::{self, Out};
+use crate::output::{self, Data};
 use crate::session::Session;
 use crate::text::counted;
 
@@ -100,7 +103,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
         };
         output::json(&json!({"program": text, "verdict": verdict, "scope": scope}))?;
     } else {
-        write!(Out, "{text}")?;
+        write!(Data, "{text}")?;
     }
     Ok(Exit::Done)
 }
@@ -163,9 +166,12 @@ pub fn program(game: &GameFile, language: Language, method: &Method) -> Result<S
     }
     let title = game.module().docstring.as_deref().and_then(|text| text.trim().split("\n\n").next());
     let mut remarks = title.map(str::to_owned).into_iter().chain([standing(method)]).collect_vec();
+    let coverage = Coverage::EveryLegalInput;
     let (mark, code) = match language {
-        Language::Cpp => ("//", cpp::program(game, &format, &mut remarks)?),
-        Language::Python => ("#", python::program(game, &format, *method == Method::Search, &mut remarks)?),
+        Language::Cpp => ("//", cpp::program(game, &format, coverage, &mut remarks)?),
+        Language::Python => {
+            ("#", python::program(game, &format, *method == Method::Search, coverage, &mut remarks)?)
+        }
     };
     Ok(format!("{}\n{code}", remarks.iter().map(|remark| comment(mark, remark)).join("")))
 }
@@ -234,7 +240,7 @@ fn comment(mark: &str, text: &str) -> String {
         .replace("coding:", "coding :")
         .replace("coding=", "coding =");
     let words = text
-        .split(|letter: char| letter.is_whitespace() || letter.is_control())
+        .split(|letter: char| letter.is_whitespace() || is_command(letter))
         .filter(|word| !word.is_empty());
     let mut lines: Vec<String> = Vec::new();
     for word in words {

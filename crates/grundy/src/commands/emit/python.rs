@@ -3,13 +3,16 @@
 use grundy_lang::contract::Field;
 use grundy_lang::emit::indent;
 use grundy_lang::emit::python::{Program, literal};
-use grundy_lang::{Annotation, Contract, Diagnostic, Entry};
+use grundy_lang::{Annotation, Diagnostic, Entry};
 use grundy_run::GRUNDY_MODULE;
 use grundy_run::file::GameFile;
 use itertools::Itertools;
+use num_bigint::BigInt;
 
+use super::limits::{Between, Coverage, InputLimits, Limits};
 use super::{Variables, items};
-use crate::judge::format::{Arithmetic, Cases, Format, Item, Length, Piece, Size};
+use crate::input::squares::Board;
+use crate::judge::format::{Arithmetic, Cases, Format, Item, Length, Piece, Size, is_collection};
 
 const SEARCHED: [Entry; 5] = [Entry::Moves, Entry::LeftMoves, Entry::RightMoves, Entry::Ending, Entry::Start];
 
@@ -22,31 +25,53 @@ def winning_move(search, first, is_lost):
             if is_lost(after):
                 return after";
 
-/// Adds to `remarks` how a move is found, if the rule does not tell.
+const LONG_NUMBERS: &str = "\
+if hasattr(sys, \"set_int_max_str_digits\"):
+    sys.set_int_max_str_digits(0)";
+
+/// Adds to `remarks` which inputs stop the program, and how a move is found.
 pub fn program(
     game: &GameFile,
     format: &Format,
     searches: bool,
+    coverage: Coverage,
     remarks: &mut Vec<String>,
 ) -> Result<String, Diagnostic> {
-    let (module, contract) = (game.module(), game.contract());
+    let module = game.module();
+    let contract = game.contract();
     let shows_move = module.function("write").is_none() && format.output.contains(&Piece::Move);
-    let mut entries = if searches || shows_move { SEARCHED.to_vec() } else { Vec::new() };
+    let mut entries = vec![Entry::Legal];
+    if searches || shows_move {
+        entries.extend(SEARCHED);
+    }
     if !searches {
         entries.push(Entry::FirstWins);
-        entries.extend(shows_move.then_some(Entry::Legal));
     }
-    let entries = entries.iter().filter(|entry| contract.has(**entry)).map(|entry| entry.name());
+    let mut called =
+        entries.iter().filter(|entry| contract.has(**entry)).map(|entry| entry.name()).collect_vec();
     let custom = ["read", "write"].into_iter().filter(|name| module.function(name).is_some()).collect_vec();
-    let mut program = Program::new(module, &entries.chain(custom.clone()).collect_vec(), GRUNDY_MODULE)?;
-    let plain =
-        !searches && !shows_move && custom.is_empty() && program.simplify_heaps(Entry::FirstWins.name());
-    let names = Variables::new(format, |name| spell(&program, name));
-    let heaps = if plain { "as_heaps" } else { "Heaps" };
-    let mut main = Main { game, format, program: &program, names, heaps, lines: Vec::new() };
+    called.extend(&custom);
+    let mut program = Program::new(module, &called, GRUNDY_MODULE)?;
+    let plain = !searches && !shows_move && custom.is_empty() && program.simplify_heaps(&called);
+    let limits = match coverage {
+        Coverage::EveryLegalInput => Limits::none(format),
+        Coverage::WithinLimits => Limits::stated(contract, format),
+    };
+    remarks.extend(limits.remark(format));
+    let mut main = Main {
+        game,
+        format,
+        program: &program,
+        limits: &limits,
+        names: Variables::new(format, |name| spell(&program, name)),
+        heaps: if plain { "as_heaps" } else { "Heaps" },
+        answers: None,
+        lines: Vec::new(),
+    };
+    let opening = main.opening();
     main.write(searches, shows_move);
     if shows_move && !searches {
-        let how = match rule_judges_moves(contract) && !program.uses("Sum") {
+        let how = match main.rule_judges_moves() && !program.uses("Sum") {
             true => "It tries the moves in turn until the rule says that one wins.",
             false => "It finds a winning move by search, so it suits only small inputs.",
         };
@@ -55,7 +80,7 @@ pub fn program(
     let call =
         if searches || shows_move || program.may_recurse() { "with_deep_stack(main)" } else { "main()" };
     let text = format!("def main() -> None:\n{}\n\n\n{call}", indent(&main.lines.join("\n")));
-    program.finish(&if shows_move { format!("{WINNING_MOVE}\n\n\n{text}") } else { text })
+    program.finish(&opening, &if shows_move { format!("{WINNING_MOVE}\n\n\n{text}") } else { text })
 }
 
 /// A name that a variable of `main` may have.
@@ -63,9 +88,37 @@ fn spell(program: &Program, name: &str) -> String {
     if program.is_taken(name) || name == "winning_move" { format!("{name}_") } else { name.into() }
 }
 
-/// Whether a position that a move leaves is an input, with the same moves for whoever is to play.
-fn rule_judges_moves(contract: &Contract) -> bool {
-    !contract.has(Entry::Start) && !contract.partisan()
+/// Conditions that all hold if `value` is at least 0 where it must be, and is within its limits.
+fn conditions(annotation: &Annotation, limits: &InputLimits, value: &str) -> Vec<String> {
+    let mut conditions = Vec::new();
+    if *annotation == Annotation::Int {
+        conditions.push(match &limits.numbers {
+            Some(Between { low, high }) => format!("{} <= {value} <= {high}", low.max(&BigInt::ZERO)),
+            None => format!("{value} >= 0"),
+        });
+        return conditions;
+    }
+    if let Some(Between { low, high }) = &limits.length
+        && (is_collection(annotation) || *annotation == Annotation::Str)
+    {
+        conditions.push(format!("{low} <= len({value}) <= {high}"));
+    }
+    if let Some(Between { low, high }) = &limits.numbers {
+        let is_flat = is_collection(annotation) && annotation.item(0) == Some(&Annotation::Int);
+        let numbers = if is_flat { value.into() } else { format!("atoms_in({value}, int)") };
+        conditions.push(format!("all({low} <= x <= {high} for x in {numbers})"));
+    }
+    if let Some(Between { low, high }) = &limits.letters {
+        let is_flat = *annotation == Annotation::Str;
+        let letters = if is_flat { value.into() } else { format!("\"\".join(atoms_in({value}, str))") };
+        let between = format!("{} <= c <= {}", literal(&low.to_string()), literal(&high.to_string()));
+        conditions.push(format!("all({between} for c in {letters})"));
+    }
+    if let Some(Board { low, high }) = limits.board {
+        let within = format!("{} <= x <= {} and {} <= y <= {}", low.0, high.0, low.1, high.1);
+        conditions.push(format!("all({within} for x, y in {value})"));
+    }
+    conditions
 }
 
 /// Each parameter of the position called `position`, with an expression for its value.
@@ -88,15 +141,84 @@ struct Main<'a> {
     game: &'a GameFile,
     format: &'a Format,
     program: &'a Program<'a>,
+    limits: &'a Limits,
     names: Variables,
     /// What makes `Heaps` of sizes.
     heaps: &'static str,
+    /// The file that takes the answers, if the game file may print too.
+    answers: Option<String>,
     lines: Vec<String>,
 }
 
 impl Main<'_> {
     fn fresh(&mut self, name: &str) -> String {
         self.names.fresh(&spell(self.program, name))
+    }
+
+    /// The statements that come before the game file's own.
+    fn opening(&mut self) -> String {
+        let format = self.format;
+        let module = self.game.module();
+        let mut lines = vec![LONG_NUMBERS.to_owned()];
+        let has_lines = format
+            .items()
+            .any(|item| matches!(item, Item::Input(_, lengths) if lengths.contains(&Length::Line)));
+        // The input is taken now, since a game file may count on its stdin being empty.
+        lines.push(if module.function("read").is_some() {
+            "sys.stdin.reconfigure(encoding=\"utf-8-sig\", newline=None)".into()
+        } else if has_lines || format.cases == Cases::UntilZeros {
+            "load_lines()".into()
+        } else {
+            "load_words()".into()
+        });
+        let is_ascii = |piece: &Piece| match piece {
+            Piece::Text(text) => text.is_ascii(),
+            Piece::Winner => format.players.iter().all(|name| name.is_ascii()),
+            Piece::Case | Piece::Score => true,
+            Piece::Input(_) | Piece::Move => false,
+        };
+        if self.program.may_print() {
+            let answers = self.fresh("answers");
+            lines.push("# Only answers go to stdout. Whatever else is printed goes to stderr.".into());
+            lines.push(format!("{answers} = os.fdopen(os.dup(1), \"w\", encoding=\"utf-8\")"));
+            lines.push("os.dup2(2, 1)\nsys.stdout = sys.stderr".into());
+            self.answers = Some(answers);
+        } else if module.function("write").is_some() || !format.output.iter().all(is_ascii) {
+            lines.push("sys.stdout.reconfigure(encoding=\"utf-8\")".into());
+        }
+        lines.join("\n")
+    }
+
+    /// Whether a position that a move leaves is an input, with the same moves for whoever is to play.
+    /// It has no counts, so it cannot be held to their limits.
+    fn rule_judges_moves(&self) -> bool {
+        let contract = self.game.contract();
+        !contract.has(Entry::Start) && !contract.partisan() && self.limits.counts.iter().all(Option::is_none)
+    }
+
+    fn stop_unless(&mut self, condition: &str, why: &str) {
+        let bracketed = if condition.contains(" and ") { format!("({condition})") } else { condition.into() };
+        self.lines.push(format!("if not {bracketed}:\n    sys.exit({})", literal(&format!("error: {why}"))));
+    }
+
+    /// Gives an input the value that `make` has for its annotation, and checks it.
+    fn input(&mut self, index: usize, make: impl Fn(&Self, &Annotation) -> String) {
+        let field = &self.format.inputs[index];
+        let name = self.names.inputs[index].clone();
+        let conditions = conditions(&field.annotation, &self.limits.inputs[index], &name);
+        // Empty heaps vanish from `Heaps`, so the limits are checked on a list.
+        let as_list = field.annotation == Annotation::Heaps && !conditions.is_empty();
+        let list = Annotation::List(Box::new(Annotation::Int));
+        let value = make(self, if as_list { &list } else { &field.annotation });
+        if value != name {
+            self.lines.push(format!("{name} = {value}"));
+        }
+        if !conditions.is_empty() {
+            self.stop_unless(&conditions.join(" and "), &format!("{} is outside its limits", field.name));
+        }
+        if as_list {
+            self.lines.push(format!("{name} = {}({name})", self.heaps));
+        }
     }
 
     fn write(&mut self, searches: bool, shows_move: bool) {
@@ -106,13 +228,6 @@ impl Main<'_> {
         let (cases, case) = (self.fresh("cases"), self.fresh("case"));
         let own_reader = module.function("read").is_some();
         if !own_reader {
-            let has_lines = format
-                .items()
-                .any(|item| matches!(item, Item::Input(_, lengths) if lengths.contains(&Length::Line)));
-            self.lines.push(
-                if has_lines || format.cases == Cases::UntilZeros { "load_lines()" } else { "load_words()" }
-                    .into(),
-            );
             self.read(&format.header, &cases);
         }
         let counted = |rounds: &str| format!("for {case}, _ in enumerate({rounds}, 1):");
@@ -127,9 +242,8 @@ impl Main<'_> {
         };
         let start = self.lines.len();
         if own_reader {
-            for (field, name) in format.inputs.iter().zip(&self.names.inputs) {
-                let fitted = fit(&field.annotation, name, false);
-                self.lines.extend((fitted != *name).then(|| format!("{name} = {fitted}")));
+            for (index, name) in self.names.inputs.clone().iter().enumerate() {
+                self.input(index, |_, annotation| fit(annotation, name, false));
             }
         } else {
             self.read(&format.case, &cases);
@@ -143,6 +257,9 @@ impl Main<'_> {
             let body = self.lines.split_off(start).join("\n");
             self.lines.push(format!("{header}\n{}", indent(&body)));
         }
+        if let Some(answers) = &self.answers {
+            self.lines.push(format!("{answers}.flush()"));
+        }
     }
 
     /// Defines whether the second player loses what a move has left, and gives that function's name.
@@ -151,14 +268,17 @@ impl Main<'_> {
         let replies = if contract.partisan() { self.search("replies", true) } else { search.into() };
         let (test, after, fields) = (self.fresh("is_lost"), self.fresh("after"), &contract.position);
         let mut body = format!("return {replies}.lead(Sum(*{after})) < 0");
-        if has_rule && rule_judges_moves(contract) {
-            // The rule speaks only of legal inputs.
+        if has_rule && self.rule_judges_moves() {
+            // The rule speaks only of legal inputs, and perhaps only of those within the limits.
             let position = format!("{after}[0]");
-            let numbers = members(fields, &position).filter(|(kind, _)| **kind == Annotation::Int);
-            let legal = std::iter::once(format!("len({after}) == 1"))
-                .chain(numbers.map(|(_, number)| format!("{number} >= 0")))
-                .chain(contract.has(Entry::Legal).then(|| call(Entry::Legal, fields, &position)))
-                .join(" and ");
+            let mut covered = vec![format!("len({after}) == 1")];
+            for ((annotation, value), limits) in members(fields, &position).zip(&self.limits.inputs) {
+                covered.extend(conditions(annotation, limits, &value));
+            }
+            if contract.has(Entry::Legal) {
+                covered.push(call(Entry::Legal, fields, &position));
+            }
+            let legal = covered.join(" and ");
             body =
                 format!("if {legal}:\n    return not {}\n{body}", call(Entry::FirstWins, fields, &position));
         }
@@ -192,20 +312,29 @@ impl Main<'_> {
 
     fn read(&mut self, lines: &[Vec<Item>], cases: &str) {
         for (item, opens_line) in items(lines) {
-            let line = match item {
-                Item::Cases => format!("{cases} = read_int()"),
-                Item::Count(index) => format!("{} = read_int()", self.names.counts[*index]),
-                Item::Input(index, lengths) => {
-                    self.lines
-                        .extend((opens_line && lengths == &[Length::Line]).then(|| "more_input()".into()));
-                    format!(
-                        "{} = {}",
-                        self.names.inputs[*index],
-                        self.value(&self.format.inputs[*index].annotation, lengths)
-                    )
+            match item {
+                Item::Cases => self.lines.push(format!("{cases} = read_natural()")),
+                Item::Count(index) => {
+                    let name = self.names.counts[*index].clone();
+                    self.lines.push(format!("{name} = read_natural()"));
+                    if let Some(Between { low, high }) = &self.limits.counts[*index] {
+                        let why = format!("{} is outside its limits", self.format.counts[*index]);
+                        self.stop_unless(&format!("{low} <= {name} <= {high}"), &why);
+                    }
                 }
-            };
-            self.lines.push(line);
+                Item::Input(index, _)
+                    if self.format.inputs[*index].annotation == Annotation::Int
+                        && self.limits.inputs[*index].numbers.is_none() =>
+                {
+                    self.lines.push(format!("{} = read_natural()", self.names.inputs[*index]));
+                }
+                Item::Input(index, lengths) => {
+                    if opens_line && lengths == &[Length::Line] {
+                        self.lines.push("more_input()".into());
+                    }
+                    self.input(*index, |main, annotation| main.value(annotation, lengths));
+                }
+            }
         }
     }
 
@@ -216,7 +345,7 @@ impl Main<'_> {
             }
             Some(Length::Given(size)) => format!("range({})", self.size(size)),
             Some(Length::Line) => "until_line_ends()".into(),
-            None => "range(read_int())".into(),
+            None => "range(read_natural())".into(),
         };
         let item = match (annotation, annotation.item(0)) {
             (Annotation::Any, _) => return "read_any()".into(),
@@ -266,6 +395,9 @@ impl Main<'_> {
         let inputs: Vec<(&Field, String)> =
             inputs.map(|(field, name)| (field, copy(&field.annotation, &name))).collect();
         let arguments = inputs.iter().map(|(_, value)| value).join(", ");
+        if game.contract().has(Entry::Legal) {
+            self.stop_unless(&format!("legal({arguments})"), "the input is not legal");
+        }
         let start = match game.contract().has(Entry::Start) {
             true => format!("start({arguments})"),
             false if inputs.len() == 1 => arguments.clone(),
@@ -296,7 +428,10 @@ impl Main<'_> {
             }
             None => self.template(case, &winner, score, &left),
         };
-        self.lines.push(format!("print({line}{})", self.program.print_suffix()));
+        self.lines.push(match &self.answers {
+            Some(answers) => format!("print({line}, file={answers})"),
+            None => format!("print({line})"),
+        });
     }
 
     /// `OUTPUT`, as an expression.

@@ -1,0 +1,115 @@
+//! The bounds that a program checks as it reads its input.
+
+use grundy_lang::{Annotation, Contract, Value};
+use num_bigint::BigInt;
+
+use crate::input::squares::Board;
+use crate::judge::format::Format;
+use crate::show;
+
+/// The inputs for which a program is known to be right. It stops on any other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    EveryLegalInput,
+    /// The legal inputs that keep to every bound of `LIMITS`.
+    WithinLimits,
+}
+
+/// Inclusive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Between<T> {
+    pub low: T,
+    pub high: T,
+}
+
+/// The bounds on one input.
+#[derive(Clone, Debug, Default)]
+pub struct InputLimits {
+    /// On every integer in it.
+    pub numbers: Option<Between<BigInt>>,
+    /// On every character in it.
+    pub letters: Option<Between<char>>,
+    /// On the number of its items as they are written, so an empty heap counts.
+    pub length: Option<Between<BigInt>>,
+    pub board: Option<Board>,
+}
+
+/// Bounds for each of a format's inputs, and for each of its counts.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub inputs: Vec<InputLimits>,
+    pub counts: Vec<Option<Between<BigInt>>>,
+}
+
+impl Limits {
+    pub fn none(format: &Format) -> Self {
+        Self {
+            inputs: vec![InputLimits::default(); format.inputs.len()],
+            counts: vec![None; format.counts.len()],
+        }
+    }
+
+    /// What `LIMITS` says. The number of cases is left out, since no answer depends on it.
+    pub fn stated(contract: &Contract, format: &Format) -> Self {
+        let mut limits = Self::none(format);
+        let Some(setting) = &contract.judge.limits else { return limits };
+        for (key, low, high) in &setting.value {
+            let key = key.replace(' ', "");
+            let numbers = low.as_big().zip(high.as_big()).map(|(low, high)| Between { low, high });
+            let named = format.inputs.iter().position(|field| field.name == key);
+            let measured = format.inputs.iter().position(|field| format!("len({})", field.name) == key);
+            if let Some(index) = named {
+                let input = &mut limits.inputs[index];
+                if format.inputs[index].annotation == Annotation::Cells {
+                    input.board = format.boards[index];
+                } else {
+                    input.numbers = numbers;
+                    input.letters = letter(low).zip(letter(high)).map(|(low, high)| Between { low, high });
+                }
+            } else if let Some(index) = measured {
+                limits.inputs[index].length = numbers;
+            } else if let Some(index) = format.counts.iter().position(|name| *name == key) {
+                limits.counts[index] = numbers;
+            }
+        }
+        limits
+    }
+
+    /// A sentence for the top of a program that checks these bounds, if there are any.
+    pub fn remark(&self, format: &Format) -> Option<String> {
+        let mut listed = Vec::new();
+        let mut list = |name: &str, bounds: &Option<Between<BigInt>>| {
+            if let Some(Between { low, high }) = bounds {
+                listed.push(format!("{low} <= {name} <= {high}"));
+            }
+        };
+        for (name, bounds) in format.counts.iter().zip(&self.counts) {
+            list(name, bounds);
+        }
+        for (field, input) in format.inputs.iter().zip(&self.inputs) {
+            list(&format!("len({})", field.name), &input.length);
+            list(&field.name, &input.numbers);
+        }
+        for (field, input) in format.inputs.iter().zip(&self.inputs) {
+            if let Some(Between { low, high }) = input.letters {
+                listed.push(format!("{low:?} <= {} <= {high:?}", field.name));
+            }
+            if let Some(Board { low, high }) = input.board {
+                let name =
+                    |(column, row)| show::square(&Value::Row(vec![Value::Int(column), Value::Int(row)]));
+                listed.push(format!("{} <= {} <= {}", name(low), field.name, name(high)));
+            }
+        }
+        if listed.is_empty() {
+            return None;
+        }
+        Some(format!("The program stops on an input outside these limits: {}.", listed.join(", ")))
+    }
+}
+
+fn letter(bound: &Value) -> Option<char> {
+    match bound {
+        Value::Str(text) => text.parse().ok(),
+        _ => None,
+    }
+}
