@@ -14,7 +14,7 @@ unread: list[str] = []
 
 
 def load_words() -> None:
-    unread.extend(reversed(sys.stdin.buffer.read().decode("utf-8-sig").split()))
+    unread.extend(reversed(sys.stdin.buffer.read().decode("utf-8-sig").rstrip("\x1a").split()))
 
 
 def more_input() -> bool:

@@ -16,12 +16,12 @@ unread: list[str] = []
 
 
 def load_words() -> None:
-    unread.extend(reversed(sys.stdin.buffer.read().decode("utf-8-sig").split()))
+    unread.extend(reversed(sys.stdin.buffer.read().decode("utf-8-sig").rstrip("\x1a").split()))
 
 
 def load_lines() -> None:
     """The end of a line counts as a word."""
-    text = sys.stdin.buffer.read().decode("utf-8-sig").replace("\r", "\n")
+    text = sys.stdin.buffer.read().decode("utf-8-sig").rstrip("\x1a").replace("\r", "\n")
     unread.extend(reversed(re.findall(r"\S+|\n", text)))
 
 
@@ -42,7 +42,7 @@ def until_line_ends() -> Iterable[bool]:
 def at_zeros() -> bool:
     """Whether the input has ended, or has only zeros left on this line."""
     more_input()
-    return next((word for word in reversed(unread) if word.strip("0")), "\n") == "\n"
+    return next((word for word in reversed(unread) if word != "0"), "\n") == "\n"
 
 
 def read_word() -> str:

@@ -23,10 +23,10 @@ const LOUD_BUILTINS: &str = "print input help breakpoint open exec eval compile 
 
 /// What reaches files, programs or settings of this machine, which a judge lacks.
 const LOCAL: &str = "open __file__ __import__ builtins.open builtins.__import__ codecs.open io.open io.FileIO \
-    sys.path os.path os.open os.listdir os.scandir os.walk os.stat os.access os.chdir os.system os.popen \
-    os.environ os.getenv numpy.load numpy.loadtxt numpy.genfromtxt numpy.fromfile numpy.memmap \
-    bz2 configparser ctypes dbm glob gzip imp importlib linecache lzma pandas pathlib pkgutil runpy shelve \
-    shutil site sqlite3 subprocess tarfile zipfile zipimport";
+    fileinput.input fileinput.FileInput sys.path os.path os.open os.listdir os.scandir os.walk os.stat os.access \
+    os.chdir os.system os.popen os.environ os.getenv numpy.load numpy.loadtxt numpy.genfromtxt numpy.fromfile \
+    numpy.memmap bz2 configparser ctypes dbm glob gzip imp importlib inspect linecache lzma pandas pathlib pkgutil \
+    runpy shelve shutil site socket sqlite3 subprocess tarfile tokenize tomllib urllib xml zipfile zipimport";
 
 /// One imported name.
 #[derive(Clone)]
@@ -63,6 +63,19 @@ fn root(path: &str) -> &str {
     path.split('.').next().unwrap_or_default()
 }
 
+/// Whether a call is `open(0)` or `fileinput.input()`, which need no file.
+fn opens_stdin(call: &ast::ExprCall) -> bool {
+    match &*call.func {
+        ast::Expr::Name(name) => {
+            name.id == "open" && call.arguments.args.first().is_some_and(ast::Expr::is_number_literal_expr)
+        }
+        ast::Expr::Attribute(field) => {
+            field.attr.as_str() == "input" && field.value.is_name_expr() && call.arguments.is_empty()
+        }
+        _ => false,
+    }
+}
+
 impl<'a> Visitor<'a> for Outside {
     fn visit_stmt(&mut self, stmt: &'a ast::Stmt) {
         match stmt {
@@ -94,10 +107,7 @@ impl<'a> Visitor<'a> for Outside {
 
     fn visit_expr(&mut self, expr: &'a ast::Expr) {
         match expr {
-            // `open(0)` is stdin, and no file.
-            ast::Expr::Call(call)
-                if call.func.as_name_expr().is_some_and(|name| name.id == "open")
-                    && call.arguments.args.first().is_some_and(ast::Expr::is_number_literal_expr) => {}
+            ast::Expr::Call(call) if opens_stdin(call) => {}
             ast::Expr::Attribute(field) if field.value.is_name_expr() => {
                 let name = field.value.as_name_expr().map(|name| name.id.to_string()).unwrap_or_default();
                 self.reads.push((name, Some(field.attr.to_string()), span(expr)));

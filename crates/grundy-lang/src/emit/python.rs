@@ -339,9 +339,11 @@ impl<'m> Program<'m> {
         // A main guard that is left, however it is spelled, must not run.
         if self.own.iter().any(|block| block.text.contains("__name__") || block.text.contains("__main__")) {
             aliases.push(format!("sys.modules[\"{MODULE_NAME}\"] = sys.modules[__name__]"));
+            aliases.push("sys.modules[\"__main__\"] = type(sys)(\"__main__\")".into());
             aliases.push(format!("__name__ = \"{MODULE_NAME}\""));
         }
         needed.insert("sys".into());
+        let may_print = self.may_print();
         let library = slice(self.library, &mut needed, false);
         needed
             .retain(|name| BUILTINS.contains(name) || library.iter().any(|block| block.binds.contains(name)));
@@ -361,10 +363,20 @@ impl<'m> Program<'m> {
                 return Err(fault.help("rename it"));
             }
         }
-        let imports = import_lines(library.iter().chain(&self.own));
-        let mut parts = vec![imports];
+        // An import may print too, so then it waits until the opening has turned stdout aside.
+        let is_late = |block: &&Block| {
+            may_print
+                && matches!(&block.role, Role::Import(module, ..) if module != "__future__")
+                && !library.iter().any(|known| known.role == block.role)
+        };
+        let (late, early): (Vec<_>, Vec<_>) = self.own.iter().partition(is_late);
+        // The library's annotations are not meant to be evaluated.
+        let future = "from __future__ import annotations";
+        let imports = import_lines(library.iter().chain(early));
+        let mut parts = vec![format!("{future}\n\n{imports}")];
         parts.extend(library.into_iter().map(|block| block.text));
         parts.push(opening.into());
+        parts.push(import_lines(late.into_iter()));
         parts.push(aliases.join("\n"));
         parts.extend(statements);
         parts.push(main.into());
@@ -400,15 +412,14 @@ fn from_grundy(block: &Block) -> Option<(Option<&str>, &str)> {
 }
 
 fn import_lines<'a>(blocks: impl Iterator<Item = &'a Block>) -> String {
-    // The library's annotations are not meant to be evaluated.
-    let mut lines = BTreeMap::from([((0, "__future__"), BTreeSet::from(["annotations".to_owned()]))]);
+    let mut lines: BTreeMap<(u8, &str), Names> = BTreeMap::new();
     for block in blocks {
         let Role::Import(module, name, alias) = &block.role else { continue };
         let imported = name.as_deref().unwrap_or(module);
         let renamed =
             if imported.split('.').next() == Some(alias) { String::new() } else { format!(" as {alias}") };
         let rank = if module == "__future__" { 0 } else { 1 + u8::from(name.is_some()) };
-        if module != "grundy" {
+        if module != "grundy" && (rank > 0 || imported != "annotations") {
             lines.entry((rank, module)).or_default().insert(format!("{imported}{renamed}"));
         }
     }

@@ -9,14 +9,14 @@ use crate::support::{Run, Scratch, grundy, without_rule};
 const TAKE: &str = "def moves(n):\n    return [n - k for k in (1, 2) if k <= n]\n";
 
 /// An emitted program, ready to run.
-struct Program {
-    scratch: Scratch,
-    text: String,
+pub struct Program {
+    pub scratch: Scratch,
+    pub text: String,
     is_cpp: bool,
 }
 
 impl Program {
-    fn of(game: &str, language: &str) -> Self {
+    pub fn of(game: &str, language: &str) -> Self {
         let (scratch, is_cpp) = (Scratch::with_game(game), language == "cpp");
         let text = scratch.run(&["emit", "game.py", "--lang", language]).ok();
         scratch.write(if is_cpp { "solution.cpp" } else { "solution.py" }, &text);
@@ -27,11 +27,11 @@ impl Program {
         Self { scratch, text, is_cpp }
     }
 
-    fn both(game: &str) -> [Self; 2] {
+    pub fn both(game: &str) -> [Self; 2] {
         ["cpp", "python"].map(|language| Self::of(game, language))
     }
 
-    fn run(&self, input: &str) -> Run {
+    pub fn run(&self, input: &str) -> Run {
         match self.is_cpp {
             true => Run::of(&mut self.scratch.command(self.scratch.path("solution")), input),
             false => Run::of(self.scratch.command("python3").args(["-I", "solution.py"]), input),
@@ -39,7 +39,7 @@ impl Program {
     }
 
     #[track_caller]
-    fn agrees_with_judge(&self, input: &str) {
+    pub fn agrees_with_judge(&self, input: &str) {
         assert_eq!(
             self.run(input).ok(),
             self.scratch.feed(&["judge", "game.py"], input).ok(),
@@ -49,7 +49,7 @@ impl Program {
     }
 }
 
-fn emit(game: &str, language: &str) -> Run {
+pub fn emit(game: &str, language: &str) -> Run {
     Scratch::with_game(game).run(&["emit", "game.py", "--lang", language])
 }
 

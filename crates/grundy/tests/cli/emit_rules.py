@@ -3,6 +3,7 @@
 Each `feature` gives an integer, and the inputs ask for one bit of a hash of it.
 """
 
+import calendar
 import math
 import operator
 from bisect import bisect_left, bisect_right
@@ -47,6 +48,36 @@ def arithmetic(a, b, row):
     floats = [int((a - b) * (1 + math.sqrt(5)) / 2), math.floor(x / y), math.ceil(x / y)]
     bits = [x.bit_length(), x.bit_count(), bin(a).count("1"), math.gcd(*row), math.lcm(x, y), int(x < y <= 5)]
     return digest(signs + large + floats + bits + divisors(a % 100) + [int(is_prime(b)), 100_000 * 100_000])
+
+
+def powers(a, b, row):
+    x, y = row[0], row[1] or 7
+    remainders = [
+        (x ** (a % 5000) - 1) % y,
+        ((y << b % 999) + x * a) % 1009,
+        pow(a, b % 999) * a % -(10**18 + 3),
+    ]
+    comparisons = [x ** (a % 99) < b, a >= 1 << b % 200, (x % 3 - 1) ** a == y % 3 - 1]
+    others = [is_prime(a * 1000 + 7), calendar.isleap(a), *calendar.monthrange(a % 9999 + 1, b % 12 + 1)]
+    return digest(remainders + [int(test) for test in comparisons] + [int(other) for other in others])
+
+
+def ranges(a, b, row):
+    step = row[0] or 5
+    long = range(-a * 10**6, b * 10**6, step % 9 + 1)
+    short = range(row[1] % 20 - 10, row[2] % 20 - 10, step % 7 - 3 or 4)
+    part = short[row[0] % 9 - 4 : row[1] % 9 - 4 : row[2] % 5 - 2 or 3]
+    tests = [row[1] in long, row[2] % 9 in short, a not in range(b, 0, -3), bool(part), 3 in map(abs, short)]
+    found = [len(long), len(short), long.count(a), *part, *reversed(short), *long[-2:], *long[::-3][:2]]
+    pairs = [u * v for u, v in zip(long, row)]
+    place = long.index(a) if a in long else next(multiples(a * 10**9, 3), 0)
+    early = any(k > row[0] for k in multiples(b * 10**9, 7))
+    return digest(found + pairs + [sum(tests), place, int(early), sum(multiples(a % 50, 4))])
+
+
+def multiples(end, step):
+    for k in range(1, end // step):
+        yield k * step
 
 
 def slices(row):
@@ -113,6 +144,7 @@ def tables(row):
     odd, small = {x % 7 for x in row if x % 2}, {0, 1, 2}
     squares = {x % 4: x for x in row}
     sets = [len(odd | small), len(odd & small), len(odd - small), 3 in odd, squares.get(1, -5)]
+    sets += [odd <= small, odd > {1}, odd.isdisjoint([0, 2]), small.issuperset(odd)]
     return digest([counts[0], max(counts.values()), sum(groups[1]), len(groups), grid[1][-2], *sets])
 
 
@@ -182,9 +214,9 @@ def functions(a, row, *, double=2):
 
 def feature(which, a, b, row, word):
     if which == 0:
-        return arithmetic(a, b, row)
+        return arithmetic(a, b, row) + powers(a, b, row)
     elif which == 1:
-        return slices(row)
+        return slices(row) + ranges(a, b, row)
     elif which == 2:
         return loops(a, row)
     elif which == 3:

@@ -3,6 +3,7 @@
 mod discovery;
 mod docs;
 mod emit;
+mod emit_stops;
 mod engines;
 mod fast_paths;
 mod judge;

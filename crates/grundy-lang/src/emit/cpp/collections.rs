@@ -201,7 +201,9 @@ impl<'m> Pass<'m> {
                 Code::new(format!("string(1, {})", indexed(collection, &index, range)), Ty::Str(1))
             }
             (Ty::Many(kind, item, _), Some(range)) if kind.is_indexed() => {
-                collection.part(indexed(collection, &index, range), (**item).clone())
+                let from_end = range.constant().and_then(|place| usize::try_from(!place).ok());
+                let known = from_end.and_then(|place| self.frame.known.tail(collection).get(place));
+                collection.part(indexed(collection, &index, range), known.unwrap_or(item).clone())
             }
             _ => self.refuse("this kind of indexing"),
         }

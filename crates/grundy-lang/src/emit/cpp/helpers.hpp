@@ -411,7 +411,7 @@ auto lookup(const M& table, const typename M::key_type& key, const typename M::m
 template <class M, class F>
 auto remembered(M& memo, typename M::key_type key, F compute) {
     auto found = memo.find(key);
-    return found == memo.end() ? memo[key] = compute() : found->second;
+    return found == memo.end() ? (memo[key] = compute()) : found->second;
 }
 
 //: count_in
@@ -493,7 +493,7 @@ string read_word() {
     string word;
     if (!(cin >> word)) stop("the input ends early");
     for (unsigned char letter : word) {
-        if (letter > 127) stop("a word is not ASCII");
+        if (letter < ' ' || letter > 127) stop("a word is not plain ASCII");
     }
     return word;
 }
@@ -558,12 +558,13 @@ string square_name(tuple<Int, Int> square) {
 }
 
 //: more_input
-bool more_input() { return (cin >> ws).peek() != EOF; }
+// An old file may end with Ctrl-Z.
+bool more_input() { return (cin >> ws).peek() != EOF && cin.peek() != '\x1a'; }
 
 //: more_on_line
 bool more_on_line() {
     while (cin.peek() == ' ' || cin.peek() == '\t') cin.get();
-    return cin.peek() != '\n' && cin.peek() != '\r' && cin.peek() != EOF;
+    return cin.peek() != '\n' && cin.peek() != '\r' && cin.peek() != '\x1a' && cin.peek() != EOF;
 }
 
 //: at_zeros
@@ -571,8 +572,10 @@ bool more_on_line() {
 bool at_zeros() {
     if (!more_input()) return true;
     auto start = cin.tellg();
-    while (more_on_line() && cin.peek() == '0') cin.get();
-    if (!more_on_line()) return true;
+    for (string word; cin >> word && word == "0";) {
+        if (!more_on_line()) return true;
+    }
+    cin.clear();
     cin.seekg(start);
     return false;
 }

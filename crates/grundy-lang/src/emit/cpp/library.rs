@@ -8,7 +8,7 @@ use super::code::{Binding, Code};
 use super::loops::Operand;
 use super::scope::{Slot, assignment, braced};
 use super::stmt::is_starred;
-use super::survey::nim_sum;
+use super::survey::{MOST_ROUNDS, nim_sum};
 use super::types::{Kind, LONGEST, Range, Reals, Ty};
 use crate::emit::listed;
 use crate::syntax::{Expr, ExprKind, Operator};
@@ -333,7 +333,20 @@ impl<'m> Pass<'m> {
         });
         let so_far =
             Code::shared(if start.is_some() { name.clone() } else { format!("{name}.value()") }, ty.clone());
+        let depth = self.frame.counts.len();
+        let mut surveyed = None;
         self.each(items, None, &mut |pass, item| {
+            let count = pass.times(depth);
+            if pass.surveys() && count <= MOST_ROUNDS {
+                let mut held = start.as_ref().unwrap_or(&item).ty.clone();
+                for _ in 0..count {
+                    let (_, next) =
+                        pass.capture(|pass| step(pass, Code::shared(&name, held.clone()), item.clone()));
+                    held = pass.join(&held, &next.ty);
+                }
+                surveyed = Some(held);
+                return;
+            }
             let next = if start.is_some() {
                 step(pass, so_far.clone(), item)
             } else {
@@ -347,7 +360,7 @@ impl<'m> Pass<'m> {
             let next = pass.convert(next, &ty);
             pass.line(assignment(&name, &next));
         });
-        so_far
+        Code { ty: surveyed.unwrap_or(ty), ..so_far }
     }
 
     fn reduce(&mut self, function: &'m Expr, items: &Operand<'m>, start: Option<&Operand<'m>>) -> Code<'m> {

@@ -485,10 +485,8 @@ impl<'m> Pass<'m> {
         let shortest_step = if rises { stride.low } else { stride.high.saturating_neg() };
         let count = (range.high.saturating_sub(range.low) / shortest_step.max(1)).saturating_add(1);
         self.repeat_with(&header, hint, count, &mut |pass, name| {
-            let fixed = first.constant().zip(stride.constant());
-            pass.frame.counter = fixed.map(|(first, step)| (name.clone(), first, step));
+            pass.frame.counter = first.constant().zip(stride.constant());
             body(pass, Code::steady(name, Ty::Int(range)));
-            pass.frame.counter = None;
         });
         count
     }

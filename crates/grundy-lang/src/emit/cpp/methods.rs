@@ -119,7 +119,12 @@ impl<'m> Pass<'m> {
         let statement = match (name, operands, kind.is_set()) {
             ("append", [item], false) | ("add", [item], true) => {
                 let item = self.operand(item);
-                self.put(items, item)
+                let tail = [std::slice::from_ref(&item.ty), self.frame.known.tail(items)].concat();
+                let statement = self.put(items, item);
+                if let Some((slot, 0)) = items.place {
+                    self.learn_tail(slot, tail.iter());
+                }
+                return Some(Code::new(statement, Ty::Void));
             }
             ("extend", [more], false) | ("update", [more], true) => {
                 // An iterator sees each item as it is added. Other items may be this very collection's.

@@ -42,8 +42,8 @@ impl<'m> Pass<'m> {
     /// `a % modulus`.
     pub(super) fn remainder(&mut self, a: &'m Expr, modulus: &'m Expr) -> Code<'m> {
         let is_plain = |part: &Expr| {
-            use ExprKind::{Binary, Global, Int, Local};
-            matches!(part.kind, Int(_) | Local(_) | Global(_) | Binary(..))
+            use ExprKind::{Binary, Global, Int, Local, Unary};
+            matches!(part.kind, Int(_) | Local(_) | Global(_) | Unary(..) | Binary(..))
         };
         let assigns = Node::Expr(a).any(|part| matches!(part.kind, ExprKind::Walrus(..)));
         // The modulus is evaluated early and more than once, which nothing must be able to notice.
@@ -94,8 +94,10 @@ impl<'m> Pass<'m> {
         if matches!(comparison, Comparison::In | Comparison::NotIn | Comparison::Is | Comparison::IsNot) {
             return None;
         }
-        let is_left = power(left).is_some();
-        let (operator, base, exponent) = power(left).or(power(right))?;
+        // Of two powers, one whose exponent varies is likely the larger.
+        let varies = |(_, _, exponent): (Operator, &Expr, &Expr)| !matches!(exponent.kind, ExprKind::Int(_));
+        let is_left = power(left).is_some() && !power(right).is_some_and(varies);
+        let (operator, base, exponent) = power(if is_left { left } else { right })?;
         let before = if is_left { None } else { Some(self.value(left)) };
         let base = self.value(base);
         let exponent = self.value(exponent);

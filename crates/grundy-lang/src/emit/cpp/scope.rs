@@ -62,8 +62,8 @@ pub struct Frame<'m> {
     /// What holds here, and at any `break` of each of the user's open loops.
     pub known: Known<'m>,
     pub broken: Vec<Known<'m>>,
-    /// The variable of the innermost loop over a `range`, if its first value and its step are fixed.
-    pub counter: Option<(String, i128, i128)>,
+    /// The first value and the step of the latest loop over a `range`, if they are fixed.
+    pub counter: Option<(i128, i128)>,
     /// Whether the consumer in hand may stop before the last item, and the generator's call that it cuts short.
     pub may_stop: bool,
     pub cut: Option<Span>,
@@ -243,7 +243,7 @@ impl<'m> Pass<'m> {
         self.check_stored(slot, 0, &code);
         self.mark(slot, Mark::Varies);
         self.reach_out(slot, Mark::Writes);
-        self.learn(slot, &code.ty);
+        self.learn_value(slot, &code);
         let ty = self.admit(slot, &code.ty);
         let code = self.convert(code, &ty);
         self.line(assignment(&name, &code));
@@ -261,7 +261,7 @@ impl<'m> Pass<'m> {
 
     pub(super) fn declare(&mut self, slot: Slot<'m>, hint: &str, code: Code<'m>) {
         self.check_stored(slot, 0, &code);
-        self.learn(slot, &code.ty);
+        self.learn_value(slot, &code);
         let steady = !self.is(slot, Mark::Varies) && self.changed(slot) == 0;
         // A loop's own variable, or a total that has just been made, needs no second name.
         let (text, value) = if steady

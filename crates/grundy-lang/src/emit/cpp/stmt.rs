@@ -3,7 +3,7 @@
 use super::Pass;
 use super::code::{Binding, Code};
 use super::functions::own_statements;
-use super::loops::{Operand, is_count};
+use super::loops::{Operand, is_count, is_range};
 use super::scope::{Loop, assignment, braced, compact};
 use super::survey::{Known, MOST_STEPS};
 use super::text::literal;
@@ -286,7 +286,11 @@ impl<'m> Pass<'m> {
         self.frame.may_stop = may_exit(body);
         self.each(&Operand::Expr(iterable), Some(target), &mut |pass, item| {
             if pass.surveys() {
-                return pass.survey_for(target, item, body, pass.times(depth));
+                // Only a loop straight over a `range` or a `count` takes each of its values in turn.
+                let is_direct = is_range(iterable)
+                    || matches!(&iterable.kind, ExprKind::Call(callee, _) if is_count(callee));
+                let counter = pass.frame.counter.filter(|_| is_direct);
+                return pass.survey_for(target, item, counter, body, pass.times(depth));
             }
             let copied = pass.frame.copies > copies;
             let writes = pass.frame.writes;
@@ -300,13 +304,18 @@ impl<'m> Pass<'m> {
         self.after_loop(exit, orelse);
     }
 
-    fn survey_for(&mut self, target: &'m Expr, item: Code<'m>, body: &'m [Stmt], most: i128) {
-        // Only a loop straight over a `range` takes each of its values in turn.
-        let is_direct = self.frame.counts.last() == Some(&most) && item.place.is_none();
-        let counter = self.frame.counter.take().filter(|(name, ..)| is_direct && *name == item.text);
+    /// `counter` is the first item and the step, if the items are those of a fixed progression.
+    fn survey_for(
+        &mut self,
+        target: &'m Expr,
+        item: Code<'m>,
+        counter: Option<(i128, i128)>,
+        body: &'m [Stmt],
+        most: i128,
+    ) {
         self.survey_loop(target.span, most, &mut |pass, round| {
             let mut item = item.clone();
-            if let (Some((_, first, step)), Some(round)) = (&counter, round) {
+            if let (Some((first, step)), Some(round)) = (counter, round) {
                 let value = first.saturating_add(step.saturating_mul(round));
                 item.ty = Ty::int(value, value);
             }

@@ -10,16 +10,17 @@ use std::collections::HashMap;
 use super::Pass;
 use super::code::Code;
 use super::scope::Slot;
-use super::types::{Range, Ty};
+use super::types::{Kind, Range, Ty};
 use crate::source::Span;
 use crate::syntax::{Comparison, Expr, ExprKind, Node, Unary};
 
 /// How often one variable is added to, at most, in the time that any judge allows.
 pub const MOST_STEPS: i128 = 1 << 31;
 /// Enough rounds for Fibonacci numbers to leave 128 bits.
-const MOST_ROUNDS: i128 = 200;
+pub const MOST_ROUNDS: i128 = 200;
 /// How many rounds one pass may run singly, over all its loops.
 const ROUNDS_IN_A_PASS: usize = 5000;
+const LONGEST_TAIL: usize = 4;
 
 /// A place where the program could fail on an input within the limits.
 #[derive(Clone, Debug)]
@@ -42,6 +43,8 @@ pub struct Survey {
 pub struct Known<'m> {
     /// Variables that are known more exactly here than in the function as a whole.
     types: HashMap<Slot<'m>, Ty>,
+    /// The last few items of lists, the very last first, so that a list can be built from its own end.
+    tails: HashMap<Slot<'m>, Vec<Ty>>,
     /// Pairs of variables, of which the first is at least the second.
     ordered: Vec<(Slot<'m>, Slot<'m>)>,
     pub unreachable: bool,
@@ -58,7 +61,16 @@ impl<'m> Known<'m> {
 
     pub fn forget(&mut self, slot: Slot<'m>) {
         self.types.remove(&slot);
+        self.tails.remove(&slot);
         self.ordered.retain(|(a, b)| *a != slot && *b != slot);
+    }
+
+    /// What is known of the last items of `list`, the very last first.
+    pub fn tail(&self, list: &Code<'m>) -> &[Ty] {
+        match list.place {
+            Some((slot, 0)) => self.tails.get(&slot).map_or(&[], Vec::as_slice),
+            _ => &[],
+        }
     }
 
     /// Whether `a` and `b` are variables, and `a` is known to be at least `b`.
@@ -75,6 +87,11 @@ impl<'m> Known<'m> {
             return self.clone_from(other);
         }
         self.ordered.retain(|pair| other.ordered.contains(pair));
+        self.tails.retain(|slot, tail| {
+            let theirs = other.tails.get(slot).into_iter().flatten();
+            *tail = tail.iter().zip(theirs).map_while(|(ours, theirs)| ours.join(theirs)).collect();
+            !tail.is_empty()
+        });
         self.types.retain(|slot, ty| match other.get(*slot).and_then(|theirs| ty.join(theirs)) {
             Some(both) => {
                 *ty = both;
@@ -111,6 +128,22 @@ impl<'m> Pass<'m> {
         if self.surveys() {
             self.frame.known.forget(slot);
             self.frame.known.types.insert(slot, ty.clone());
+        }
+    }
+
+    /// The same for a value that may be a list whose items are written out.
+    pub(super) fn learn_value(&mut self, slot: Slot<'m>, code: &Code<'m>) {
+        self.learn(slot, &code.ty);
+        if code.ty.kind() == Some(Kind::List) {
+            self.learn_tail(slot, code.members.iter().rev().map(|member| &member.ty));
+        }
+    }
+
+    /// Records the last items of a list, given from the very last.
+    pub(super) fn learn_tail<'t>(&mut self, slot: Slot<'m>, items: impl Iterator<Item = &'t Ty>) {
+        let tail: Vec<Ty> = items.take_while(|item| item.is_scalar()).take(LONGEST_TAIL).cloned().collect();
+        if self.surveys() && !tail.is_empty() {
+            self.frame.known.tails.insert(slot, tail);
         }
     }
 
@@ -288,6 +321,7 @@ impl<'m> Pass<'m> {
                 return known;
             }
             kept.types.retain(|slot, ty| known.get(*slot) == Some(ty));
+            kept.tails.retain(|slot, tail| known.tails.get(slot) == Some(tail));
             known = kept;
         }
     }

@@ -1,8 +1,10 @@
 //! The `main` of a C++ program.
 
+use grundy_lang::contract::Field;
 use grundy_lang::emit::cpp::{Bounds, Input, Refusal, Rule, literal, local_name, number, spelling};
 use grundy_lang::emit::indent;
-use grundy_lang::{Annotation, Diagnostic, Span};
+use grundy_lang::syntax::{Expr, ExprKind, Node, Stmt, StmtKind};
+use grundy_lang::{Annotation, Diagnostic, Module, Span};
 use grundy_run::file::GameFile;
 use itertools::Itertools;
 use num_bigint::BigInt;
@@ -30,6 +32,13 @@ pub fn program(
             bounds: bounds(&field.name, &stated.inputs[index], limits_span)?,
             variable: &names.inputs[index],
         });
+    }
+    let has_any_letters =
+        |(field, limits): (&Field, &InputLimits)| has_words(&field.annotation) && limits.letters.is_none();
+    if format.inputs.iter().zip(&stated.inputs).any(has_any_letters)
+        && let Some(span) = wide_text(game.module())
+    {
+        return Err(only_python(span, "the game's words may have characters that are not ASCII"));
     }
     let rule = Rule::of(game.module(), &inputs).map_err(|refusal| match refusal {
         Refusal::Unsupported(unsupported) => {
@@ -71,6 +80,34 @@ fn bounds(name: &str, limits: &InputLimits, span: Span) -> Result<Bounds, Diagno
         numbers: limits.numbers.as_ref().map(fit).transpose()?,
         length: limits.length.as_ref().map(fit).transpose()?.map(|(_, most)| most),
     })
+}
+
+fn has_words(annotation: &Annotation) -> bool {
+    match annotation {
+        Annotation::Str => true,
+        Annotation::Any => false,
+        Annotation::Fixed(kinds) => kinds.iter().any(has_words),
+        _ => annotation.item(0).is_some_and(has_words),
+    }
+}
+
+/// A string that the game's functions compute with, and that is not ASCII.
+fn wide_text(module: &Module) -> Option<Span> {
+    let used = module.mentions(module.function_nodes());
+    let is_used = |stmt: &Node| {
+        stmt.targets().any(|target| Node::Expr(target).globals().iter().any(|name| used.contains(&**name)))
+    };
+    let constants = module.body.iter().map(Node::Stmt).filter(is_used);
+    let mut left = module.function_nodes().chain(constants).collect_vec();
+    while let Some(node) = left.pop() {
+        match node {
+            Node::Expr(Expr { kind: ExprKind::Str(text), span }) if !text.is_ascii() => return Some(*span),
+            // A docstring or a `print` is no part of the game.
+            Node::Stmt(Stmt { kind: StmtKind::Expr(_), .. }) => {}
+            _ => left.extend(node.children()),
+        }
+    }
+    None
 }
 
 /// Only the bounds that the rule's arithmetic needs, so that the program answers all that it can.

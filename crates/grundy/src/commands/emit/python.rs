@@ -77,9 +77,10 @@ pub fn program(
         };
         remarks.push(how.into());
     }
-    let call =
-        if searches || shows_move || program.may_recurse() { "with_deep_stack(main)" } else { "main()" };
-    let text = format!("def main() -> None:\n{}\n\n\n{call}", indent(&main.lines.join("\n")));
+    let name = main.fresh("main");
+    let is_deep = searches || shows_move || program.may_recurse();
+    let call = if is_deep { format!("with_deep_stack({name})") } else { format!("{name}()") };
+    let text = format!("def {name}() -> None:\n{}\n\n\n{call}", indent(&main.lines.join("\n")));
     program.finish(&opening, &if shows_move { format!("{WINNING_MOVE}\n\n\n{text}") } else { text })
 }
 
