@@ -143,7 +143,7 @@ pub fn check_stands_alone(
     let mut paths = Vec::new();
     for import in &outside.imports {
         let module = root(&import.path);
-        if module != "grundy" && is_beside(game_file, module) {
+        if module != "grundy" && is_beside(game_file, &import.path) {
             return Err(fault(import.span, format!("`{module}` is a module in the game's folder")));
         }
         paths.push((import.path.clone(), import.span));
@@ -166,19 +166,26 @@ pub fn check_stands_alone(
     Ok(())
 }
 
-/// Whether Python would find `module` in the folder of `game_file`.
-fn is_beside(game_file: &str, module: &str) -> bool {
-    let Ok(path) = Path::new(game_file).canonicalize() else { return false };
-    let entries = path.parent().and_then(|folder| folder.read_dir().ok());
-    for entry in entries.into_iter().flatten().flatten() {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let is_package = name == module && entry.path().is_dir();
-        let is_module = root(&name) == module && [".py", ".pyc", ".so"].iter().any(|end| name.ends_with(end));
-        if is_package || is_module {
+/// Whether Python would find the import `path` in the folder of `game_file`.
+fn is_beside(game_file: &str, path: &str) -> bool {
+    let Ok(mut folder) = Path::new(game_file).canonicalize() else { return false };
+    folder.pop();
+    // A folder with no code in it hides no installed module, however it is named.
+    for name in path.split('.') {
+        if has_module(&folder, name) || has_module(&folder.join(name), "__init__") {
             return true;
         }
+        folder.push(name);
     }
     false
+}
+
+fn has_module(folder: &Path, name: &str) -> bool {
+    let Ok(entries) = folder.read_dir() else { return false };
+    entries.flatten().any(|entry| {
+        let file = entry.file_name().to_string_lossy().into_owned();
+        root(&file) == name && [".py", ".pyc", ".so"].iter().any(|end| file.ends_with(end))
+    })
 }
 
 /// Whether a statement is an `if` that runs nothing unless the file is the main program.

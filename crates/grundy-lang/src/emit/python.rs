@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use ruff_python_ast as ast;
+use ruff_python_ast::statement_visitor::{self, StatementVisitor};
 use ruff_text_size::Ranged;
 
 use super::listed;
@@ -30,7 +31,7 @@ struct Block {
     binds: Names,
     /// The top-level names and built-ins that it may use.
     uses: Names,
-    /// Whether it has functions inside it, which may call each other.
+    /// Whether it names functions inside itself, which may then call each other.
     nests: bool,
     outside: Outside,
 }
@@ -85,12 +86,14 @@ fn blocks(text: &str) -> Result<Vec<Block>, Diagnostic> {
         let mut binds: Names = bound.into_iter().map(|(name, ..)| name).collect();
         let role = match stmt {
             ast::Stmt::FunctionDef(_) => Role::Definition,
+            ast::Stmt::Assign(assign) if assigns_lambda(stmt) && assign.targets.iter().all(is_plain) => {
+                Role::Definition
+            }
             ast::Stmt::ClassDef(_) => Role::Class,
             ast::Stmt::Assign(assign) if assign.targets.iter().all(is_plain) => Role::Naming,
             ast::Stmt::AnnAssign(assign) if is_plain(&assign.target) => Role::Naming,
             _ => Role::Action,
         };
-        let nests = [" def ", "\tdef ", "lambda"].iter().any(|mark| source.contains(mark));
         binds.extend(rebound.into_iter().map(|(name, _)| name).filter(|_| role != Role::Definition));
         let uses = &names - &own_names(stmt);
         blocks.push(Block {
@@ -99,11 +102,34 @@ fn blocks(text: &str) -> Result<Vec<Block>, Diagnostic> {
             role,
             binds,
             uses,
-            nests,
+            nests: Nesting::is_in(stmt),
             outside: Outside::of(stmt),
         });
     }
     Ok(blocks)
+}
+
+/// Looks for a `def`, or a `lambda` that is assigned.
+struct Nesting(bool);
+
+impl Nesting {
+    /// Whether there is one inside `stmt`.
+    fn is_in(stmt: &ast::Stmt) -> bool {
+        let mut nesting = Self(false);
+        statement_visitor::walk_stmt(&mut nesting, stmt);
+        nesting.0
+    }
+}
+
+impl<'a> StatementVisitor<'a> for Nesting {
+    fn visit_stmt(&mut self, stmt: &'a ast::Stmt) {
+        self.0 |= stmt.is_function_def_stmt() || assigns_lambda(stmt);
+        statement_visitor::walk_stmt(self, stmt);
+    }
+}
+
+fn assigns_lambda(stmt: &ast::Stmt) -> bool {
+    stmt.as_assign_stmt().is_some_and(|assign| assign.value.is_lambda_expr())
 }
 
 fn is_plain(target: &ast::Expr) -> bool {
@@ -251,7 +277,7 @@ impl<'m> Program<'m> {
     /// Whether a statement has a function that may call itself, perhaps through others.
     fn recurses(&self, block: &Block) -> bool {
         let is_reached = || self.reach(block).into_iter().any(|other| other.span == block.span);
-        block.nests || block.is_definition() && is_reached()
+        block.nests || (block.is_definition() || block.text.contains("lambda")) && is_reached()
     }
 
     /// The statements that bind what `block` uses, those that bind what they use, and so on.
@@ -269,10 +295,10 @@ impl<'m> Program<'m> {
 
     /// A statement of the file as the program has it: on a deep stack, if it calls a recursive function.
     fn statement(&self, block: &Block) -> String {
-        let is_lambda = block.role == Role::Naming && block.text.contains("= lambda");
-        let runs_now = matches!(block.role, Role::Naming | Role::Action) && !is_lambda;
-        let is_deep = |other: &Block| other.span != block.span && self.recurses(other);
-        if !runs_now || !(block.text.contains("def ") || self.reach(block).into_iter().any(is_deep)) {
+        let runs_now = matches!(block.role, Role::Naming | Role::Action);
+        let is_deep =
+            || self.recurses(block) || self.reach(block).into_iter().any(|other| self.recurses(other));
+        if !(runs_now && is_deep()) {
             return block.text.clone();
         }
         let quoted = match block.text.contains("'''") {

@@ -136,6 +136,7 @@ fn python_that_needs_another_file_is_refused() {
     for (statements, cause) in [
         ("from helper import K\n", "`helper` is a module in the game's folder"),
         ("try:\n    import helper as h\n    K = h.K\nexcept ImportError:\n    K = 3\n", "game.py:5"),
+        ("from tables.small import K\n", "`tables` is a module"),
         ("K = __import__('helper').K\n", "`__import__`"),
         ("K = int(open('k.txt').read())\n", "`open`"),
         ("import io as streams\nK = int(streams.open('k.txt').read())\n", "`io.open`"),
@@ -143,6 +144,8 @@ fn python_that_needs_another_file_is_refused() {
     ] {
         let scratch = Scratch::with_game(format!("{TAKE_ONE}{statements}{BY_K}"));
         scratch.write("helper.py", "K = 2\n");
+        std::fs::create_dir(scratch.path("tables")).unwrap();
+        scratch.write("tables/small.py", "K = 2\n");
         scratch.write("k.txt", "2\n");
         scratch.run(&["emit", "game.py", "--lang", "python"]).fails(2, cause);
     }

@@ -85,7 +85,8 @@ impl<'m> Pass<'m> {
         let (a, b) =
             if a.ty.is_float() || b.ty.is_float() { (self.double(a), self.double(b)) } else { (a, b) };
         let ty = self.comparable(&a.ty, &b.ty);
-        let (a, b) = (self.convert(a, &ty), self.convert(b, &ty));
+        let a = self.convert(a, &ty);
+        let b = self.convert(b, &ty);
         if !ty.is_ordered() && !["==", "!="].contains(&symbol) {
             if ty.kind().is_some_and(Kind::is_set) {
                 return self.compare_sets(&a, comparison, &b);

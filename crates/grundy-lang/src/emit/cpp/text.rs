@@ -1,6 +1,7 @@
 //! Names, literals, and the helpers and headers that a program turns out to need.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
 
@@ -38,7 +39,9 @@ const HEADERS: [(&str, &str); 14] = [
 ];
 
 fn helpers() -> impl DoubleEndedIterator<Item = (&'static str, &'static str)> {
-    HELPERS.split("//: ").filter_map(|block| block.split_once('\n')).collect_vec().into_iter()
+    static NAMED: LazyLock<Vec<(&str, &str)>> =
+        LazyLock::new(|| HELPERS.split("//: ").filter_map(|block| block.split_once('\n')).collect());
+    NAMED.iter().copied()
 }
 
 /// Whether a variable of this name would break or hide something.
