@@ -1,7 +1,7 @@
 //! The front end for grundy's game files. It serves the `grundy` command and has no stable API.
 //!
-//! Source is parsed into a small resolved tree ([`syntax`]). From it come the file's [`contract`], its
-//! move [`forms`], the typed IR that [`compile`] hands to the native engine, and the programs of [`emit`].
+//! Source is parsed into a small resolved tree ([`syntax`]). From it come the file's [`facts`] and
+//! [`contract`], its move [`forms`], the typed IR that [`compile`] hands to the native engine, and the programs of [`emit`].
 
 pub mod annotation;
 pub mod compile;
@@ -9,6 +9,7 @@ pub mod constant;
 pub mod contract;
 pub mod diagnostic;
 pub mod emit;
+pub mod facts;
 pub mod forms;
 pub mod parse;
 pub mod printable;

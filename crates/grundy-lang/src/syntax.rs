@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
+use crate::facts::Facts;
 use crate::source::{Source, Span};
 
 /// A parsed game file.
@@ -23,6 +24,7 @@ pub struct Module {
     pub locals: Vec<String>,
     /// Whether names may be bound in ways that the tree does not show, as by a star import or `exec`.
     pub open: bool,
+    pub facts: Facts,
 }
 
 impl Module {

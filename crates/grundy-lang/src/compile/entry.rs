@@ -62,6 +62,11 @@ impl<'m> Lower<'m> {
         self.close(Program::MAIN);
     }
 
+    pub(super) fn empty_main(&mut self) {
+        self.parameter(&Type::Int);
+        self.close(Program::MAIN);
+    }
+
     fn main_body(&mut self, contract: &Contract, entry: Entry, closure: &Closure<'m>) -> Lowered {
         let address = self.parameter(&Type::Int).word();
         let arguments = self.load(&contract.argument_type(entry), address, 0);

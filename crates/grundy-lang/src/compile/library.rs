@@ -24,7 +24,7 @@ fn module(name: &str) -> Option<&'static Module> {
     static PARSED: [OnceLock<Option<Module>>; PRELUDE.len()] = [const { OnceLock::new() }; PRELUDE.len()];
     let index = PRELUDE.iter().position(|(known, _)| *known == name)?;
     PARSED[index]
-        .get_or_init(|| crate::parse::parse(crate::Source::new(name, PRELUDE[index].1)).ok())
+        .get_or_init(|| crate::parse::parse_prelude(crate::Source::new(name, PRELUDE[index].1)).ok())
         .as_ref()
 }
 
@@ -136,7 +136,9 @@ impl<'m> Lower<'m> {
             Some(Type::Collection(Kind::Str, _)) => ("str", |_| true),
             Some(Type::Collection(Kind::List | Kind::Deque, _)) => ("list", |_| true),
             Some(Type::Collection(Kind::Set, _)) => ("set", |_| true),
-            Some(Type::Collection(Kind::FrozenSet, _)) => ("set", |name| !super::needs::is_mutator(name)),
+            Some(Type::Collection(Kind::FrozenSet, _)) => {
+                ("set", |name| !crate::facts::library::changes_a_collection(name))
+            }
             Some(Type::Collection(kind, _)) if kind.is_dict() => ("dict", |_| true),
             Some(Type::Collection(Kind::Tuple | Kind::Heaps, _) | Type::Fixed(_)) => {
                 ("list", |name| name == "count" || name == "index")

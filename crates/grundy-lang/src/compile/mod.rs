@@ -33,11 +33,13 @@ mod webs;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+pub use needs::has_recursive_generator;
 pub use types::{Kind, Type};
 
 use crate::contract::{Contract, Entry};
+use crate::facts::Doubt;
 use crate::source::Span;
-use crate::syntax::{Global, Module};
+use crate::syntax::{Global, Module, Stmt};
 
 /// A construct outside the compiled subset.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +50,12 @@ pub struct Unsupported {
 }
 
 const MOST_PASSES: usize = 100;
+
+impl From<&Doubt> for Unsupported {
+    fn from(doubt: &Doubt) -> Self {
+        Self { span: doubt.place.span().unwrap_or_default(), construct: doubt.construct.clone() }
+    }
+}
 
 /// Compiles one function that the file defines, with all that it needs.
 pub fn compile(module: &Module, contract: &Contract, entry: Entry) -> Result<ir::Program, Unsupported> {
@@ -60,19 +68,54 @@ pub fn compile(module: &Module, contract: &Contract, entry: Entry) -> Result<ir:
         _ => return Err(unsupported(Span::default(), "a function from another module")),
     };
     let variables = needs::Variables::of(module);
-    let setup = variables.setup(function, matches!(entry, Entry::Moves | Entry::LeftMoves));
-    let mut hints = Hints::default();
-    for _ in 0..MOST_PASSES {
-        let mut pass = Lower::new(module, &variables, hints);
+    let setup = variables.setup(function);
+    let program = lower(&variables, module, function.name_span, |pass| {
         pass.setup(&setup);
         pass.main(contract, entry, function);
-        if !std::mem::take(&mut pass.hints.changed) {
-            pass.program.changes_globals = pass.may_change_globals(function);
-            return pass.finish();
-        }
-        hints = pass.hints;
+    })?;
+    match module.facts.doubts.get(&entry) {
+        Some(doubt) => Err(doubt.into()),
+        None => Ok(program),
     }
-    Err(unsupported(function.name_span, "values whose types never settle"))
+}
+
+/// Compiles the top-level code that may fail, loop or print, as a program that does nothing else.
+///
+/// `None` if there is none, or if the program of `entry` runs it all as it sets up.
+pub fn top_level(module: &Module, entry: Entry) -> Result<Option<ir::Program>, Unsupported> {
+    if let Some(doubt) = &module.facts.unsure_loading {
+        return Err(doubt.into());
+    }
+    let variables = needs::Variables::of(module);
+    let statements = variables.top_level();
+    let covered = module.function(entry.name()).map(|function| variables.setup(function)).unwrap_or_default();
+    let is_covered = |stmt: &Stmt| covered.iter().any(|other| std::ptr::eq(*other, stmt));
+    let Some(first) = statements.iter().find(|stmt| !is_covered(stmt)) else { return Ok(None) };
+    let program = lower(&variables, module, first.span, |pass| {
+        pass.setup(&statements);
+        pass.empty_main();
+    })?;
+    Ok(Some(program))
+}
+
+/// Repeats `pass` until the types settle.
+fn lower<'m>(
+    variables: &'m needs::Variables<'m>,
+    module: &'m Module,
+    span: Span,
+    pass: impl Fn(&mut Lower<'m>),
+) -> Result<ir::Program, Unsupported> {
+    let mut hints = Hints::default();
+    for _ in 0..MOST_PASSES {
+        let mut lower = Lower::new(module, variables, hints);
+        pass(&mut lower);
+        if !std::mem::take(&mut lower.hints.changed) {
+            lower.program.changes_globals = lower.may_change_globals();
+            return lower.finish();
+        }
+        hints = lower.hints;
+    }
+    Err(Unsupported { span, construct: "values whose types never settle".to_owned() })
 }
 
 /// What earlier passes learned. Keys name a place in the tree by the calls that lead to it.

@@ -3,19 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::constant;
+use crate::facts::library::{DEFAULTDICT, changes_a_collection};
 use crate::syntax::{Expr, ExprKind, Function, Global, Local, Module, Node, Operator, Stmt, StmtKind};
-
-/// Methods and functions that change a collection.
-const MUTATORS: &str = "__delitem__ add append appendleft clear difference_update discard extend extendleft \
-    insert intersection_update pop popitem popleft remove reverse rotate setdefault sort subtract \
-    symmetric_difference_update update bisect.insort heapq.heapify heapq.heappop heapq.heappush";
-
-/// Reading one of these can change it.
-const DEFAULTDICT: &str = "collections.defaultdict";
-
-pub fn is_mutator(name: &str) -> bool {
-    MUTATORS.split(' ').any(|known| known == name)
-}
 
 fn variables_in<'m>(module: &'m Module, nodes: impl IntoIterator<Item = Node<'m>>) -> BTreeSet<&'m str> {
     let mut found = module.mentions(nodes);
@@ -55,6 +44,50 @@ pub fn reads_changeable(module: &Module, function: &Function) -> bool {
     variables_in(module, function.nodes()).into_iter().any(|name| constant::global(module, name).is_none())
 }
 
+/// Whether the module has a generator that calls itself. Compiled code lists all that one yields before the
+/// first item is used.
+pub fn has_recursive_generator(module: &Module) -> bool {
+    let is_recursive = |function: &Function| {
+        module
+            .mentions(function.nodes())
+            .iter()
+            .any(|name| module.function(name).is_some_and(|other| std::ptr::eq(&**other, function)))
+    };
+    let mut found = module.functions().any(|function| function.generator && is_recursive(function));
+    // Nested functions may call each other through any variable.
+    for node in module.function_nodes() {
+        node.walk(&mut |node| {
+            if let Node::Stmt(Stmt { kind: StmtKind::Define(_, function), .. }) = node {
+                let calls_local = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(callee, _) if callee.as_local().is_some());
+                found |= function.generator && node.any(calls_local);
+            }
+        });
+    }
+    found
+}
+
+/// Whether a generator plainly goes on for ever: it has no `return`, and calls itself on every path.
+pub fn is_endless(module: &Module, function: &Function) -> bool {
+    let calls_itself = |expr: &Expr| match &expr.kind {
+        ExprKind::Call(callee, _) => match &callee.kind {
+            ExprKind::Global(name) => *name == function.name,
+            ExprKind::Local(local) => module.name(*local) == function.name,
+            _ => false,
+        },
+        _ => false,
+    };
+    let mut returns = false;
+    let mut recurses = false;
+    for stmt in &function.body {
+        if let StmtKind::YieldFrom(items) | StmtKind::For { iterable: items, .. } = &stmt.kind {
+            recurses |= calls_itself(items);
+        }
+        Node::Stmt(stmt)
+            .walk(&mut |node| returns |= matches!(node, Node::Stmt(Stmt { kind: StmtKind::Return(_), .. })));
+    }
+    recurses && !returns
+}
+
 pub fn has_defaultdict(module: &Module) -> bool {
     let makes = |expr: &Expr| matches!(&expr.kind, ExprKind::Library(name) if name == DEFAULTDICT);
     module.body.iter().map(Node::Stmt).chain(module.function_nodes()).any(|node| node.any(makes))
@@ -69,7 +102,7 @@ fn is_mutation(node: Node<'_>) -> bool {
                 *op == Operator::Multiply || !matches!(value.kind, ExprKind::Int(_))
             }
             Node::Expr(Expr { kind: ExprKind::Attribute(_, name) | ExprKind::Library(name), .. }) => {
-                name == DEFAULTDICT || is_mutator(name)
+                name == DEFAULTDICT || changes_a_collection(name)
             }
             _ => false,
         }
@@ -139,11 +172,19 @@ impl<'m> Variables<'m> {
                 .all(|child| matches!(child, Node::Expr(e) if self.is_constant(e)))
     }
 
-    /// The statements that set or may change what `function` reads; with `effects`, also those that
-    /// print or may fail on purpose.
-    pub fn setup(&self, function: &'m Function, effects: bool) -> Vec<&'m Stmt> {
+    /// The statements that set or may change what `function` reads.
+    pub fn setup(&self, function: &'m Function) -> Vec<&'m Stmt> {
+        self.statements(variables_in(self.module, function.nodes()), |_| false)
+    }
+
+    /// The statements that are not known to be harmless, and those that they need.
+    pub fn top_level(&self) -> Vec<&'m Stmt> {
+        self.statements(BTreeSet::new(), |stmt| !self.module.facts.is_harmless(stmt))
+    }
+
+    /// The statements that are `required`, and all that set or may change a variable which is `needed`.
+    fn statements(&self, mut needed: BTreeSet<&'m str>, required: impl Fn(&Stmt) -> bool) -> Vec<&'m Stmt> {
         let module = self.module;
-        let mut needed = variables_in(module, function.nodes());
         let mut left: Vec<_> =
             module.body.iter().map(|stmt| Some(variables_in(module, [Node::Stmt(stmt)]))).collect();
         let mut changed = true;
@@ -152,9 +193,7 @@ impl<'m> Variables<'m> {
                 let matters = |name: &&str| {
                     needed.contains(name) && (!self.constants.contains(name) || assigned(stmt).contains(name))
                 };
-                let wanted = |names: &mut BTreeSet<&str>| {
-                    names.iter().any(matters) || effects && self.has_effect(stmt)
-                };
+                let wanted = |names: &mut BTreeSet<&str>| names.iter().any(matters) || required(stmt);
                 if let Some(names) = mentioned.take_if(wanted) {
                     needed.extend(names);
                     changed = true;
@@ -162,23 +201,6 @@ impl<'m> Variables<'m> {
             }
         }
         module.body.iter().zip(left).filter(|(_, left)| left.is_none()).map(|(stmt, _)| stmt).collect()
-    }
-
-    fn has_effect(&self, stmt: &Stmt) -> bool {
-        let mut found = false;
-        self.module.reach([Node::Stmt(stmt)], &mut |node| {
-            found |= match node {
-                Node::Stmt(inner) => matches!(inner.kind, StmtKind::Raise | StmtKind::Assert(_)),
-                Node::Expr(Expr { kind: ExprKind::Global(name), .. }) => {
-                    !self.module.globals.contains_key(name)
-                }
-                Node::Expr(Expr { kind: ExprKind::Library(name), .. }) => {
-                    ["print", "exit", "quit", "input", "sys.exit"].contains(&name.as_str())
-                }
-                Node::Expr(_) => false,
-            };
-        });
-        found
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::builder::Code;
 use super::ir::{Exit, Inst, Routine, Word};
-use super::needs::{is_changed_around, reads_changeable};
+use super::needs::{is_changed_around, is_endless, reads_changeable};
 use super::stmt::Results;
 use super::types::{Kind, Type};
 use super::value::{Closure, Data, Frame, Source, Value};
@@ -37,6 +37,9 @@ impl<'m> Lower<'m> {
         let function = closure.function;
         if values.iter().any(|value| matches!(value, Value::Function(Closure { outer: Some(_), .. }))) {
             return Err(self.unsupported("a nested function passed to a recursive one"));
+        }
+        if function.generator && is_endless(closure.module, function) {
+            return Err(self.unsupported("a recursive generator that never ends"));
         }
         let mut captured = BTreeMap::new();
         self.capture(closure, &mut captured)?;

@@ -3,15 +3,13 @@
 use std::rc::Rc;
 
 use super::ir::{Inst, Word};
-use super::needs::mutates;
 use super::types::Type;
 use super::value::{Closure, Data, Frame, Removed, Rest, Value};
 use super::webs::Web;
 use super::{Dead, Lower, Lowered, subkey};
-use crate::constant::may_change;
 use crate::diagnostic::closest;
 use crate::parse::{BUILTINS, GRUNDY};
-use crate::syntax::{Function, Global};
+use crate::syntax::Global;
 
 pub enum GlobalSlot {
     Constant(Data),
@@ -132,15 +130,8 @@ impl<'m> Lower<'m> {
         self.fail(format!("`{name}` is not defined"), help, &[])
     }
 
-    pub(super) fn may_change_globals(&self, entry: &Function) -> bool {
-        // `may_change` does not follow an item that is passed on.
-        let is_open = |(name, slot): (&&str, &GlobalSlot)| match slot {
-            GlobalSlot::Stored(ty, _) if !ty.is_immutable() => {
-                !ty.inner().iter().all(Type::is_immutable) || may_change(self.module, name)
-            }
-            _ => false,
-        };
-        self.globals.iter().any(is_open) && mutates(self.module, entry.nodes())
+    pub(super) fn may_change_globals(&self) -> bool {
+        self.globals.keys().any(|name| self.module.facts.may_change_after_loading(name))
     }
 
     pub(super) fn write_global(&mut self, name: &'m str, value: Value<'m>) -> Lowered {

@@ -2,16 +2,17 @@
 //!
 //! An answer is what CPython would compute. Anything doubtful, large or faulty has no answer.
 
+mod binding;
 mod operators;
-mod uses;
 
 use std::collections::BTreeMap;
 
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 
-pub use self::uses::{definition, may_change};
+pub use self::binding::definition;
 use crate::syntax::{Arguments, Clause, Comprehension, ComprehensionKind, Expr, ExprKind, Local, Module};
+use crate::value::Value;
 
 /// The most values that one evaluation may build, and how deep it may go.
 const FUEL: usize = 1 << 20;
@@ -52,6 +53,19 @@ impl Constant {
         }
     }
 
+    /// The same as plain data, if it is made of ints, bools, strings, rows and sets.
+    pub fn as_value(&self) -> Option<Value> {
+        let values = |items: &[Self]| items.iter().map(Self::as_value).collect::<Option<Vec<_>>>();
+        match self {
+            Self::Bool(flag) => Some(Value::Bool(*flag)),
+            Self::Int(n) => Some(n.clone().into()),
+            Self::Str(text) => Some(Value::Str(text.clone())),
+            Self::Tuple(items) | Self::List(items) | Self::Range(items) => values(items).map(Value::Row),
+            Self::Set(items) => values(items).map(Value::set),
+            Self::None | Self::Float(_) | Self::Dict(_) => None,
+        }
+    }
+
     /// The items of a tuple, a list, a range or a set.
     pub fn items(&self) -> Option<&[Constant]> {
         match self {
@@ -60,9 +74,10 @@ impl Constant {
         }
     }
 
-    /// What a `for` loop over this value sees.
+    /// What a `for` loop over this value sees. The order of a set is CPython's own, and is not known here.
     fn iterate(self) -> Option<Vec<Constant>> {
         match self {
+            Self::Set(items) if items.len() > 1 => None,
             Self::Tuple(items) | Self::List(items) | Self::Range(items) | Self::Set(items) => Some(items),
             Self::Str(text) => Some(text.chars().map(|letter| Self::Str(letter.into())).collect()),
             Self::Dict(pairs) => Some(pairs.into_iter().map(|(key, _)| key).collect()),
@@ -78,11 +93,8 @@ impl Constant {
     }
 
     fn mutable(&self) -> bool {
-        matches!(self, Self::List(_) | Self::Set(_) | Self::Dict(_)) || self.holds_mutable()
-    }
-
-    fn holds_mutable(&self) -> bool {
-        self.inner().into_iter().any(Self::mutable)
+        matches!(self, Self::List(_) | Self::Set(_) | Self::Dict(_))
+            || self.inner().into_iter().any(Self::mutable)
     }
 
     fn weight(&self) -> usize {
@@ -136,6 +148,13 @@ pub fn global(module: &Module, name: &str) -> Option<Constant> {
     Evaluator::new(module).global(name)
 }
 
+/// Whether the order of some items can show in the result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    Exact,
+    Any,
+}
+
 struct Evaluator<'a> {
     module: &'a Module,
     locals: BTreeMap<Local, Constant>,
@@ -153,7 +172,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn global(&mut self, name: &str) -> Option<Constant> {
-        let (place, expr) = uses::assignment(self.module, name)?;
+        let (place, expr) = binding::assignment(self.module, name)?;
         (place.start < self.before).then_some(())?;
         if let Some(known) = self.globals.get(name) {
             return Some(known.clone());
@@ -161,7 +180,7 @@ impl<'a> Evaluator<'a> {
         let outer = std::mem::replace(&mut self.before, place.start);
         let value = self.expr(expr)?;
         self.before = outer;
-        if value.mutable() && !uses::only_read(self.module, name, value.holds_mutable()) {
+        if self.module.facts.may_ever_change(name) && value.mutable() {
             return None;
         }
         self.globals.insert(name.to_owned(), value.clone());
@@ -186,9 +205,9 @@ impl<'a> Evaluator<'a> {
             ExprKind::Str(text) => Constant::Str(text.clone()),
             ExprKind::Local(local) => self.locals.get(local)?.clone(),
             ExprKind::Global(name) => self.global(name)?,
-            ExprKind::Tuple(items) => Constant::Tuple(self.list(items)?),
-            ExprKind::List(items) => Constant::List(self.list(items)?),
-            ExprKind::Set(items) => Constant::set(self.list(items)?)?,
+            ExprKind::Tuple(items) => Constant::Tuple(self.list(items, Order::Exact)?),
+            ExprKind::List(items) => Constant::List(self.list(items, Order::Exact)?),
+            ExprKind::Set(items) => Constant::set(self.list(items, Order::Any)?)?,
             ExprKind::Dict(pairs) => {
                 let pairs = pairs.iter().map(|(key, value)| Some((self.expr(key)?, self.expr(value)?)));
                 Constant::dict(pairs.collect::<Option<_>>()?)?
@@ -218,8 +237,8 @@ impl<'a> Evaluator<'a> {
                 _ => return None,
             },
             ExprKind::Comprehension(comprehension) => match comprehension.kind {
-                ComprehensionKind::List => Constant::List(self.comprehension(comprehension)?),
-                ComprehensionKind::Set => Constant::set(self.comprehension(comprehension)?)?,
+                ComprehensionKind::List => Constant::List(self.comprehension(comprehension, Order::Exact)?),
+                ComprehensionKind::Set => Constant::set(self.comprehension(comprehension, Order::Any)?)?,
                 ComprehensionKind::Generator | ComprehensionKind::Dict => return None,
             },
             _ => return None,
@@ -237,11 +256,11 @@ impl<'a> Evaluator<'a> {
         self.expr(last)
     }
 
-    fn list(&mut self, exprs: &[Expr]) -> Option<Vec<Constant>> {
+    fn list(&mut self, exprs: &[Expr], order: Order) -> Option<Vec<Constant>> {
         let mut items = Vec::new();
         for expr in exprs {
             match &expr.kind {
-                ExprKind::Starred(inner) => items.extend(self.iterate(inner)?),
+                ExprKind::Starred(inner) => items.extend(self.iterate(inner, order)?),
                 _ => items.push(self.expr(expr)?),
             }
         }
@@ -249,36 +268,45 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A generator has items but is no constant, since it can be used up.
-    fn iterate(&mut self, expr: &Expr) -> Option<Vec<Constant>> {
+    fn iterate(&mut self, expr: &Expr, order: Order) -> Option<Vec<Constant>> {
         match &expr.kind {
             ExprKind::Comprehension(inner) if inner.kind == ComprehensionKind::Generator => {
-                self.comprehension(inner)
+                self.comprehension(inner, order)
             }
-            _ => self.expr(expr)?.iterate(),
+            _ => match self.expr(expr)? {
+                Constant::Set(items) if order == Order::Any => Some(items),
+                value => value.iterate(),
+            },
         }
     }
 
-    fn comprehension(&mut self, comprehension: &Comprehension) -> Option<Vec<Constant>> {
+    fn comprehension(&mut self, comprehension: &Comprehension, order: Order) -> Option<Vec<Constant>> {
         let mut items = Vec::new();
         (comprehension.clauses.len() <= 8).then_some(())?;
-        self.clauses(&comprehension.clauses, &comprehension.item, &mut items)?;
+        self.clauses(&comprehension.clauses, &comprehension.item, order, &mut items)?;
         Some(items)
     }
 
-    fn clauses(&mut self, clauses: &[Clause], item: &Expr, items: &mut Vec<Constant>) -> Option<()> {
+    fn clauses(
+        &mut self,
+        clauses: &[Clause],
+        item: &Expr,
+        order: Order,
+        items: &mut Vec<Constant>,
+    ) -> Option<()> {
         let Some((clause, inner)) = clauses.split_first() else {
             items.push(self.expr(item)?);
             return Some(());
         };
         let ExprKind::Local(local) = clause.target.kind else { return None };
-        'values: for value in self.iterate(&clause.iterable)? {
+        'values: for value in self.iterate(&clause.iterable, order)? {
             self.locals.insert(local, value);
             for condition in &clause.conditions {
                 if !self.expr(condition)?.truth() {
                     continue 'values;
                 }
             }
-            self.clauses(inner, item, items)?;
+            self.clauses(inner, item, order, items)?;
         }
         Some(())
     }
@@ -292,26 +320,32 @@ impl<'a> Evaluator<'a> {
         }
         keywords.is_empty().then_some(())?;
         Some(match (name, positional.as_slice()) {
-            ("range", _) => range(&integers(&self.list(positional)?)?)?,
-            ("tuple", [items]) => Constant::Tuple(self.iterate(items)?),
-            ("list", [items]) => Constant::List(self.iterate(items)?),
-            ("set" | "frozenset", [items]) => Constant::set(self.iterate(items)?)?,
-            ("len", [value]) => Constant::Int(self.expr(value)?.iterate()?.len().into()),
+            ("range", _) => range(&integers(&self.list(positional, Order::Exact)?)?)?,
+            ("tuple", [items]) => Constant::Tuple(self.iterate(items, Order::Exact)?),
+            ("list", [items]) => Constant::List(self.iterate(items, Order::Exact)?),
+            ("set" | "frozenset", [items]) => Constant::set(self.iterate(items, Order::Any)?)?,
+            ("len", [value]) => Constant::Int(match self.expr(value)? {
+                Constant::Set(items) => items.len().into(),
+                other => other.iterate()?.len().into(),
+            }),
             ("bool", [value]) => Constant::Bool(self.expr(value)?.truth()),
             ("abs", [value]) => Constant::Int(self.expr(value)?.as_int()?.abs()),
             ("int", [value]) => Constant::Int(match self.expr(value)? {
                 Constant::Float(x) => BigInt::from_f64(x)?,
                 other => other.as_int()?,
             }),
-            ("sum", [items]) => Constant::Int(integers(&self.iterate(items)?)?.into_iter().sum()),
+            ("sum", [items]) => Constant::Int(integers(&self.iterate(items, Order::Any)?)?.into_iter().sum()),
             ("sorted", [items]) => {
-                let mut items = integers(&self.iterate(items)?)?;
+                let mut items = integers(&self.iterate(items, Order::Any)?)?;
                 items.sort();
                 Constant::List(items.into_iter().map(Constant::Int).collect())
             }
             ("min" | "max", _) => {
-                let items =
-                    if let [one] = positional.as_slice() { self.iterate(one) } else { self.list(positional) };
+                let items = if let [one] = positional.as_slice() {
+                    self.iterate(one, Order::Any)
+                } else {
+                    self.list(positional, Order::Any)
+                };
                 let items = integers(&items?)?.into_iter();
                 Constant::Int(if name == "min" { items.min() } else { items.max() }?)
             }
@@ -356,6 +390,7 @@ mod tests {
             ("T = {4, 1}\nX = sorted(T) + [0] * 2, max(T), 4 in T", "X = [1, 4, 0, 0], 4, True"),
             ("X = dict(n='ab'[-1] + 'c'), 0 or (*range(2),)", "X = {'n': 'bc'}, (0, 1)"),
             ("X = [1]\ndef f(n): return [n - x for x in X if n in X or X[0]]", "X = [1]"),
+            ("X = sum(k for k in {8, 1}), len({8, 1}), {*{8, 1}}, list({8})", "X = 9, 2, {1, 8}, [8]"),
             ("X = (1,)\ndef f(): return g(X)", "X = (1,)"),
         ] {
             assert_eq!(x(text), Some(x(same).unwrap()), "{text}");
@@ -370,7 +405,11 @@ mod tests {
             ("RULES = [lambda: X[0]]", false),
         ] {
             let text = format!("X = []\nX.append(1)\n{stored}");
-            assert_eq!(may_change(&parse(Source::new("game.py", text)).unwrap(), "X"), changes, "{stored}");
+            assert_eq!(
+                parse(Source::new("game.py", text)).unwrap().facts.may_change_after_loading("X"),
+                changes,
+                "{stored}"
+            );
         }
     }
 
@@ -387,13 +426,18 @@ mod tests {
             "X = Y\nY = 1",
             "X = [1]\nX.append(2)",
             "X = [1]\ndef f(): X[0] = 2",
-            "X = [1]\ndef f(): g(X)",
+            "X = [1]\nfrom other import g\ndef f(): g(X)",
             "X = [1]\ndef f(xs=X): xs.pop()",
             "X = [1]\n@twice\ndef f(): X.pop()",
             "X = [1]\nclass C:\n    def f(self): X.pop()",
             "X = Y = [1]\nY.pop()",
             "X = ([1],)\ndef f():\n    for row in X: row.pop()",
             "X = {1, True}",
+            "X = list({8, 1, 2})",
+            "S = frozenset([8, 1])\nX = [k for k in S][0]",
+            "X = (*{8, 1},)",
+            "X = tuple(k for k in {'a', 'b'})",
+            "X = range(*{8, 1})",
             "X = 1 // 0",
             "X = 9**9**9",
             "X = [0] * 10**12",

@@ -3,14 +3,12 @@
 mod check;
 pub mod outline;
 mod settings;
-mod state;
 #[cfg(test)]
 mod tests;
 
 use itertools::Itertools;
 
 use self::outline::Outline;
-pub use self::state::stored_input;
 use crate::annotation::Annotation;
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;

@@ -101,24 +101,24 @@ fn bound(constant: &Constant) -> Option<Value> {
     })
 }
 
-/// Whether the file has `name` only once, so that it can be meant only for grundy.
-fn unused(module: &Module, name: &str) -> bool {
-    let words = module.source.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    words.filter(|word| *word == name).count() == 1
-}
-
 /// Refuses an unused constant that has nearly the name of a setting, and its type: to pass over
 /// `MISSERE = True` would be to answer for another game.
 pub(super) fn misspelt(module: &Module, outline: &Outline) -> Result<(), Diagnostic> {
     let unset = SETTINGS.into_iter().filter(|setting| !outline.contains_key(*setting));
     for name in module.globals.keys().filter(|name| !SETTINGS.contains(&name.as_str())) {
-        let Some(meant) = closest(name, unset.clone()).filter(|_| unused(module, name)) else { continue };
-        let Some(value) = constant::global(module, name) else { continue };
-        let fits = match meant {
-            "MISERE" | "SCORING" => matches!(value, Constant::Bool(_)),
-            "PLAYERS" => players(&value).is_some(),
-            "LIMITS" => limits(&value).is_some(),
-            _ => value.as_str().is_some(),
+        let Some(meant) = closest(name, unset.clone()).filter(|_| !module.facts.is_read(name)) else {
+            continue;
+        };
+        let fits = match (meant, constant::global(module, name)) {
+            // Its value may be a flag, however it is worked out.
+            ("MISERE" | "SCORING", None) => {
+                matches!(module.globals[name], Global::Variable(_) | Global::Foreign(_, "`try`" | "`with`"))
+            }
+            (_, None) => false,
+            ("MISERE" | "SCORING", Some(value)) => truth(&value).is_some(),
+            ("PLAYERS", Some(value)) => players(&value).is_some(),
+            ("LIMITS", Some(value)) => limits(&value).is_some(),
+            (_, Some(value)) => value.as_str().is_some(),
         };
         if fits {
             let error = fault(module, name, format!("`{name}` is not a setting, and nothing uses it"));
@@ -134,7 +134,7 @@ pub(super) fn slips(module: &Module, contract: &Contract) -> Vec<String> {
     let missing = optional.into_iter().filter(|entry| !contract.has(*entry)).map(Entry::name);
     let slip = |(name, global): (&String, &Global)| {
         let Global::Function(function) = global else { return None };
-        let meant = closest(name, missing.clone()).filter(|_| unused(module, name))?;
+        let meant = closest(name, missing.clone()).filter(|_| !module.facts.is_read(name))?;
         let line = module.source.line(function.name_span);
         let known = Entry::ALL.iter().any(|entry| entry.name() == name);
         (!known).then(|| format!("nothing calls `{name}` (line {line}): did you mean `{meant}`?"))

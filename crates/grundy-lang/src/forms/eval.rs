@@ -69,6 +69,12 @@ impl Scope {
         Self { values: vars.iter().copied().zip(values.iter().cloned()).collect(), ..Self::default() }
     }
 
+    /// Lets its loops take at most this many turns in all.
+    #[must_use]
+    pub fn within(self, most_steps: u32) -> Self {
+        Self { most_steps, ..self }
+    }
+
     pub(super) fn lasting(most_steps: u32) -> Self {
         Self { values: Vec::new(), steps: 0, most_steps }
     }

@@ -7,6 +7,7 @@ use super::term::Vars;
 use super::{Fault, Hazard};
 use crate::constant::{self, Constant};
 use crate::syntax::{Expr, ExprKind, Global, Local, Module, Node, Stmt, StmtKind};
+use crate::value::Value;
 
 /// The turns that the loops behind one collection may take.
 const MOST_STEPS: u32 = 1 << 22;
@@ -18,7 +19,30 @@ pub(super) enum Fixed {
     Integers(Kind, Vec<i64>),
 }
 
+impl Fixed {
+    fn value(&self) -> Option<Value> {
+        match self {
+            Self::Constant(constant) => constant.as_value(),
+            Self::Integers(kind, items) => {
+                let items = items.iter().copied().map(Value::Int);
+                Some(if kind.is_set() { Value::set(items) } else { Value::Row(items.collect()) })
+            }
+        }
+    }
+}
+
 impl<'a> Reader<'a> {
+    /// The top-level variables that have been read, with their values.
+    pub(super) fn constants(&self) -> Vec<(String, Value)> {
+        let mut found = Vec::new();
+        for (name, fixed) in self.globals.borrow().iter() {
+            if let Some(value) = fixed.as_ref().and_then(Fixed::value) {
+                found.push((name.clone(), value));
+            }
+        }
+        found
+    }
+
     /// The variable that an expression names. While the module loads, its own count as locals.
     pub(super) fn local(&self, expr: &Expr) -> Option<Local> {
         match &expr.kind {
@@ -94,14 +118,8 @@ fn is_idle(module: &Module, stmt: &Stmt) -> bool {
 
 /// What a variable holds once the module has loaded, if nothing can change it after that.
 fn built(module: &Module, name: &str) -> Option<Fixed> {
-    // Any variable may be another name for this one.
-    let mut variables = module
-        .globals
-        .iter()
-        .filter(|(_, global)| !matches!(global, Global::Function(_) | Global::Library(_)));
-    if variables
-        .any(|(other, global)| !matches!(global, Global::Variable(_)) || constant::may_change(module, other))
-    {
+    let has_foreign = module.globals.values().any(|global| matches!(global, Global::Foreign(..)));
+    if has_foreign || module.facts.may_change_after_loading(name) {
         return None;
     }
     let mut vars = Vars::default();

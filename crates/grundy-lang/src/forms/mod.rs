@@ -36,6 +36,7 @@ use crate::contract::{Contract, Entry};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::Module;
+use crate::value::Value;
 use reader::Reader;
 
 /// One kind of move. Its item is the parts of the sum that it leaves: usually one, with no loop around it.
@@ -140,6 +141,8 @@ pub struct Reading<T> {
     pub names: Vec<(String, Term)>,
     /// The order of each row that the forms leave, if it is known and is the same for all.
     pub splice: Option<Splice>,
+    /// The top-level variables that were read, each with the value that it was taken to have.
+    pub constants: Vec<(String, Value)>,
 }
 
 /// Where a move puts its new items among those that it keeps of a row.

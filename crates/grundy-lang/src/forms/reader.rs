@@ -234,7 +234,15 @@ impl<'a> Reader<'a> {
         }
         reader.names.retain(|(_, term)| closed(term.free()));
         let splice = reader.splice();
-        Ok(Reading { value, hazards: reader.hazards, loops: reader.whiles, names: reader.names, splice })
+        let constants = reader.constants();
+        Ok(Reading {
+            value,
+            hazards: reader.hazards,
+            loops: reader.whiles,
+            names: reader.names,
+            splice,
+            constants,
+        })
     }
 
     pub fn decline<T>(&self, what: impl Into<String>) -> Read<T> {

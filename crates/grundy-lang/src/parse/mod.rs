@@ -2,7 +2,7 @@
 
 pub(crate) mod bindings;
 mod expr;
-mod names;
+pub(crate) mod names;
 mod pattern;
 mod stmt;
 mod top_level;
@@ -14,8 +14,10 @@ use ruff_python_ast as ast;
 use ruff_text_size::Ranged;
 
 pub use names::{BUILTINS, GRUNDY};
+pub(crate) use top_level::is_main_guard;
 
 use crate::diagnostic::Diagnostic;
+use crate::facts::{self, Facts, Folder};
 use crate::source::{Source, Span};
 use crate::syntax::{ExprKind, Local, Module};
 
@@ -24,18 +26,36 @@ use crate::syntax::{ExprKind, Local, Module};
 /// Fails on what CPython would not compile, on an import that the `grundy` module lacks, and on source
 /// past the limits on size and nesting.
 pub fn parse(source: Source) -> Result<Module, Diagnostic> {
+    parse_in(source, &|_| None)
+}
+
+/// As [`parse`], for a file that may import the modules in its folder.
+pub fn parse_in(source: Source, folder: Folder<'_>) -> Result<Module, Diagnostic> {
     let suite = validity::checked_suite(&source.text)?;
+    let mut module = resolve(source, &suite)?;
+    facts::establish(&mut module, &suite, folder);
+    Ok(module)
+}
+
+/// Parses a part of the compiler's prelude. It has only functions, so there are no facts to establish.
+pub(crate) fn parse_prelude(source: Source) -> Result<Module, Diagnostic> {
+    let suite = validity::checked_suite(&source.text)?;
+    resolve(source, &suite)
+}
+
+fn resolve(source: Source, suite: &[ast::Stmt]) -> Result<Module, Diagnostic> {
     let mut resolver = Resolver::default();
-    let (body, globals) = resolver.top_level(&suite)?;
+    let (body, globals) = resolver.top_level(suite)?;
     let docstring = suite.first().and_then(docstring).map(str::to_owned);
-    Ok(Module { source, docstring, body, globals, locals: resolver.locals, open: resolver.open })
+    let Resolver { locals, open, .. } = resolver;
+    Ok(Module { source, docstring, body, globals, locals, open, facts: Facts::default() })
 }
 
 fn docstring(stmt: &ast::Stmt) -> Option<&str> {
     Some(stmt.as_expr_stmt()?.value.as_string_literal_expr()?.value.to_str())
 }
 
-fn span(node: &impl Ranged) -> Span {
+pub(crate) fn span(node: &impl Ranged) -> Span {
     Span { start: node.start().into(), end: node.end().into() }
 }
 

@@ -4,7 +4,7 @@ use std::str::SplitAsciiWhitespace;
 
 /// A list of names, written with spaces between.
 #[derive(Clone, Copy)]
-pub struct Names(&'static str);
+pub struct Names(pub(crate) &'static str);
 
 impl Names {
     pub fn iter(self) -> SplitAsciiWhitespace<'static> {

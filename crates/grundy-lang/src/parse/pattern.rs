@@ -15,10 +15,14 @@ impl Resolver {
         let value = self.expr(&choice.subject);
         let subject = Expr { kind: ExprKind::Local(self.fresh("subject")), span: value.span };
         let chain = self.cases(&subject, &choice.cases)?;
-        Ok([StmtKind::Assign(vec![subject], value)]
-            .into_iter()
-            .chain(chain.into_iter().map(|stmt| stmt.kind))
-            .collect())
+        let at = value.span;
+        let mut block = vec![Stmt { kind: StmtKind::Assign(vec![subject], value), span: span(choice) }];
+        block.extend(chain);
+        // Top-level statements are run or left out one by one, so these must stay together.
+        if self.scopes.len() == 1 {
+            return Ok(vec![StmtKind::If(Expr { kind: ExprKind::Bool(true), span: at }, block, Vec::new())]);
+        }
+        Ok(block.into_iter().map(|stmt| stmt.kind).collect())
     }
 
     fn cases(&mut self, subject: &Expr, cases: &[ast::MatchCase]) -> Resolved<Vec<Stmt>> {

@@ -54,7 +54,7 @@ class Game:
         self.file, self.scope = file, scope
         self.misere: bool = contract["misere"]
         self.scoring: bool = contract["scoring"]
-        self.shares_state: bool = contract["shares_state"]
+        self.watched: list[str] = contract["watched"]
         (position, lone_position), (inputs, lone_input) = contract["position"], contract["inputs"]
         self.fit, self.fit_inputs = fitter(position), fitter(inputs)
         self.plain, self.flat = plain_type(position), flat_type(position)

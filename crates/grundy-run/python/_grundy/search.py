@@ -98,9 +98,9 @@ class Search:
         self.tables[question], self.solvers[question] = tables, solvers
 
     def mover(self, entry: str) -> Call:
-        """Moves are drawn one by one while others are solved, unless calls could disturb each other."""
+        """Moves are drawn one by one while others are solved, unless the calls are being checked."""
         game = self.game
-        if not game.shares_state:
+        if entry not in game.watched:
             return game.calls[entry]
 
         def rebuilt(points: int, *parts: Any) -> Any:

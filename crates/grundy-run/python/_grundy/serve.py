@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import importlib
 import json
 import os
 import resource
@@ -17,15 +18,16 @@ import threading
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from time import monotonic
-from types import ModuleType
 from typing import Any, BinaryIO
 
 from _grundy.describe import outline
 from _grundy.faults import Fault, exception_report
-from _grundy.fitting import fit_any
+from _grundy.fitting import Misfit, fit_any
 from _grundy.game import Game
 from _grundy.judge import read, write
+from _grundy.loading import Loader
 from _grundy.search import PAUSE, Search
+from _grundy.watch import WatchedGame
 
 # A reply goes out after this many seconds even if it is not full.
 SLICE = 0.02
@@ -35,27 +37,43 @@ STACK_A_CALL = 1 << 12
 
 
 class Server:
+    loader: Loader
+    scope: dict[str, Any]
     game: Game
 
     def __init__(self) -> None:
         self.streams: dict[int, Iterator[Any]] = {}
         self.searcher: Search | None = None
-        self.module, self.file = ModuleType("__game__"), ""
+        self.file = ""
 
-    def load(self, file: str, folder: str | None, text: str) -> Iterable[Any]:
-        """Run the file as `python game.py` would, but not as `__main__`."""
-        self.module.__file__ = self.file = file
-        sys.modules["__game__"], sys.argv = self.module, [file]
+    def load(self, file: str, folder: str | None, text: str, siblings: list[str]) -> Iterable[Any]:
+        self.file = file
+        sys.argv = [file]
+        if siblings:
+            # Describing the file needs this, and the folder's modules may hide those that it imports.
+            importlib.import_module("inspect")
         if folder is not None:
             sys.path.insert(0, folder)
-        exec(compile(text, file, "exec", dont_inherit=True, optimize=0), vars(self.module))
+        self.loader = Loader(file, text, siblings)
+        self.scope = self.loader.load()
         return ()
 
     def describe(self, names: list[str]) -> Iterable[Any]:
-        return outline(vars(self.module), names)
+        return outline(self.scope, names)
 
-    def agree(self, contract: list[Any]) -> Iterable[Any]:
-        self.game = Game(vars(self.module), self.file, dict(contract))
+    def variable(self, name: str) -> Iterable[Any]:
+        """The value of a top-level variable, or nothing if it is not plain data."""
+        try:
+            return [fit_any(listed(self.scope[name]))]
+        except (KeyError, Misfit):
+            return ()
+
+    def agree(self, terms: list[Any]) -> Iterable[Any]:
+        contract = dict(terms)
+        if contract["watched"]:
+            self.game = WatchedGame(self.loader, self.scope, contract)
+        else:
+            self.game = Game(self.scope, self.file, contract)
         self.searcher = Search(self.game)
         return ()
 
@@ -126,6 +144,11 @@ class Server:
             pass
         # Freeing a large table one entry at a time would take seconds.
         os._exit(0)
+
+
+def listed(value: Any) -> Any:
+    """The value with a list in place of each range."""
+    return [listed(item) for item in value] if isinstance(value, (range, tuple, list)) else value
 
 
 def main(requests: BinaryIO, replies: BinaryIO) -> None:

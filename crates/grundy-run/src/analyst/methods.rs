@@ -5,7 +5,6 @@ use std::time::Duration;
 use grundy_core::search::{Effort, Meter};
 use grundy_core::value::{Form, Values};
 use grundy_core::{Game, Goal, Limit, Outcome, Player, Rules, Solver};
-use grundy_lang::contract::stored_input;
 
 use super::parts::Hint;
 use crate::Error;
@@ -59,8 +58,6 @@ pub(super) struct Methods {
     pub fast: Fast,
     pub hint: Hint,
     pub path: Path,
-    /// Why no answer about the file could be trusted.
-    fault: Option<Error>,
 }
 
 fn wins(wins: bool) -> Outcome {
@@ -70,12 +67,7 @@ fn wins(wins: bool) -> Outcome {
 impl Methods {
     pub fn new(game: &GameFile) -> Self {
         let solver = Solver::new(game.options().budget.clone());
-        let fault = stored_input(game.module()).map(Error::from);
-        Self { solver, fast: Fast::new(game), hint: Hint::new(game), path: Path::named("search"), fault }
-    }
-
-    fn check_file(&self) -> Result<(), Error> {
-        self.fault.clone().map_or(Ok(()), Err)
+        Self { solver, fast: Fast::new(game), hint: Hint::new(game), path: Path::named("search") }
     }
 
     pub fn forget(&mut self, game: &GameFile) {
@@ -126,7 +118,6 @@ impl Methods {
     }
 
     pub fn score(&mut self, game: &mut GameFile, parts: &[Position], player: Player) -> Result<i128, Error> {
-        self.check_file()?;
         let child = |game: &mut GameFile| match parts {
             [position] => game.searched_score(*position, player),
             _ => Ok(None),
@@ -139,7 +130,6 @@ impl Methods {
         game: &mut GameFile,
         parts: &[Position],
     ) -> Result<(Outcome, Option<Worth>), Error> {
-        self.check_file()?;
         let rules = game.rules();
         if rules.goal == Goal::Scoring {
             let lead = self.score(game, parts, Player::Left)?;
@@ -175,7 +165,6 @@ impl Methods {
         &mut self,
         ask: impl FnOnce(&mut Fast) -> Result<Option<T>, Error>,
     ) -> Result<Option<T>, Error> {
-        self.check_file()?;
         let Some(slice) = self.slice(NATIVE_MOVE) else { return ask(&mut self.fast) };
         let budget = self.solver.meter().budget().clone();
         match budget.within(slice + LEAST_SLICE, || ask(&mut self.fast)) {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use grundy_core::{Limit, Move, Outcome, Player, Stop};
-use grundy_lang::compile::Unsupported;
+use grundy_lang::compile::{Unsupported, has_recursive_generator};
 use grundy_lang::{Annotation, Contract, Diagnostic, Entry, Module, Span, Value};
 
 use super::{Engine, GameFile, Options, Position};
@@ -47,6 +47,9 @@ pub(super) fn open(
 /// What keeps the file's outline from being read without running it.
 fn unreadable(module: &Module) -> Unsupported {
     use grundy_lang::syntax::Global;
+    if let Some(doubt) = &module.facts.reflection {
+        return doubt.into();
+    }
     let names = Entry::ALL
         .map(Entry::name)
         .into_iter()
@@ -95,12 +98,21 @@ impl GameFile {
         let entry = self.mover(Player::Left);
         match self.native.as_mut().map(|native| native.load(entry)) {
             Some(Ok(())) => Ok(()),
-            Some(Err(Failure::Fault(fault))) => Err(Error::Fault(fault)),
+            Some(Err(Failure::Fault(fault))) if !self.may_run_too_far() => Err(Error::Fault(fault)),
+            // Python runs the top level once, to see that it can. The functions stay compiled.
+            Some(Err(Failure::Fault(_) | Failure::NeedsPython(_))) if self.options.engine == Engine::Auto => {
+                self.python.load()
+            }
             Some(Err(failure)) => {
                 self.hand_over(entry, Called::With(&[]), failure).and_then(|()| self.python.load())
             }
             None => self.python.load(),
         }
+    }
+
+    /// Whether compiled code may meet a fault that Python would stop short of, and Python can be asked.
+    fn may_run_too_far(&self) -> bool {
+        self.options.engine == Engine::Auto && has_recursive_generator(&self.module)
     }
 
     /// Whether Python is likely to be called for each of many inputs, so that batches will pay.
@@ -142,6 +154,9 @@ impl GameFile {
         called: Called<'_>,
         call: impl FnOnce(&mut Native) -> Result<T, Failure>,
     ) -> Result<Option<T>, Error> {
+        if self.left_to_python.contains(&entry) {
+            return Ok(None);
+        }
         match self.native.as_mut().map(call) {
             None => Ok(None),
             Some(Ok(answer)) => Ok(Some(answer)),
@@ -153,6 +168,10 @@ impl GameFile {
     #[cold]
     fn hand_over(&mut self, entry: Entry, called: Called<'_>, failure: Failure) -> Result<(), Error> {
         match failure {
+            Failure::Fault(_) if self.may_run_too_far() => {
+                self.left_to_python.push(entry);
+                Ok(())
+            }
             Failure::Limit(limit) => Err(limit.into()),
             Failure::InParts(part, failure) => self.hand_over(Entry::Parts, Called::On(part), *failure),
             Failure::Fault(fault) => {

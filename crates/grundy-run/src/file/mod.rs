@@ -1,6 +1,7 @@
 //! A game file as a [`Game`], whichever engine runs it.
 
 mod engine;
+pub(crate) mod folder;
 mod inputs;
 mod interned;
 mod judge;
@@ -120,6 +121,8 @@ pub struct GameFile {
     native: Option<Native>,
     /// Whether the user has been told that some call needs Python.
     turned_to_python: bool,
+    /// The functions that are compiled, but that Python now runs.
+    left_to_python: Vec<Entry>,
     python: Python,
     interned: Interned,
     /// The first position of the current inputs of Python's window, once it is known.
@@ -137,7 +140,11 @@ fn rules(contract: &Contract) -> Rules {
 
 impl GameFile {
     pub fn open(source: Source, options: Options) -> Result<Self, Error> {
-        let module = Arc::new(parse::parse(source)?);
+        let home = folder::of(&source);
+        let module = Arc::new(parse::parse_in(source, &|name| folder::module(home.as_deref()?, name))?);
+        if let Some(refusal) = &module.facts.refusal {
+            return Err(refusal.clone().into());
+        }
         let (contract, native, python) = engine::open(&module, &options)?;
         for slip in contract.slips(&module) {
             (options.note)(&slip);
@@ -150,12 +157,29 @@ impl GameFile {
             options,
             native,
             turned_to_python: false,
+            left_to_python: Vec::new(),
             python,
             interned,
             opening: None,
         };
         file.load()?;
         Ok(file)
+    }
+
+    /// The same file as CPython alone reads it, to compare with.
+    ///
+    /// `None` if it already runs so, or if Python may not be started or is not there.
+    pub fn in_cpython(&self) -> Result<Option<Self>, Error> {
+        if self.native.is_none() || self.options.engine == Engine::Compiled || !python::is_installed() {
+            return Ok(None);
+        }
+        let options = Options { engine: Engine::Python, note: Arc::new(|_| {}), ..self.options.clone() };
+        Self::open(self.module.source.clone(), options).map(Some)
+    }
+
+    /// What a top-level variable holds, if the file runs in Python and the value is plain data.
+    pub fn variable(&mut self, name: &str) -> Result<Option<Value>, Error> {
+        if self.native.is_some() { Ok(None) } else { self.python.variable(name) }
     }
 
     pub fn module(&self) -> &Arc<Module> {
@@ -273,7 +297,8 @@ impl Game for GameFile {
     #[inline]
     fn moves_in_bulk(&mut self, position: &Position, player: Player, options: &mut Vec<Position>) -> bool {
         let entry = self.mover(player);
-        self.native.as_mut().is_some_and(|native| native.moves_in_bulk(*position, entry, options))
+        self.left_to_python.is_empty()
+            && self.native.as_mut().is_some_and(|native| native.moves_in_bulk(*position, entry, options))
     }
 
     fn ending(&mut self, position: &Position) -> Result<Option<Outcome>, Error> {

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use grundy_core::{Move, Outcome};
-use grundy_lang::compile::Unsupported;
 use grundy_lang::compile::ir::{Block, Exit, Inst, Program, Routine};
-use grundy_lang::{Entry, Value};
+use grundy_lang::compile::{Unsupported, top_level};
+use grundy_lang::{Entry, Span, Value};
 
 use super::arena::{Arena, Full, Items};
 use super::board::Board;
@@ -398,8 +398,16 @@ impl Native {
         self.entries.answer(entry, Given::Values(&self.inputs, inputs), &self.keys).map(|answer| answer != 0)
     }
 
-    /// Runs the top-level statements that `entry` has, if they can fail, loop or print.
+    /// Runs the top-level statements that can fail, loop or print. `entry` may have them all.
     pub fn load(&mut self, entry: Entry) -> Result<(), Failure> {
+        if let Some(program) = top_level(&self.entries.module, entry).map_err(Failure::NeedsPython)? {
+            let span = Span::default();
+            let code = super::Code::new(&program, None).map_err(|cause| {
+                let construct = format!("code that cannot be made on this machine ({cause})");
+                Failure::NeedsPython(Unsupported { span, construct })
+            })?;
+            return Machine::new(code, span, self.entries.budget.clone())?.call(&mut TopLevel).map(drop);
+        }
         let eventful = |block: &Block| {
             matches!(block.exit, Exit::Fail(..))
                 || block.insts.iter().any(|inst| {

@@ -18,13 +18,15 @@ use crate::Error;
 
 const BOOT: &str = include_str!("../../python/_grundy/boot.py");
 /// Each comes after those that it imports.
-const MODULES: [(&str, &str); 9] = [
+const MODULES: [(&str, &str); 11] = [
     ("grundy", include_str!("../../python/grundy/__init__.py")),
     ("_grundy", include_str!("../../python/_grundy/__init__.py")),
     ("_grundy.fitting", include_str!("../../python/_grundy/fitting.py")),
     ("_grundy.faults", include_str!("../../python/_grundy/faults.py")),
     ("_grundy.describe", include_str!("../../python/_grundy/describe.py")),
     ("_grundy.game", include_str!("../../python/_grundy/game.py")),
+    ("_grundy.loading", include_str!("../../python/_grundy/loading.py")),
+    ("_grundy.watch", include_str!("../../python/_grundy/watch.py")),
     ("_grundy.judge", include_str!("../../python/_grundy/judge.py")),
     ("_grundy.search", include_str!("../../python/_grundy/search.py")),
     ("_grundy.serve", include_str!("../../python/_grundy/serve.py")),
@@ -167,6 +169,13 @@ impl Drop for Child {
 fn program() -> PathBuf {
     let beside = std::env::current_exe().map(|executable| executable.with_file_name("python3"));
     beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| "python3".into())
+}
+
+/// Whether there is a `python3` to start.
+pub(crate) fn is_installed() -> bool {
+    let program = program();
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    program.is_absolute() || std::env::split_paths(&path).any(|folder| folder.join(&program).is_file())
 }
 
 /// The child also watches for its parent's end, but cannot while it is in one long call into C.

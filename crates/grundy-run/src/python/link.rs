@@ -1,6 +1,5 @@
 //! Streams of items from the child, which is started when first needed and again after it is stopped.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -228,9 +227,9 @@ fn is_pause(reply: &Json) -> bool {
 
 fn load(module: &Module) -> Json {
     let source = &module.source;
-    let path = Path::new(&source.name).canonicalize().ok().filter(|path| path.is_file());
-    let folder = path.as_deref().and_then(Path::parent).and_then(Path::to_str);
-    json!([0, 1, 0, "load", source.name, folder, source.text])
+    let folder = crate::file::folder::of(source);
+    let folder = folder.as_deref().and_then(|folder| folder.to_str());
+    json!([0, 1, 0, "load", source.name, folder, source.text, module.facts.siblings])
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

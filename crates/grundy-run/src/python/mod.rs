@@ -14,6 +14,7 @@ use grundy_lang::contract::outline;
 use grundy_lang::{Contract, Diagnostic, Entry, Module, Value};
 use serde_json::{Value as Json, json};
 
+pub(crate) use self::child::is_installed;
 pub(crate) use self::judge::{Facts, Reading};
 pub(crate) use self::link::Stream;
 use self::link::{Link, Slot};
@@ -125,6 +126,12 @@ impl Python {
 
     pub(crate) fn inputs(&self, size: u64) -> Stream<Vec<Value>> {
         Stream::new(Slot::Inputs, format!(r#""inputs",{size}"#), self.inputs, wire::key)
+    }
+
+    /// What a top-level variable holds, if it is plain data.
+    pub(crate) fn variable(&mut self, name: &str) -> Result<Option<Value>, Error> {
+        let request = format!(r#""variable",{}"#, json!(name));
+        Ok(self.link.collect(Stream::new(Slot::Call, request, 1, wire::key))?.concat().pop())
     }
 
     pub(crate) fn parts(&mut self, position: &[Value]) -> Result<Vec<Vec<Value>>, Error> {

@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use grundy_lang::constant::{self, Constant};
+use grundy_lang::constant::Constant;
 use grundy_lang::contract::Field;
 use grundy_lang::contract::outline::{Binding, Declared, Hint};
-use grundy_lang::syntax::{Global, ParameterKind};
+use grundy_lang::facts::advice;
+use grundy_lang::syntax::ParameterKind;
 use grundy_lang::{Annotation, Contract, Diagnostic, Entry, Module, Source, Span, Value};
 use itertools::Itertools;
 use num_bigint::BigInt;
@@ -70,19 +71,14 @@ pub(super) fn list<T>(json: &Json, item: impl Fn(&Json) -> Option<T>) -> Option<
 
 /// What the child must know of a file to call it.
 pub(super) fn terms(module: &Module, contract: &Contract) -> Json {
-    let shares_state = module.open
-        || module.globals.iter().any(|(name, global)| match global {
-            Global::Variable(_) => constant::may_change(module, name),
-            Global::Foreign(_, construct) => construct.contains("global"),
-            Global::Function(_) | Global::Library(_) => false,
-        });
+    let watched = module.facts.doubts.keys().map(|entry| entry.name()).collect_vec();
     json!([
         ["position", key_annotation(&contract.position, "a position")],
         ["inputs", key_annotation(&contract.inputs, "the inputs")],
         ["entries", contract.entries.iter().map(|entry| entry.name()).collect_vec()],
         ["misere", contract.misere],
         ["scoring", contract.scoring],
-        ["shares_state", shares_state],
+        ["watched", watched],
     ])
 }
 
@@ -161,6 +157,13 @@ pub(super) fn fault(report: &Json, module: &Module, contract: Option<&Contract>)
         span(report, &module.source).or_else(|| Some(module.function(report["entry"].as_str()?)?.name_span));
     fault.notes.extend(report["note"].as_str().map(str::to_owned));
     fault.help = report["help"].as_str().map(str::to_owned);
+    if report.get("unsteady").is_some()
+        && let Some(doubt) = entry.and_then(|entry| module.facts.doubts.get(&entry))
+    {
+        let span = doubt.place.span().or(fault.span);
+        fault = Diagnostic { span, ..doubt.place.fault(fault.message) };
+        fault = fault.note(format!("it uses {}", doubt.construct)).help(advice("all that it depends on"));
+    }
     if let (Some(name), Some(known)) = (report["name"].as_str(), report["known"].as_array()) {
         fault = fault.suggest(name, known.iter().filter_map(Json::as_str));
     }

@@ -214,19 +214,3 @@ fn a_theorem_goes_before_the_rule_when_start_builds_nothing_large() {
         assert_eq!(basis(start), (json!("second"), json!("theorem")), "{start}");
     }
 }
-
-#[test]
-fn an_input_that_is_stored_outside_the_position_is_refused() {
-    let solve = |moves: &str, store: &str| {
-        let source =
-            format!("S = [1]\ndef moves(n):\n    {moves}\ndef start(n, k):\n    {store}\n    return n\n");
-        on(&source, "solve", &["8", "2"])
-    };
-    let moves = "return [n - k for k in S if k <= n]";
-    for store in ["S[:] = [k]", "S.append(k)", "S[0] += k", "global S; S = [k]"] {
-        solve(moves, store).fails(2, "`start` changes `S`");
-    }
-    solve(moves, "k = S[0]").ok();
-    solve("return range(n)", "S.append(k)").ok();
-    solve("S[0] = n; return range(S[0])", "S[0] = k").ok();
-}

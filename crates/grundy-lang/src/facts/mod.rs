@@ -1,0 +1,170 @@
+//! What is known of a file without running it. The contract, the compiler and the prover all ask here.
+//!
+//! [`library`] says what library functions do. With that, `trace` follows all of the file's code, classes and
+//! the modules beside it included, and records what is read and what is changed. From the record, `state`
+//! decides whether the file's functions depend on their arguments alone, allowing for true `caches`.
+//! `loading` finds the top-level statements that need not be run.
+
+mod caches;
+mod calls;
+mod expressions;
+mod heap;
+pub mod library;
+mod loading;
+mod modules;
+mod state;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ruff_python_ast as ast;
+
+use self::heap::{Phase, Thing, Things};
+use self::loading::Loading;
+pub use self::modules::Folder;
+use self::modules::{Parsed, Sibling};
+pub use self::state::advice;
+use self::trace::Tracer;
+use crate::contract::Entry;
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::syntax::{Module, Stmt};
+
+/// Where something stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    InFile(Span),
+    /// In a module beside the file, in words.
+    Beside(String),
+    Nowhere,
+}
+
+impl Place {
+    pub fn span(&self) -> Option<Span> {
+        match self {
+            Self::InFile(span) => Some(*span),
+            _ => None,
+        }
+    }
+
+    pub fn fault(&self, message: impl Into<String>) -> Diagnostic {
+        let fault = Diagnostic { span: self.span(), ..Diagnostic::new(message) };
+        match self {
+            Self::Beside(place) => fault.note(format!("at {place}")),
+            _ => fault,
+        }
+    }
+}
+
+/// Something that only running the file in Python can settle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Doubt {
+    pub place: Place,
+    /// Worded to follow "uses".
+    pub construct: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    /// Why the file's results would depend on more than their arguments, if they plainly would.
+    pub refusal: Option<Diagnostic>,
+    /// The functions whose results may depend on earlier calls. Python runs these, and checks them.
+    pub doubts: BTreeMap<Entry, Doubt>,
+    /// Code that can reach variables or library functions out of sight.
+    pub reflection: Option<Doubt>,
+    /// Top-level code that may fail, and that the resolved tree does not show.
+    pub unsure_loading: Option<Doubt>,
+    /// The modules in the file's folder that it imports.
+    pub siblings: Vec<String>,
+    /// The top-level variables whose objects are changed at any time.
+    changed: BTreeSet<String>,
+    changed_after_loading: BTreeSet<String>,
+    /// The names that the file's code reads.
+    read: BTreeSet<String>,
+    harmless: BTreeSet<Span>,
+}
+
+impl Facts {
+    /// Whether anything, the file's top level included, may change what a top-level variable holds.
+    pub fn may_ever_change(&self, name: &str) -> bool {
+        self.changed.contains(name)
+    }
+
+    /// Whether a call may change what a top-level variable holds.
+    pub fn may_change_after_loading(&self, name: &str) -> bool {
+        self.changed_after_loading.contains(name)
+    }
+
+    /// Whether any code reads this top-level name. Comments and strings are no code.
+    pub fn is_read(&self, name: &str) -> bool {
+        self.read.contains(name)
+    }
+
+    /// Whether a top-level statement is sure to do nothing but bind names.
+    pub fn is_harmless(&self, stmt: &Stmt) -> bool {
+        self.harmless.contains(&stmt.span)
+    }
+}
+
+/// Works out the facts of a module, which was resolved from `suite`.
+pub(crate) fn establish(module: &mut Module, suite: &[ast::Stmt], folder: Folder<'_>) {
+    let siblings = modules::siblings(suite, folder);
+    let game = Parsed { name: "__game__", source: &module.source, suite: Some(suite) };
+    let modules: Vec<Parsed<'_>> = [game].into_iter().chain(siblings.iter().map(Sibling::parsed)).collect();
+    let called: Vec<&str> = Entry::ALL.into_iter().map(Entry::name).chain(["read", "write"]).collect();
+    let tracer = Tracer::run(&modules, &called);
+    let mut facts = from_trace(&tracer);
+    facts.siblings = siblings.iter().map(|sibling| sibling.name.clone()).collect();
+    module.open |= facts.reflection.is_some();
+    module.facts = facts;
+
+    // This asks which variables are constants, and so needs the facts above.
+    let Loading { harmless, unsure } = loading::read(module, suite);
+    module.facts.harmless = harmless;
+    if let Some((span, construct)) = unsure {
+        module.facts.unsure_loading.get_or_insert(Doubt { place: Place::InFile(span), construct });
+    }
+}
+
+fn from_trace(tracer: &Tracer<'_>) -> Facts {
+    let doubt = |(site, construct): &(_, String)| Doubt {
+        place: state::place(tracer, *site),
+        construct: construct.clone(),
+    };
+    let mut facts = Facts {
+        reflection: tracer.record.reflection.as_ref().map(doubt),
+        unsure_loading: tracer.record.unsure_import.as_ref().map(doubt),
+        ..Facts::default()
+    };
+    match state::judge(tracer) {
+        Ok(doubts) => facts.doubts = doubts,
+        Err(refusal) => facts.refusal = Some(refusal),
+    }
+    let mut changed = Things::new();
+    let mut changed_after_loading = Things::new();
+    for change in &tracer.record.changes {
+        changed.insert(change.target);
+        if change.phase != Phase::Load {
+            changed_after_loading.insert(change.target);
+        }
+    }
+    let read: Things = tracer.record.reads.iter().map(|(id, ..)| *id).collect();
+    let Some(game) = tracer.heap.find(&Thing::Module(0)) else { return facts };
+    for variable in tracer.heap.attributes(game) {
+        let Thing::Attribute { name, .. } = tracer.heap.thing(variable) else { continue };
+        let objects = tracer.heap.within(tracer.heap.held_by(variable).iter().copied());
+        if !objects.is_disjoint(&changed) {
+            facts.changed.insert(name.clone());
+        }
+        if !objects.is_disjoint(&changed_after_loading) || changed_after_loading.contains(&variable) {
+            facts.changed_after_loading.insert(name.clone());
+        }
+        if read.contains(&variable) {
+            facts.read.insert(name.clone());
+        }
+    }
+    facts
+}
