@@ -97,6 +97,19 @@ impl<A: BorrowMut<Analyst>> Oracle for Real<A> {
         })
     }
 
+    fn ending(&mut self, position: &[Value]) -> Result<Option<Outcome>, Halt> {
+        self.ask(|analyst| analyst.game().position(position).and_then(|key| analyst.game().ending(&key)))
+    }
+
+    fn variable(&mut self, name: &str) -> Result<Option<Value>, Halt> {
+        self.ask(|analyst| analyst.game().variable(name))
+    }
+
+    fn in_cpython(&mut self) -> Result<Option<Box<dyn Oracle>>, Halt> {
+        let Some(game) = self.ask(|analyst| analyst.game().in_cpython())? else { return Ok(None) };
+        Ok(Some(Box::new(Real::new(Analyst::new(game)))))
+    }
+
     fn first_wins(&mut self, inputs: &[Value]) -> Result<bool, Halt> {
         self.ask(|analyst| analyst.game().first_wins(inputs))
     }

@@ -1,43 +1,215 @@
-//! The forms against the moves that the file really makes.
+//! Compares the terms that a proof is about with what the file really does.
 //!
-//! Outcomes cannot show that a file has been misread, since a fast path takes them from the same forms.
+//! Outcomes cannot show that a file has been misread, since a fast path takes them from the same terms. So
+//! each function is run, by CPython if it is at hand. The work is counted in the turns of the terms' loops: a
+//! function is called only where its terms have been worked out within the allowance. A function that could
+//! be compared nowhere leaves the rule unproved.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
-use grundy_core::Player;
-use grundy_lang::{Annotation, Diagnostic, Value};
+use grundy_core::{Outcome, Player};
+use grundy_lang::forms::{Fold, Scope, Term, Var};
+use grundy_lang::{Annotation, Diagnostic, Entry, Value};
 use itertools::Itertools;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 
-use super::game::Game;
-use super::{Halt, Oracle, Tuple, briefly};
+use super::game::{Game, Risk, constants};
+use super::{Halt, Oracle, Tuple, refute};
 
-/// How many positions are compared, and for how long.
-const POSITIONS: usize = 32;
-const TIME: Duration = Duration::from_millis(200);
+/// How many samples are taken from the small legal inputs, at random, and beside the file's own numbers.
+const SMALL: usize = 24;
+const RANDOM: usize = 12;
+const NEAR_CONSTANTS: usize = 24;
 
-/// Says where the forms differ from the file, if they do at some of the positions that these inputs start from.
-pub(super) fn misread(
+/// The turns that one sample may take, and how many samples get them. The second allowance is used only if no
+/// sample could be compared within the first.
+const ALLOWANCES: [(u32, usize); 2] = [(3_000, usize::MAX), (1_000_000, 3)];
+
+/// Why the proof cannot be accepted, if it cannot.
+pub(super) fn obstacle(
     oracle: &mut dyn Oracle,
     game: &Game,
-    inputs: &[Tuple],
+    small: &[Tuple],
 ) -> Result<Option<Diagnostic>, Halt> {
-    let spread = inputs.iter().step_by(inputs.len().div_ceil(POSITIONS).max(1));
-    let positions = spread.map_while(|inputs| game.opening(inputs)).flatten().unique().take(POSITIONS);
-    let found = briefly(oracle, TIME, |oracle| {
-        for (position, (side, forms)) in positions.cartesian_product(game.sides.iter().enumerate()) {
-            let Some(read) = game.options(&position, forms.clone()) else { break };
-            let made = oracle.options(&position, game.player(side).unwrap_or(Player::Left))?;
-            if unordered(game, read) != unordered(game, made) {
-                return Ok(Some(position));
+    let result = match oracle.in_cpython() {
+        Ok(Some(mut cpython)) => Audit { file: &mut *cpython, game }.run(small),
+        Ok(None) => Audit { file: oracle, game }.run(small),
+        Err(halt) => Err(halt),
+    };
+    match result {
+        Ok(()) => Ok(None),
+        Err(Halt::Fault(why)) => Ok(Some(*why)),
+        Err(limit) => Err(limit),
+    }
+}
+
+/// Whether the terms and the file agree on one sample. `None` if the terms say nothing there.
+type Agreement = Result<Option<bool>, Halt>;
+
+struct Audit<'a> {
+    file: &'a mut dyn Oracle,
+    game: &'a Game,
+}
+
+impl Audit<'_> {
+    fn run(&mut self, small: &[Tuple]) -> Result<(), Halt> {
+        let game = self.game;
+        let mut inputs: Vec<Tuple> =
+            small.iter().step_by(small.len().div_ceil(SMALL).max(1)).cloned().collect();
+        let openings = inputs.iter().filter_map(|inputs| game.opening(inputs));
+        let mut positions: Vec<Tuple> = openings.flatten().unique().take(SMALL).collect();
+        inputs.extend(made_up(game, &game.inputs));
+        positions.extend(made_up(game, &game.position));
+        self.compare(Entry::Legal, &inputs, Self::legal)?;
+        self.compare(Entry::Start, &inputs, Self::start)?;
+        self.compare(Entry::FirstWins, &inputs, Self::rule)?;
+        self.compare(Entry::Ending, &positions, Self::ending)?;
+        for (entry, side) in [(Entry::Moves, 0), (Entry::LeftMoves, 0), (Entry::RightMoves, 1)] {
+            self.compare(entry, &positions, |audit, position, turns| audit.moves(position, side, turns))?;
+        }
+        // These come last, so that a change which some call has made is seen too.
+        for (name, taken) in &game.variables {
+            if self.file.variable(name)?.is_some_and(|real| real != *taken) {
+                return Err(
+                    Diagnostic::new(format!("`{name}` does not hold what the proof takes it to")).into()
+                );
             }
         }
-        Ok(None)
-    })?;
-    Ok(found.flatten().map(|position| {
-        let position = position.iter().join(", ");
-        Diagnostic::new(format!("the moves from {position} are not those that the proof speaks of"))
-    }))
+        Ok(())
+    }
+
+    /// Fails unless `entry`, if the file has it, agrees with its terms on some samples and differs on none.
+    fn compare(
+        &mut self,
+        entry: Entry,
+        samples: &[Tuple],
+        agrees: impl Fn(&mut Self, &[Value], u32) -> Agreement,
+    ) -> Result<(), Halt> {
+        if !self.file.contract().has(entry) {
+            return Ok(());
+        }
+        let name = entry.name();
+        let span = self.file.module().function(name).map(|function| function.name_span);
+        let fault = |message: String| Diagnostic { span, ..Diagnostic::new(message) };
+        for (turns, most_samples) in ALLOWANCES {
+            let mut is_compared = false;
+            for sample in samples.iter().unique().take(most_samples) {
+                match agrees(self, sample, turns)? {
+                    Some(true) => is_compared = true,
+                    Some(false) => {
+                        let misread = fault(format!("`{name}` does not do what the proof takes it to"));
+                        return Err(misread.note(entry.context(self.file.contract(), sample)).into());
+                    }
+                    None => {}
+                }
+            }
+            if is_compared {
+                return Ok(());
+            }
+        }
+        let unchecked = fault(format!("could not confirm that `{name}` does what the proof takes it to"));
+        Err(unchecked.note("on every sample its loops are too long, or its numbers too large").into())
+    }
+
+    /// A proof may cover more inputs than the file allows, but not fewer.
+    fn legal(&mut self, inputs: &[Value], turns: u32) -> Agreement {
+        match Scope::new(&self.game.inputs, inputs).within(turns).holds(&self.game.legal) {
+            Some(false) => match self.file.legal(inputs) {
+                // An input on which `legal` fails is not legal.
+                Err(Halt::Fault(_)) => Ok(Some(true)),
+                is_legal => Ok(Some(!is_legal?)),
+            },
+            covered => Ok(covered),
+        }
+    }
+
+    fn start(&mut self, inputs: &[Value], turns: u32) -> Agreement {
+        let game = self.game;
+        let Some(mut scope) = safe_scope(&game.inputs, inputs, &game.input_risks, turns) else {
+            return Ok(None);
+        };
+        let Some(read) = scope.options(&game.start, &game.vars, &game.position) else { return Ok(None) };
+        let made = vec![self.file.start(inputs)?];
+        Ok(Some(unordered(game, read) == unordered(game, made)))
+    }
+
+    fn rule(&mut self, inputs: &[Value], turns: u32) -> Agreement {
+        let game = self.game;
+        let Some(mut scope) = safe_scope(&game.inputs, inputs, &game.input_risks, turns) else {
+            return Ok(None);
+        };
+        let Some(read) = scope.holds(&game.claim.term) else { return Ok(None) };
+        Ok(Some(read == self.file.first_wins(inputs)?))
+    }
+
+    fn ending(&mut self, position: &[Value], turns: u32) -> Agreement {
+        let game = self.game;
+        let Some(mut scope) = safe_scope(&game.position, position, &game.play_risks, turns) else {
+            return Ok(None);
+        };
+        let ending = &game.ending;
+        let mut read = None;
+        for (term, outcome) in
+            [(&ending.win, Outcome::Win), (&ending.loss, Outcome::Loss), (&ending.draw, Outcome::Draw)]
+        {
+            match scope.holds(term) {
+                Some(true) => read = Some(outcome),
+                Some(false) => {}
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(read == self.file.ending(position)?))
+    }
+
+    fn moves(&mut self, position: &[Value], side: usize, turns: u32) -> Agreement {
+        let game = self.game;
+        let Some(mut scope) = safe_scope(&game.position, position, &game.play_risks, turns) else {
+            return Ok(None);
+        };
+        if scope.holds(&game.playing()) != Some(true) {
+            return Ok(None);
+        }
+        let forms = &game.forms[game.sides[side].clone()];
+        let Some(read) = scope.options(forms, &game.vars, &game.position) else { return Ok(None) };
+        let made = self.file.options(position, game.player(side).unwrap_or(Player::Left))?;
+        Ok(Some(unordered(game, read) == unordered(game, made)))
+    }
+}
+
+/// A scope for these values, if the terms are exact there: the file then neither fails nor loops for ever.
+fn safe_scope(vars: &[Var], values: &[Value], risks: &[Risk], turns: u32) -> Option<Scope> {
+    let mut scope = Scope::new(vars, values).within(turns);
+    for risk in risks {
+        if scope.holds(&Term::fold(Fold::Any, risk.when.with(Term::Bool(true))))? {
+            return None;
+        }
+    }
+    Some(scope)
+}
+
+/// Values for `vars`: small ones at random, and then ones with a number at or beside one in the terms.
+fn made_up(game: &Game, vars: &[Var]) -> Vec<Tuple> {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut draw = |most: i64| -> Option<Tuple> {
+        vars.iter().map(|var| refute::any(&game.vars[*var].annotation, most, &mut random)).collect()
+    };
+    let mut samples: Vec<Tuple> = (0..RANDOM).filter_map(|at| draw(at as i64)).collect();
+    let mut numbers = game.constants();
+    numbers.extend(constants([&game.claim.term, &game.legal]));
+    let near = numbers.into_iter().flat_map(|n| [(n - 1).max(0), n, n.saturating_add(1)]);
+    let near: Vec<i64> = near.sorted().dedup().collect();
+    let spread = near.iter().step_by(near.len().div_ceil(NEAR_CONSTANTS).max(1));
+    for (&number, (place, var)) in spread.zip(vars.iter().enumerate().cycle()) {
+        let Some(mut sample) = draw(6) else { break };
+        sample[place] = match game.vars[*var].annotation {
+            Annotation::Int => number.into(),
+            Annotation::Heaps => Value::heaps([1.into(), number.into()]),
+            _ => continue,
+        };
+        samples.push(sample);
+    }
+    samples
 }
 
 /// Options without the order of their parts and rows, which forms do not keep.

@@ -1,5 +1,6 @@
 //! A game file as terms: all that a proof is about.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use grundy_core::Player;
@@ -53,6 +54,8 @@ pub(super) struct Game {
     pub misere: bool,
     pub input_risks: Vec<Risk>,
     pub play_risks: Vec<Risk>,
+    /// The top-level variables whose values the terms have taken in.
+    pub variables: BTreeMap<String, Value>,
     /// Variables for a proof's own use: an item of a collection, and a number to aim at.
     pub item: Var,
     pub target: Var,
@@ -73,11 +76,13 @@ impl Game {
         let position = vars.parameters(&contract.position);
         let inputs =
             if contract.has(Entry::Start) { vars.parameters(&contract.inputs) } else { position.clone() };
-        let (mut input_risks, mut play_risks) = (Vec::new(), Vec::new());
+        let mut input_risks = Vec::new();
+        let mut play_risks = Vec::new();
+        let mut variables = BTreeMap::new();
         let mut ending = Ending { win: Term::Bool(false), loss: Term::Bool(false), draw: Term::Bool(false) };
         if contract.has(Entry::Ending) {
             let reading = forms::ending(module, &mut vars, &position).map_err(declined(Entry::Ending))?;
-            ending = risked(reading, &Term::Bool(true), &mut play_risks);
+            ending = risked(reading, &Term::Bool(true), &mut play_risks, &mut variables);
         }
         let (mut forms, mut sides) = (Vec::new(), Vec::new());
         for entry in [Entry::Moves, Entry::LeftMoves, Entry::RightMoves]
@@ -86,12 +91,12 @@ impl Game {
         {
             let reading = forms::moves(module, &mut vars, entry, &position).map_err(declined(entry))?;
             sides.push(forms.len()..forms.len() + reading.value.len());
-            forms.extend(risked(reading, &playing(&ending), &mut play_risks));
+            forms.extend(risked(reading, &playing(&ending), &mut play_risks, &mut variables));
         }
         let start = if contract.has(Entry::Start) {
             let reading =
                 forms::start(module, &mut vars, &inputs, &position).map_err(declined(Entry::Start))?;
-            risked(reading, &Term::Bool(true), &mut input_risks)
+            risked(reading, &Term::Bool(true), &mut input_risks, &mut variables)
         } else {
             let part = position.iter().map(|var| unchanged(&vars, *var)).collect();
             vec![Form { each: Each::one(vec![Each::one(part)]), span: Span::default() }]
@@ -99,9 +104,12 @@ impl Game {
         let rule = Entry::FirstWins;
         let reading = forms::term(module, &mut vars, rule.name(), &inputs).map_err(declined(rule))?;
         let names = reading.names.clone();
-        let claim = Formula { term: risked(reading, &Term::Bool(true), &mut input_risks).truth(), names };
+        let claim = Formula {
+            term: risked(reading, &Term::Bool(true), &mut input_risks, &mut variables).truth(),
+            names,
+        };
         Ok(Self {
-            legal: legal(module, &mut vars, &inputs),
+            legal: legal(module, &mut vars, &inputs, &mut variables),
             claim_span: module.function(rule.name()).map(|function| function.name_span).unwrap_or_default(),
             item: vars.fresh("x", Annotation::Int),
             target: vars.fresh("v", Annotation::Int),
@@ -116,6 +124,7 @@ impl Game {
             ending,
             input_risks,
             play_risks,
+            variables,
         })
     }
 
@@ -253,17 +262,27 @@ fn playing(ending: &Ending) -> Term {
 
 /// Inputs on which `legal` raises are not legal, so what is said of them does not matter. A negative power
 /// or a large root does not raise, though: it is a float.
-fn legal(module: &Module, vars: &mut Vars, inputs: &[Var]) -> Term {
+fn legal(module: &Module, vars: &mut Vars, inputs: &[Var], variables: &mut BTreeMap<String, Value>) -> Term {
     let exact = |reading: &Reading<Term>| {
         reading.hazards.iter().all(|hazard| !matches!(hazard.when.item, Fault::Negative | Fault::Inexact))
     };
     let own = forms::term(module, vars, Entry::Legal.name(), inputs).ok().filter(exact);
+    if let Some(reading) = &own {
+        variables.extend(reading.constants.iter().cloned());
+    }
     let integers = inputs.iter().filter(|var| vars[**var].annotation == Annotation::Int);
     Term::all(integers.map(|var| Term::Var(*var).at_least(0)).chain(own.map(|reading| reading.value.truth())))
 }
 
-/// A reading's value. Its risks, which are run only `when` this holds, are added to `risks`.
-fn risked<T>(reading: Reading<T>, when: &Term, risks: &mut Vec<Risk>) -> T {
+/// A reading's value. Its risks, which are run only `when` this holds, are added to `risks`, and the
+/// top-level variables that it read to `variables`.
+fn risked<T>(
+    reading: Reading<T>,
+    when: &Term,
+    risks: &mut Vec<Risk>,
+    variables: &mut BTreeMap<String, Value>,
+) -> T {
+    variables.extend(reading.constants);
     let mut add = |binders, guard: Term, what, span| {
         risks.push(Risk { when: Each { binders, guard: when.clone() & guard, item: () }, what, span });
     };

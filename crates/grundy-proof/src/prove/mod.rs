@@ -95,7 +95,7 @@ fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Verdict, Halt> {
         (prover.queries, prover.lemmas, prover.shapes) = Default::default();
         match method(&mut prover, game) {
             Ok(proof) => {
-                if let Some(why) = audit::misread(prover.oracle, game, &prover.inputs)? {
+                if let Some(why) = audit::obstacle(prover.oracle, game, &prover.inputs)? {
                     return Ok(Verdict::Unknown(why));
                 }
                 let queries = [prover.lemmas, prover.queries].concat();

@@ -55,6 +55,15 @@ pub trait Oracle {
     /// What each of `player`'s moves leaves, as the parts of a sum. There are none once `ending` answers.
     fn options(&mut self, position: &[Value], player: Player) -> Result<Vec<Vec<Tuple>>, Halt>;
 
+    /// What `ending` says of a position, for the player to move.
+    fn ending(&mut self, position: &[Value]) -> Result<Option<Outcome>, Halt>;
+
+    /// What a top-level variable holds, if the file runs in Python and the value is plain data.
+    fn variable(&mut self, name: &str) -> Result<Option<Value>, Halt>;
+
+    /// The same file run by CPython alone. `None` if this one is, or if Python is not at hand.
+    fn in_cpython(&mut self) -> Result<Option<Box<dyn Oracle>>, Halt>;
+
     /// What the file's rule says of these inputs.
     fn first_wins(&mut self, inputs: &[Value]) -> Result<bool, Halt>;
 

@@ -71,7 +71,7 @@ fn made_up(oracle: &mut dyn Oracle) -> Result<Vec<Tuple>, Halt> {
 }
 
 /// A number up to `most`, or a tuple or a short collection of such.
-fn any(annotation: &Annotation, most: i64, random: &mut ChaCha8Rng) -> Option<Value> {
+pub(super) fn any(annotation: &Annotation, most: i64, random: &mut ChaCha8Rng) -> Option<Value> {
     let length = match annotation {
         Annotation::Int => return Some(random.random_range(0..=most).into()),
         Annotation::Bool => return Some(Value::Bool(random.random())),

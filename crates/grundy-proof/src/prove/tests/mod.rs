@@ -1,3 +1,4 @@
+mod audit;
 mod methods;
 mod solvers;
 mod soundness;
