@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use crate::memory::{MemoryMeter, ProcessMemory};
+
 /// Which limit was reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Limit {
@@ -30,14 +32,25 @@ struct Shared {
     started: Instant,
     /// Times are nanoseconds since `started`.
     deadline: AtomicU64,
-    next_memory_check: AtomicU64,
-    memory: Option<usize>,
+    meter: Meter,
+    checks: AtomicU64,
     interrupted: AtomicBool,
     positions: AtomicU64,
 }
 
-/// Reading the resident size costs a system call, so it is done this many nanoseconds apart.
-const MEMORY_CHECK_GAP: u64 = 10_000_000;
+#[derive(Debug)]
+enum Meter {
+    Own(MemoryMeter),
+    /// One that the program's allocator keeps up to date.
+    Counting(&'static MemoryMeter),
+}
+
+/// Reading the resident size costs system calls, so only one check in this many does it.
+const CHECKS_PER_READING: u64 = 256;
+/// Smaller requests are left to [`Budget::check`].
+const SMALLEST_RESERVED: usize = 256 << 10;
+/// A vector that holds more than this fraction of the limit no longer doubles, since its spare room counts too.
+const DOUBLING_SHARE: usize = 16;
 
 fn nanoseconds(time: Duration) -> u64 {
     u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
@@ -52,14 +65,33 @@ impl Default for Budget {
 impl Budget {
     /// A budget that starts now. `memory` bounds the process's resident bytes.
     pub fn new(time: Option<Duration>, memory: Option<usize>) -> Self {
+        let meter = MemoryMeter::new(|| {});
+        meter.set_limit(memory);
+        Self::with_meter(time, Meter::Own(meter))
+    }
+
+    /// A budget that starts now, with the limit of a meter that counts every allocation.
+    #[doc(hidden)]
+    pub fn metered(time: Option<Duration>, meter: &'static MemoryMeter) -> Self {
+        Self::with_meter(time, Meter::Counting(meter))
+    }
+
+    fn with_meter(time: Option<Duration>, meter: Meter) -> Self {
         Self(Arc::new(Shared {
             started: Instant::now(),
             deadline: AtomicU64::new(time.map_or(u64::MAX, nanoseconds)),
-            next_memory_check: AtomicU64::new(MEMORY_CHECK_GAP),
-            memory,
+            meter,
+            checks: AtomicU64::new(0),
             interrupted: AtomicBool::new(false),
             positions: AtomicU64::new(0),
         }))
+    }
+
+    fn meter(&self) -> &MemoryMeter {
+        match &self.0.meter {
+            Meter::Own(meter) => meter,
+            Meter::Counting(meter) => meter,
+        }
     }
 
     fn now(&self) -> u64 {
@@ -71,27 +103,28 @@ impl Budget {
         if self.0.interrupted.load(Relaxed) {
             return Err(Limit::Interrupted);
         }
-        let now = self.now();
-        if now >= self.0.deadline.load(Relaxed) {
+        if self.now() >= self.0.deadline.load(Relaxed) {
             return Err(Limit::Time);
         }
-        if now >= self.0.next_memory_check.load(Relaxed) {
-            self.0.next_memory_check.store(now + MEMORY_CHECK_GAP, Relaxed);
-            self.fits(0)?;
+        let Some(limit) = self.memory_limit() else { return Ok(()) };
+        if self.0.checks.fetch_add(1, Relaxed).is_multiple_of(CHECKS_PER_READING) {
+            self.meter().read();
         }
-        Ok(())
+        if self.meter().is_within(limit) { Ok(()) } else { Err(Limit::Memory) }
     }
 
     /// Fails if `bytes` more would pass the memory limit. Small requests are left to [`Budget::check`].
     #[doc(hidden)]
     pub fn reserve(&self, bytes: usize) -> Result<(), Limit> {
-        if bytes < 1 << 20 { Ok(()) } else { self.fits(bytes) }
-    }
-
-    fn fits(&self, bytes: usize) -> Result<(), Limit> {
-        let Some(limit) = self.0.memory else { return Ok(()) };
-        let used = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
-        if used.saturating_add(bytes) > limit { Err(Limit::Memory) } else { Ok(()) }
+        if bytes < SMALLEST_RESERVED {
+            return Ok(());
+        }
+        let Some(limit) = self.memory_limit() else { return Ok(()) };
+        let allowed = limit.checked_sub(bytes).ok_or(Limit::Memory)?;
+        if matches!(self.0.meter, Meter::Own(_)) {
+            self.meter().read();
+        }
+        if self.meter().is_within(allowed) { Ok(()) } else { Err(Limit::Memory) }
     }
 
     /// Makes room for `more` items in `items`, within the limit and without aborting.
@@ -103,14 +136,30 @@ impl Budget {
 
     #[cold]
     fn enlarge<T>(&self, items: &mut Vec<T>, more: usize) -> Result<(), Limit> {
-        self.reserve(more.max(items.len()).saturating_mul(size_of::<T>()))?;
-        items.try_reserve(more).map_err(|_| Limit::Memory)
+        let bytes = items.len() * size_of::<T>();
+        let is_large = self.memory_limit().is_some_and(|limit| bytes > limit / DOUBLING_SHARE);
+        let step = if is_large { items.len() / 8 } else { items.len().max(4) };
+        let more = more.max(step);
+        self.reserve(more.saturating_mul(size_of::<T>()))?;
+        items.try_reserve_exact(more).map_err(|_| Limit::Memory)
     }
 
-    /// The memory limit in bytes, to hand on to a child process.
+    /// The memory limit in bytes.
     #[doc(hidden)]
     pub fn memory_limit(&self) -> Option<usize> {
-        self.0.memory
+        self.meter().limit()
+    }
+
+    /// The bytes that the memory limit still allows.
+    #[doc(hidden)]
+    pub fn memory_left(&self) -> Option<usize> {
+        Some(self.memory_limit()?.saturating_sub(self.meter().used()))
+    }
+
+    /// Counts a child process's memory towards the limit, until the result is dropped.
+    #[doc(hidden)]
+    pub fn watch_child(&self, process: u32) -> WatchedChild {
+        WatchedChild { budget: self.clone(), process, resident: 0 }
     }
 
     /// The time until the deadline, if there is one.
@@ -143,5 +192,30 @@ impl Budget {
     /// The positions counted so far.
     pub fn positions(&self) -> u64 {
         self.0.positions.load(Relaxed)
+    }
+}
+
+/// A child process whose memory counts towards a budget.
+#[derive(Debug)]
+pub struct WatchedChild {
+    budget: Budget,
+    process: u32,
+    resident: usize,
+}
+
+impl WatchedChild {
+    /// Measures the child again, for the budget's next check. `None` if there is no limit or no way to measure.
+    pub fn measure(&mut self) -> Option<ProcessMemory> {
+        self.budget.memory_limit()?;
+        let usage = ProcessMemory::of(self.process)?;
+        self.budget.meter().resize_child(self.resident, usage.resident);
+        self.resident = usage.resident;
+        Some(usage)
+    }
+}
+
+impl Drop for WatchedChild {
+    fn drop(&mut self) {
+        self.budget.meter().resize_child(self.resident, 0);
     }
 }

@@ -65,11 +65,12 @@ mod budget;
 mod game;
 pub mod heap;
 mod kernels;
+mod memory;
 pub mod search;
 pub mod value;
 
 pub use budget::{Budget, Limit};
 pub use game::{Game, Goal, Move, Outcome, Player, Rules, Stop};
-#[doc(hidden)]
-pub use kernels::prefetch;
 pub use search::Solver;
+#[doc(hidden)]
+pub use {budget::WatchedChild, kernels::prefetch, memory::MemoryMeter, memory::ProcessMemory};

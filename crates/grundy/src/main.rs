@@ -1,5 +1,6 @@
 //! The `grundy` command: arguments in, text, JSON and files out.
 
+mod allocator;
 mod answer;
 mod commands;
 mod editorial;

@@ -15,7 +15,7 @@ use crate::failure::Failure;
 use crate::game::GameArg;
 use crate::input::number;
 use crate::output::{self, Out, lock};
-use crate::system;
+use crate::{allocator, system};
 
 /// The flags that every command takes.
 #[derive(clap::Args, Debug)]
@@ -30,7 +30,7 @@ pub struct Flags {
     /// Stop after this long, with exit status 3
     #[arg(long, global = true, value_name = "SECONDS", value_parser = number::seconds)]
     time_limit: Option<Duration>,
-    /// Stop at this much memory, such as 512M or 2G [default: most of what is free]
+    /// Stop at this much memory, such as 512M or 2G [default: half of what is free]
     #[arg(long, global = true, value_name = "SIZE", value_parser = number::bytes)]
     memory_limit: Option<usize>,
     /// Use this many threads [default: one for each core]
@@ -55,7 +55,6 @@ enum Engine {
 
 pub struct Session {
     flags: Flags,
-    memory: Option<usize>,
     budget: Mutex<Budget>,
     /// The game file, which most diagnostics point into.
     game: Mutex<Option<Source>>,
@@ -66,17 +65,16 @@ pub struct Session {
 
 impl Session {
     pub fn new(flags: Flags) -> Self {
-        // A budget counts resident bytes, and growing tables hold more addresses than that.
+        // Stacks and the C library take addresses that a budget does not count.
         let addresses = system::address_space().map(|space| space / 2);
         if addresses.is_some() {
             system::save_address_space();
         }
-        let wanted = flags.memory_limit.or_else(|| system::spare_memory().map(|spare| spare / 5 * 4));
-        let memory = wanted.into_iter().chain(addresses).min();
+        let wanted = flags.memory_limit.or_else(|| system::spare_memory().map(|spare| spare / 2));
+        allocator::set_limit(wanted.into_iter().chain(addresses).min());
         Self {
-            budget: Mutex::new(Budget::new(flags.time_limit, memory)),
+            budget: Mutex::new(Budget::metered(flags.time_limit, &allocator::METER)),
             flags,
-            memory,
             game: Mutex::default(),
             interrupted: AtomicBool::default(),
             interactive: AtomicBool::default(),
@@ -113,7 +111,7 @@ impl Session {
     pub fn interact(&self) -> Budget {
         self.interactive.store(true, Relaxed);
         self.interrupted.store(false, Relaxed);
-        *lock(&self.budget) = Budget::new(None, self.memory);
+        *lock(&self.budget) = Budget::metered(None, &allocator::METER);
         self.budget()
     }
 

@@ -1,74 +1,10 @@
 //! What only the operating system can tell or do: memory, signals and child processes.
 #![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::fs;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::failure::Exit;
-use crate::output;
-
-/// The system's allocator, except that running out ends the run with a message where Rust would abort.
-struct Allocator;
-
-#[global_allocator]
-static ALLOCATOR: Allocator = Allocator;
-
-// SAFETY: every call is passed on to `System` unchanged, and none unwinds.
-unsafe impl GlobalAlloc for Allocator {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller keeps `alloc`'s contract.
-        granted(unsafe { System.alloc(layout) }, layout.size())
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller keeps `alloc_zeroed`'s contract.
-        granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: the caller keeps `realloc`'s contract, and `System` made the block.
-        granted(unsafe { System.realloc(block, layout, size) }, size)
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller keeps `dealloc`'s contract, and `System` made the block.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[inline]
-fn granted(block: *mut u8, size: usize) -> *mut u8 {
-    if block.is_null() {
-        out_of_memory();
-    }
-    // Probes into a large table mostly wait for the TLB, which huge pages spare.
-    #[cfg(target_os = "linux")]
-    if size >= 4 << 20 {
-        // SAFETY: `sysconf` has no preconditions, and the advice changes no contents. It covers the block's
-        // first page too, since a mapping that is split in two cannot be grown without copying.
-        unsafe {
-            let before = block.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE);
-        }
-    }
-    block
-}
-
-#[cold]
-fn out_of_memory() -> ! {
-    const MESSAGE: &str = "error: the memory limit was reached: the system has no more to give\n";
-    // Tidying up allocates a little, so it may come back here.
-    static AGAIN: AtomicBool = AtomicBool::new(false);
-    if !AGAIN.swap(true, Relaxed) {
-        output::try_flush();
-        // SAFETY: the pointer and the length are those of `MESSAGE`.
-        unsafe { libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len()) };
-        kill_children();
-    }
-    exit_now(Exit::Unknown)
-}
 
 /// Ends the process, whatever its other threads are doing.
 pub fn exit_now(exit: Exit) -> ! {

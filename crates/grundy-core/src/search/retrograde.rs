@@ -89,6 +89,9 @@ impl<P: Clone + Eq + Hash> Graph<'_, P> {
         node.sources = place(self.edges.len() + 1)? - 1;
         if node.state == State::Idle {
             node.state = State::Queued;
+            if self.queue.len() == self.queue.capacity() {
+                self.budget.reserve(self.queue.len() * size_of::<u32>())?;
+            }
             self.queue.try_reserve(1).map_err(|_| Limit::Memory)?;
             self.queue.push_back(number);
         }

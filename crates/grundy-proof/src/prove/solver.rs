@@ -93,20 +93,20 @@ impl Solver {
     }
 
     fn start(&self) -> Result<Process, Diagnostic> {
-        let megabytes = self
-            .budget
-            .memory_limit()
-            .map_or(MOST_MEGABYTES, |bytes| (bytes >> 20).clamp(64, MOST_MEGABYTES));
-        Process::spawn(Command::new(&self.program).args(["-in", "-smt2", &format!("-memory:{megabytes}")]))
-            .map_err(|error| {
-                let message = match error.kind() {
-                    ErrorKind::NotFound => "a proof needs the `z3` program, which was not found".to_owned(),
-                    _ => format!("`z3` could not be started: {error}"),
-                };
-                Diagnostic::new(message).help(
-                    "install it with `pip install z3-solver` or `apt install z3`, and put `z3` on the PATH",
-                )
-            })
+        let megabytes =
+            self.budget.memory_left().map_or(MOST_MEGABYTES, |bytes| (bytes >> 20).clamp(32, MOST_MEGABYTES));
+        Process::spawn(
+            Command::new(&self.program).args(["-in", "-smt2", &format!("-memory:{megabytes}")]),
+            &self.budget,
+        )
+        .map_err(|error| {
+            let message = match error.kind() {
+                ErrorKind::NotFound => "a proof needs the `z3` program, which was not found".to_owned(),
+                _ => format!("`z3` could not be started: {error}"),
+            };
+            Diagnostic::new(message)
+                .help("install it with `pip install z3-solver` or `apt install z3`, and put `z3` on the PATH")
+        })
     }
 }
 
@@ -134,10 +134,11 @@ struct Process {
     child: Child,
     socket: UnixStream,
     exchanges: u64,
+    memory: grundy_core::WatchedChild,
 }
 
 impl Process {
-    fn spawn(command: &mut Command) -> io::Result<Self> {
+    fn spawn(command: &mut Command, budget: &Budget) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
         socket.set_read_timeout(Some(TICK))?;
         socket.set_write_timeout(Some(TICK))?;
@@ -152,7 +153,8 @@ impl Process {
                 Ok(())
             });
         }
-        Ok(Self { child: command.spawn()?, socket, exchanges: 0 })
+        let child = command.spawn()?;
+        Ok(Self { memory: budget.watch_child(child.id()), child, socket, exchanges: 0 })
     }
 
     /// The processor time that it has had, where the system tells.
@@ -174,6 +176,7 @@ impl Process {
         let (mut unsent, mut reply, mut buffer) = (request.as_bytes(), Vec::new(), [0; 4096]);
         let (began, worked) = (Instant::now(), self.worked());
         loop {
+            self.memory.measure();
             budget.check()?;
             let busy = || {
                 self.worked().zip(worked).is_none_or(|(now, before)| now.saturating_sub(before) > patience)

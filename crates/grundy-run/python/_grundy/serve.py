@@ -161,9 +161,10 @@ def main(requests: BinaryIO, replies: BinaryIO) -> None:
     if space != resource.RLIM_INFINITY:
         stack = min(stack, space // 8 >> 20 << 20)
     if memory:
-        # This refuses one huge allocation; grundy itself watches slower growth.
+        # grundy moves this limit as its own share of the memory changes.
         with contextlib.suppress(OSError, OverflowError, ValueError):
-            resource.setrlimit(resource.RLIMIT_DATA, (memory + stack, memory + stack))
+            _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+            resource.setrlimit(resource.RLIMIT_DATA, (memory + stack, hard))
     while True:
         try:
             threading.stack_size(stack)

@@ -65,6 +65,12 @@ impl Interned {
             return Ok(Position::new(number.into()));
         }
         let number = u32::try_from(numbers.len()).map_err(|_| Limit::Memory)?;
+        if numbers.len() == numbers.capacity() {
+            self.budget.reserve(2 * numbers.allocation_size())?;
+        }
+        if texts.capacity() - texts.len() < scratch.len() {
+            self.budget.reserve(texts.capacity().max(scratch.len()))?;
+        }
         numbers.try_reserve(1, |number| hash(text(number))).map_err(|_| Limit::Memory)?;
         texts.try_reserve(scratch.len()).map_err(|_| Limit::Memory)?;
         self.budget.grow(bounds, 1)?;

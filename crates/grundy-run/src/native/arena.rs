@@ -99,7 +99,6 @@ pub struct Arena {
 }
 
 impl Arena {
-    /// Pages that are never used cost nothing.
     const FIRST_SIZE: usize = 1 << 20;
 
     /// An arena with no room, which owns no memory.
@@ -120,13 +119,18 @@ impl Arena {
         Ok(Self { top: start, end: start + bytes, start, ..Self::EMPTY })
     }
 
-    /// Replaces this arena by an empty one with room for the request that failed.
+    /// Replaces this arena by an empty one with room for the request that failed. If the budget has no such
+    /// room, the arena is left with no memory.
     pub fn grow(&mut self, budget: &Budget) -> Result<(), Limit> {
         let size = self.end - self.start;
-        let needed = size.saturating_add(self.wanted).max(size * 2).max(Self::FIRST_SIZE);
-        budget.reserve(needed - size)?;
+        let needed = size.saturating_add(self.wanted.max(size / 8)).max(Self::FIRST_SIZE);
         *self = Self::EMPTY;
-        *self = Self::of_size(needed.saturating_mul(2)).or_else(|_| Self::of_size(needed))?;
+        budget.reserve(needed)?;
+        // Each growth starts the call again, so it takes plenty. Spare room counts towards the limit, though.
+        let plenty = needed.max(2 * size).saturating_mul(2);
+        let spare = budget.memory_left().map_or(usize::MAX, |left| left.saturating_sub(needed));
+        let larger = needed + (plenty - needed).min(spare / 4);
+        *self = Self::of_size(larger).or_else(|_| Self::of_size(needed))?;
         Ok(())
     }
 

@@ -262,6 +262,11 @@ impl Machine {
                     // Growing the stack aborts where memory is refused, so ask for as much first.
                     Vec::<u8>::new().try_reserve(stack + STACK_MARGIN).map_err(|_| Limit::Memory)?;
                 }
+                status::LIMIT if context.limit == Limit::Memory => {
+                    // The next question may need little, and should not find the memory taken.
+                    context.caches = Default::default();
+                    return Err(self.failure());
+                }
                 _ => return Err(self.failure()),
             }
             if stack > 0 {

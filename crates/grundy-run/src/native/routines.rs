@@ -488,9 +488,14 @@ extern "C" fn remember(
 ) -> i64 {
     let (cache, mut bytes) = (cache_key(context, key_layout, key), Vec::new());
     layout.pack(result.words(layout), &mut bytes);
-    match context.caches[cache].try_reserve(1) {
-        Ok(()) => drop(context.caches[cache].insert(context.bytes[..].into(), bytes.into())),
-        Err(_) => context.stop_at(Limit::Memory),
+    let cache = &mut context.caches[cache];
+    let larger_table =
+        if cache.len() == cache.capacity() { 3 * cache.len() * size_of::<[Box<[u8]>; 2]>() } else { 0 };
+    if context.budget.reserve(larger_table + bytes.len()).is_err() || cache.try_reserve(1).is_err() {
+        context.stop_at(Limit::Memory);
+        return 0;
     }
+    cache.insert(context.bytes[..].into(), bytes.into());
+    context.spend(context.bytes.len());
     0
 }

@@ -9,11 +9,12 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{self, Command};
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use grundy_core::{Budget, Limit};
+use grundy_core::Budget;
 use grundy_lang::Diagnostic;
 
+use super::allowance::Allowance;
 use crate::Error;
 
 const BOOT: &str = include_str!("../../python/_grundy/boot.py");
@@ -41,7 +42,7 @@ pub(super) struct Child {
     socket: BufReader<UnixStream>,
     unsent: Vec<u8>,
     line: Vec<u8>,
-    next_memory_check: Instant,
+    allowance: Allowance,
     /// Keeps alive the thread that started the process: the kernel kills the one when the other ends.
     _parent_thread: mpsc::Sender<()>,
 }
@@ -67,7 +68,7 @@ impl Child {
         let mut command = Command::new(program());
         command
             .args(["-B", "-u", "-X", "utf8", "-c", BOOT])
-            .args([process::id().to_string(), budget.memory_limit().unwrap_or(0).to_string()])
+            .args([process::id().to_string(), budget.memory_left().map_or(0, |left| left.max(1)).to_string()])
             // The order of a set of strings is then the same on every run.
             .env("PYTHONHASHSEED", "0")
             .env_remove("PYTHONINSPECT")
@@ -83,14 +84,13 @@ impl Child {
             let _ = released.recv();
         })?;
         let process = spawned.recv().map_err(io::Error::other)??;
-        let (socket, next_memory_check) = (BufReader::new(ours), Instant::now());
         Ok(Self {
+            allowance: Allowance::new(process.id(), budget),
             process,
             ended: false,
-            socket,
+            socket: BufReader::new(ours),
             unsent: Vec::new(),
             line: Vec::new(),
-            next_memory_check,
             _parent_thread,
         })
     }
@@ -104,10 +104,15 @@ impl Child {
     /// Waits for the next line. After a limit it can be called again.
     pub(super) fn receive(&mut self, budget: &Budget) -> Result<Vec<u8>, Error> {
         loop {
+            if !self.ended {
+                self.allowance.update(budget);
+            }
             budget.check()?;
-            self.check_memory(budget)?;
             match self.exchange() {
-                Ok(()) if self.line.ends_with(b"\n") => return Ok(std::mem::take(&mut self.line)),
+                Ok(()) if self.line.ends_with(b"\n") => {
+                    self.allowance.note_reply();
+                    return Ok(std::mem::take(&mut self.line));
+                }
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 _ => return Err(self.death().into()),
             }
@@ -124,18 +129,6 @@ impl Child {
             }
         }
         self.socket.read_until(b'\n', &mut self.line).map(drop)
-    }
-
-    /// The limit is on the two processes together.
-    fn check_memory(&mut self, budget: &Budget) -> Result<(), Limit> {
-        if budget.memory_limit().is_none() || Instant::now() < self.next_memory_check {
-            return Ok(());
-        }
-        self.next_memory_check = Instant::now() + TICK;
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap_or_default();
-        let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next());
-        budget.reserve(resident.and_then(|kilobytes| kilobytes.parse().ok()).unwrap_or(0_usize) << 10)
     }
 
     fn death(&mut self) -> Diagnostic {

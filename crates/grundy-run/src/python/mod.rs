@@ -2,6 +2,7 @@
 //!
 //! The child holds nothing that cannot be made again, so a limit may kill it and the next call goes on.
 
+mod allowance;
 mod child;
 mod judge;
 mod link;
