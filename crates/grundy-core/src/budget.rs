@@ -189,6 +189,12 @@ impl Budget {
         self.0.positions.fetch_add(positions, Relaxed);
     }
 
+    /// How often the memory limit has been checked, which is a measure of the work done.
+    #[doc(hidden)]
+    pub fn checks(&self) -> u64 {
+        self.0.checks.load(Relaxed)
+    }
+
     /// The positions counted so far.
     pub fn positions(&self) -> u64 {
         self.0.positions.load(Relaxed)

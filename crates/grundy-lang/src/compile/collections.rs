@@ -10,6 +10,10 @@ pub fn item_type(collection: &Data) -> &Type {
     &collection.ty.inner()[0]
 }
 
+fn may_be_set(kind: Kind) -> bool {
+    matches!(kind, Kind::Set | Kind::Mixed)
+}
+
 impl<'m> Lower<'m> {
     fn field(&mut self, collection: &Data, offset: i32) -> Word {
         let known = self.code.headers.iter().find(|(place, _)| *place == (collection.word(), offset));
@@ -58,6 +62,30 @@ impl<'m> Lower<'m> {
             }
             (ty, _) => Err(self.fail(format!("a value of type `{ty}` has no length"), None, &[])),
         }
+    }
+
+    /// Puts a set or a dict back in order, since changes to a large one do not keep it.
+    pub(super) fn settle(&mut self, collection: &Data) -> Lowered {
+        if !collection.ty.kind().is_some_and(|kind| may_be_set(kind) || kind.is_dict()) {
+            return Ok(());
+        }
+        let index = self.field(collection, header::INDEX);
+        self.when(index, |lower| {
+            let arguments = [lower.type_word(item_type(collection)), collection.word()];
+            lower.runtime(Routine::Settle, &arguments, Type::Int);
+            Ok(())
+        })
+    }
+
+    /// Settles every set in a value, for the runtime to compare or pack it.
+    pub(super) fn settle_all(&mut self, value: &Data) -> Lowered {
+        let has_set = |ty: &Type| ty.contains(&|inner| inner.kind().is_some_and(may_be_set));
+        if !value.ty.inner().iter().any(has_set) {
+            return self.settle(value);
+        }
+        let arguments = [self.type_word(&value.ty), self.spill(&value.words)];
+        self.runtime(Routine::SettleAll, &arguments, Type::Int);
+        Ok(())
     }
 
     fn address(&mut self, collection: &Data, index: Word) -> Word {
@@ -153,6 +181,7 @@ impl<'m> Lower<'m> {
         item: &Type,
         change: &mut dyn FnMut(&mut Self, Data) -> Lowered<Data>,
     ) -> Lowered<Data> {
+        self.settle(&data)?;
         let made = self.filled(kind, item, &[]);
         let row = Data { ty: Type::of(Kind::Tuple, item_type(&data).clone()), words: data.words };
         self.each(row.into(), &mut |lower, each| {
@@ -176,6 +205,7 @@ impl<'m> Lower<'m> {
             items.ty().and_then(Type::kind).filter(|from| *from != Kind::Str && !from.is_dict())
         {
             let data = self.data(items)?;
+            self.settle(&data)?;
             let copy = if from.is_mutable() || kind.is_mutable() || kind != Kind::Tuple && kind != from {
                 self.copied(&data)?
             } else {
@@ -265,6 +295,7 @@ impl<'m> Lower<'m> {
         match items.ty().and_then(Type::kind) {
             Some(kind) if kind != Kind::Str && !kind.is_dict() => {
                 let data = self.data(items)?;
+                self.settle(&data)?;
                 Ok(Data { ty: Type::of(Kind::Tuple, item_type(&data).clone()), words: data.words })
             }
             _ => self.collect(items, Kind::Tuple),
@@ -280,6 +311,10 @@ impl<'m> Lower<'m> {
     pub(super) fn matched(&mut self, a: Data, b: Data) -> Lowered<(Data, Data)> {
         let ty = Type::of(Kind::Tuple, self.join(item_type(&a), item_type(&b))?);
         let mut fitted = |side: Data| {
+            // Items of another type are copied.
+            if *item_type(&side) != ty.inner()[0] {
+                self.settle(&side)?;
+            }
             let row = Data { ty: Type::of(Kind::Tuple, item_type(&side).clone()), words: side.words };
             self.convert(row, &ty)
         };

@@ -87,10 +87,14 @@ impl<'m> Lower<'m> {
                 })
             }
             _ => {
+                let originals = [a.clone(), b.clone()];
                 let (a, b) = self.alike(a, b, Type::is_equatable)?;
                 let lengths = (self.length(a.clone().into())?, self.length(b.clone().into())?);
                 let as_long = self.op(Op::Equal, lengths.0, lengths.1);
                 let same = |lower: &mut Self| {
+                    for original in &originals {
+                        lower.settle_all(original)?;
+                    }
                     let letters = lower.same_letters(&a, &b).or_else(|| lower.same_letters(&b, &a));
                     let difference = letters.unwrap_or_else(|| lower.order(&a, &b));
                     Ok(Data::bool(lower.not(difference)))

@@ -280,7 +280,11 @@ impl<'m> Lower<'m> {
             _ => format!("a `{annotation}`"),
         };
         match (value.ty(), annotation) {
-            (Some(ty), _) if conforms(ty, annotation) => Ok(self.data(value)?.words),
+            (Some(ty), _) if conforms(ty, annotation) => {
+                let data = self.data(value)?;
+                self.settle_all(&data)?;
+                Ok(data.words)
+            }
             (_, A::Any) => {
                 Err(self
                     .unsupported("a bare `tuple`, `list` or `set` annotation with items that are not ints"))
@@ -313,6 +317,7 @@ impl<'m> Lower<'m> {
             }
             None => match self.row(value)? {
                 row if conforms(item_type(&row), inner) => {
+                    self.settle_all(&row)?;
                     Data { ty: Type::of(Kind::Tuple, item.clone()), words: row.words }
                 }
                 row => self.mapped(row, Kind::Tuple, &item, &mut |lower, each| {

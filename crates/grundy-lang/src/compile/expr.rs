@@ -159,6 +159,18 @@ impl<'m> Lower<'m> {
             {
                 self.display(items, Kind::Tuple, frame)?
             }
+            (Comparison::In | Comparison::NotIn, ExprKind::Call(callee, arguments))
+                if last
+                    && arguments.positional.is_empty()
+                    && arguments.keywords.is_empty()
+                    && let ExprKind::Attribute(owner, method) = &callee.kind
+                    && method == "keys" =>
+            {
+                // The dict finds a key at once, where its view would be read through.
+                let owner = self.operand(owner, frame)?;
+                self.attribute(owner.clone(), method)?;
+                owner
+            }
             _ => self.expr(right, frame)?,
         };
         Ok((self.compare(*op, left, right.clone())?, right))

@@ -1,7 +1,7 @@
 //! The operations that the prelude is written in. `prelude/intrinsics.pyi` says what each does.
 
 use super::collections::item_type;
-use super::ir::{Op, Routine, Word, header};
+use super::ir::{Op, Routine, Word};
 use super::types::{Kind, Type};
 use super::value::{Data, Removed, Rest, Value};
 use super::{Lower, Lowered};
@@ -157,7 +157,12 @@ impl<'m> Lower<'m> {
                 self.item(&Data { ty: tuple, words: items.words }, place)?
             }
             ("built", []) => items,
-            ("stored", []) => Data { ty: tuple, words: items.words },
+            ("stored", []) => {
+                if !items.ty.kind().is_some_and(Kind::is_dict) {
+                    self.settle(&items)?;
+                }
+                Data { ty: tuple, words: items.words }
+            }
             ("share", [start, count]) => {
                 let (start, count) = (self.integer(start.clone())?, self.integer(count.clone())?);
                 self.share(&items, start, count)
@@ -176,6 +181,10 @@ impl<'m> Lower<'m> {
             ("concat", [other]) => {
                 let other = self.collection(other.clone())?;
                 self.concat(items, other)?
+            }
+            ("join_text", [other]) => {
+                let other = self.data(other.clone())?;
+                self.runtime(Routine::JoinText, &[items.word(), other.word()], Type::str())
             }
             ("merge", [other, keep]) => {
                 let other = self.collection(other.clone())?;
@@ -243,6 +252,26 @@ impl<'m> Lower<'m> {
                 let item = self.data(item.clone()).and_then(|item| self.admit(items, item))?;
                 self.append(items, &item)
             }
+            ("add_member" | "push_front", [item]) => {
+                let item = self.data(item.clone())?;
+                let item = self.admit(items, item)?;
+                let routine = if name == "add_member" { Routine::AddMember } else { Routine::PushFront };
+                let arguments = [self.type_word(&item.ty), items.word(), self.spill(&item.words)];
+                self.runtime(routine, &arguments, Type::Int);
+                Ok(())
+            }
+            ("take_out", [place]) => {
+                let place = self.integer(place.clone())?;
+                let item = item_type(items);
+                let item_word = self.type_word(item);
+                if items.ty.kind().is_some_and(Kind::is_dict) {
+                    let key_word = self.type_word(item.inner().first().unwrap_or(item));
+                    self.runtime(Routine::RemovePair, &[item_word, key_word, items.word(), place], Type::Int);
+                } else {
+                    self.runtime(Routine::RemoveMember, &[item_word, items.word(), place], Type::Int);
+                }
+                Ok(())
+            }
             ("put", [index, item]) => {
                 let (index, length) = (self.integer(index.clone())?, self.length(items.clone().into())?);
                 let item = self.data(item.clone()).and_then(|item| self.admit(items, item))?;
@@ -259,8 +288,6 @@ impl<'m> Lower<'m> {
                 let arguments =
                     [self.type_word(item_type(items)), items.word(), bounds[0], bounds[1], other.word()];
                 self.runtime(Routine::Splice, &arguments, Type::Int);
-                // The index no longer holds; a dict's is built again when it is next needed.
-                self.store(items.word(), header::INDEX, &[Word::Const(0)]);
                 Ok(())
             }
             _ => Err(self.unsupported("a built-in on a value of this type")),

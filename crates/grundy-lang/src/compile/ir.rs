@@ -226,7 +226,7 @@ pub enum Routine {
     Sort,
     /// `(T, &x, &y)`: -1, 0 or 1.
     Compare,
-    /// `(T, sorted, &x)`: its index, or else `!index` for where it would go.
+    /// `(T, set or heaps, &x)`: its index, or -1.
     Search,
     /// `(T, cells, x, y)`: 1 if the frozen set has that square, else 0.
     HasSquare,
@@ -234,6 +234,20 @@ pub enum Routine {
     Lookup,
     /// `(T, a, b, keep)`: a new set; the bits of `keep` are for items only in `a`, in both, only in `b`.
     Merge,
+    /// `(T, set, &x)`. This and the next two may leave a large set or dict out of order.
+    AddMember,
+    /// `(T, set, index)`.
+    RemoveMember,
+    /// `(T, T of a key, dict, index)`.
+    RemovePair,
+    /// `(T, xs)`: puts a set or a dict back in order. It has work to do only if [`header::INDEX`] is not 0.
+    Settle,
+    /// `(T, &x)`: the same for every set in a value.
+    SettleAll,
+    /// `(T, deque, &x)`.
+    PushFront,
+    /// `(text, text)`: the two joined.
+    JoinText,
     /// `(T, xs, i, j)`: a new collection without those two places; `j` may be -1.
     Without,
     /// `(T, xs, mask)`: a new collection of the places in the mask.
@@ -271,16 +285,25 @@ pub const FLOAT_FUNCTIONS: [&str; 9] =
 impl Routine {
     /// Whether it takes memory, and so may fail.
     pub fn allocates(self) -> bool {
-        use Routine::{Compare, Float, HasSquare, IsPrime, Isqrt, MultiplyModulo, Print, Search, Stamp};
-        !matches!(
-            self,
-            Compare | Search | HasSquare | Isqrt | IsPrime | MultiplyModulo | Float | Print | Stamp
-        )
+        let reads =
+            matches!(self, Self::Compare | Self::Search | Self::HasSquare | Self::Print | Self::Stamp);
+        let computes = matches!(self, Self::Isqrt | Self::IsPrime | Self::MultiplyModulo | Self::Float);
+        let reorders = matches!(self, Self::Settle | Self::SettleAll);
+        !(reads || computes || reorders)
     }
 
     /// Whether it may make a collection refer to newer memory.
     pub fn touches(self) -> bool {
-        matches!(self, Self::Grow | Self::Splice | Self::Lookup)
+        matches!(
+            self,
+            Self::Grow
+                | Self::Splice
+                | Self::Lookup
+                | Self::AddMember
+                | Self::RemoveMember
+                | Self::RemovePair
+                | Self::PushFront
+        )
     }
 }
 

@@ -141,6 +141,7 @@ impl<'m> Lower<'m> {
         if matches!(item_type(collection), Type::Unknown(_)) {
             return Ok(());
         }
+        self.settle(collection)?;
         let kind = collection.ty.kind().unwrap_or(Kind::Tuple);
         let (first_length, next) = (self.length(collection.clone().into())?, self.counter(0));
         let turn = |lower: &mut Self, ended| {

@@ -30,7 +30,8 @@ pub enum Type {
     Score(Arc<Type>),
 }
 
-/// Strings hold code points, sets are sorted, and dicts hold pairs in order of insertion.
+/// Strings hold code points, sets are sorted, and dicts hold pairs in order of insertion. A large `Set` or dict
+/// keeps to that order only once it is settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Str,

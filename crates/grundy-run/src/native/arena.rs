@@ -4,7 +4,8 @@ use std::alloc::{Layout, alloc, dealloc};
 
 use grundy_core::{Budget, Limit};
 
-use super::board::Board;
+use super::board::{Board, HEIGHT_BITS};
+use super::index::Index;
 
 /// A collection's header, as the IR lays it out.
 #[repr(C)]
@@ -12,9 +13,25 @@ pub struct Header {
     pub items: *mut i64,
     pub length: usize,
     pub room: usize,
-    /// The address of a dict's hash index, or the code of the board that frozen squares make, or 0.
+    /// A [`Hint`], encoded.
     pub index: u64,
 }
+
+/// What a collection remembers to be quick.
+#[derive(Clone, Copy)]
+pub enum Hint {
+    None,
+    /// The code of the board that a set of squares makes. Its low bits, the height, are not all 0.
+    Board(u64),
+    /// The index of a large set or dict.
+    Index(*mut Index),
+    /// Where a deque's memory begins: it has room from there to its first item.
+    Front(*mut i64),
+}
+
+/// An address is stored above a height of 0 and this flag, which is set for [`Hint::Front`].
+const FRONT_FLAG: u64 = 1 << HEIGHT_BITS;
+const ADDRESS_SHIFT: u32 = HEIGHT_BITS + 1;
 
 const HEADER_WORDS: usize = size_of::<Header>() / 8;
 
@@ -68,9 +85,37 @@ impl Items {
     /// The board that a set was made from, if it remembers one.
     #[inline]
     pub fn board(self) -> Option<Board> {
+        match self.hint() {
+            Hint::Board(code) => Some(Board::decode(code)),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn hint(self) -> Hint {
         // SAFETY: the collection is live.
         let code = unsafe { (*self.0).index };
-        (code != 0).then(|| Board::decode(code))
+        if code == 0 {
+            Hint::None
+        } else if code & (FRONT_FLAG - 1) != 0 {
+            Hint::Board(code)
+        } else if code & FRONT_FLAG == 0 {
+            Hint::Index((code >> ADDRESS_SHIFT) as *mut Index)
+        } else {
+            Hint::Front((code >> ADDRESS_SHIFT) as *mut i64)
+        }
+    }
+
+    #[inline]
+    pub fn set_hint(self, hint: Hint) {
+        let code = match hint {
+            Hint::None => 0,
+            Hint::Board(code) => code,
+            Hint::Index(index) => (index as u64) << ADDRESS_SHIFT,
+            Hint::Front(start) => (start as u64) << ADDRESS_SHIFT | FRONT_FLAG,
+        };
+        // SAFETY: the collection is live.
+        unsafe { (*self.0).index = code }
     }
 
     /// Forgets all items from `length` on.
@@ -185,8 +230,7 @@ impl Arena {
     pub fn board(&mut self, board: Board) -> Result<Items, Full> {
         let made =
             self.make(board.len(), 2, |out| board.squares().map(|square| out.extend(&square)).count())?;
-        // SAFETY: the header was just written.
-        unsafe { made.header().index = board.encode() };
+        made.set_hint(Hint::Board(board.encode()));
         Ok(made)
     }
 

@@ -308,3 +308,92 @@ def case_heaps_add_before_a_list_extends(n):
 
 def case_a_target_bound_twice(n):
     return [x for x in range(n) for y in range(3) if x % 2 for x in range(y, 4)]
+
+
+def scattered(count, n, modulus):
+    return (i * i * 7919 % modulus - n * i % 5 for i in range(count))
+
+
+def case_large_sets_of_ints(n):
+    s, nested, notes = set(), [set()], []
+    nested.append(s)
+    for i, x in enumerate(scattered(4000, n, 1009)):
+        if i % 3 == 2:
+            s.discard(x + 1)
+        elif i % 7 == 0:
+            s ^= {x, x + 2}
+        elif i % 11 == 0:
+            s -= {x - 1}
+        else:
+            s |= {x}
+        if i % 97 == 0:
+            notes.append((x + 3 in s, len(s & {x, 5}), len({x, 6} - s), s.isdisjoint([x + 4]), {x} <= s))
+        if i % (250 + n) == 0:
+            turn = i // 250 % 5
+            notes.append((
+                turn == 0 and s == set(range(1100)) & s | {y for y in range(-5, 0) if y in s},
+                turn == 1 and min(s) + max(s) > 1000,
+                turn == 2 and nested == [set(), {y for y in range(-9, 1100) if y in s}],
+                turn == 3 and sum(y * y for y in s) % 2 == 0,
+                turn == 4 and frozenset(s) in {frozenset(y for y in range(-9, 1100) if y in s)},
+            ))
+    return notes, sorted(s)
+
+
+def case_large_sets_of_tuples_and_strings(n):
+    pairs, words, rows = set(), set(), set()
+    for i, x in enumerate(scattered(3000, n, 701)):
+        if i % 4 == 3:
+            pairs.discard((x % 30, x))
+            words.discard(str(x))
+            rows.difference_update([tuple(range(x % 3)) + (x,)])
+        else:
+            pairs.add((x % 30, x))
+            words.add(str(x))
+            rows.update([tuple(range(x % 3)) + (x,)])
+    total = 0
+    found = [str(x) in words for x in range(50)], sorted(pairs), sorted(rows)
+    while words:
+        word = words.pop()
+        total += int(word)
+    return found, total
+
+
+def case_large_dicts_keep_their_order(n):
+    plain, counts, notes = {}, Counter(), []
+    for i, x in enumerate(scattered(3000, n, 307)):
+        if i % 3 == 1:
+            notes.append(plain.pop(x + 1, -1))
+            del counts[str(x % (9 + 10 * n))]
+        else:
+            plain[x] = i
+            counts[str(i % 101)] += 1
+        if i % 400 == n:
+            notes.append(sum(place * key for place, key in enumerate(plain)))
+            notes.append(len([y for y in range(9) if y in plain.keys() and plain.get(y) in plain]))
+    return notes, list(plain.items()), list(counts.values())
+
+
+def case_deques_grow_at_both_ends(n):
+    queue, total = deque(), 0
+    for i, x in enumerate(scattered(2000, n, 13)):
+        if x % 5 < 2 or not queue:
+            queue.appendleft([i])
+        elif x % 5 == 2:
+            queue.append([i])
+        else:
+            total += (queue.pop() if i % 2 else queue.popleft())[0] * i
+        if i % 700 == 699 - n:
+            queue.clear()
+    return total, list(queue)
+
+
+def case_strings_that_extend_one_another(n):
+    text, kept = "", []
+    for i in range(700):
+        longer = text + "ab"[i % 2]
+        if i % (50 + n) == 0:
+            kept.append(text + "x")
+            kept.append(longer + longer[:n])
+        text = longer
+    return [(len(each), each.count("a"), ord(each[-1])) for each in kept + [text + text]]

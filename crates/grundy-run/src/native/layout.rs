@@ -42,6 +42,36 @@ impl Layout {
         }
     }
 
+    /// Sorts the words of many such values.
+    pub fn sort(&self, words: &mut [i64]) {
+        match (self.flat, self.width) {
+            (_, 0) => {}
+            (true, 1) => words.sort_unstable(),
+            (true, 2) => words.as_chunks_mut::<2>().0.sort_unstable(),
+            _ => {
+                let mut order: Vec<&[i64]> = words.chunks(self.width).collect();
+                order.sort_by(|a, b| self.compare(a, b));
+                let sorted = order.concat();
+                words.copy_from_slice(&sorted);
+            }
+        }
+    }
+
+    /// Puts every set in a value back in order, so that it can be compared or packed.
+    pub fn settle_sets(&self, words: &[i64]) {
+        if self.flat {
+            return;
+        }
+        let (Type::Collection(..), [item]) = (&self.ty, &self.inner[..]) else {
+            return self.fields(words).for_each(|(field, words)| field.settle_sets(words));
+        };
+        // SAFETY: the word is a live collection, by this module's rule.
+        super::index::settle(item, unsafe { Items::at(words[0]) });
+        if !item.flat {
+            item.each(words[0]).for_each(|each| item.settle_sets(each));
+        }
+    }
+
     fn compare_deeply(&self, a: &[i64], b: &[i64]) -> Ordering {
         let differing = match (&self.ty, &self.inner[..]) {
             (Type::Collection(..), [item]) if item.flat && item.width > 0 => {

@@ -16,6 +16,7 @@ mod context;
 mod dense;
 mod frame;
 mod heaps;
+mod index;
 mod inline;
 mod keys;
 mod layout;
@@ -24,6 +25,7 @@ mod machine;
 mod phis;
 mod routines;
 mod rows;
+mod sets;
 mod shortcuts;
 mod split;
 #[cfg(test)]

@@ -3,19 +3,18 @@
 //! Their signatures state what the IR's types guarantee: a `Layout` is that of the items, an `Items` is a
 //! live collection, and a pointer is to one value.
 
-use std::cmp::Ordering;
-use std::hash::BuildHasher;
 use std::io::Write;
+use std::ops::Range;
 
-use foldhash::fast::FixedState;
 use grundy_core::Limit;
 use grundy_lang::compile::ir::{FLOAT_FUNCTIONS, Routine};
 
-use super::arena::{Full, Items, Writer};
+use super::arena::{Full, Hint, Items, Writer};
 use super::board::Board;
 use super::cells;
 use super::context::Context;
 use super::layout::{self, Layout};
+use super::sets;
 
 /// Items of no width take no memory, so their count needs a bound of its own.
 const LONGEST: usize = 1 << 48;
@@ -29,10 +28,17 @@ pub fn address(routine: Routine) -> *const () {
         Routine::Splice => splice as _,
         Routine::Sort => sort as _,
         Routine::Compare => compare as _,
-        Routine::Search => search as _,
-        Routine::HasSquare => has_square as _,
-        Routine::Lookup => lookup as _,
-        Routine::Merge => merge as _,
+        Routine::Search => sets::search as _,
+        Routine::HasSquare => sets::has_square as _,
+        Routine::Lookup => sets::lookup as _,
+        Routine::Merge => sets::merge as _,
+        Routine::AddMember => sets::add_member as _,
+        Routine::RemoveMember => sets::remove_member as _,
+        Routine::RemovePair => sets::remove_pair as _,
+        Routine::Settle => sets::settle as _,
+        Routine::SettleAll => sets::settle_all as _,
+        Routine::PushFront => push_front as _,
+        Routine::JoinText => join_text as _,
         Routine::Without => without as _,
         Routine::Select => select as _,
         Routine::AddHeap => add_heap as _,
@@ -58,17 +64,22 @@ pub extern "C" fn poll(context: &mut Context) -> i64 {
 /// The address of one value's words.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct At(*mut i64);
+pub struct At(*mut i64);
 
 impl At {
-    fn words<'a>(self, layout: &Layout) -> &'a [i64] {
+    pub fn words<'a>(self, layout: &Layout) -> &'a [i64] {
         // SAFETY: compiled code passes the address of a value of this layout.
         unsafe { std::slice::from_raw_parts(self.0, layout.width) }
     }
 }
 
 #[inline]
-fn make(context: &mut Context, room: usize, width: usize, fill: impl FnOnce(&mut Writer) -> usize) -> i64 {
+pub fn make(
+    context: &mut Context,
+    room: usize,
+    width: usize,
+    fill: impl FnOnce(&mut Writer) -> usize,
+) -> i64 {
     let made = context.arena.make(room, width, fill).map(Items::word);
     if made.is_ok() {
         context.spend(room * width);
@@ -88,6 +99,9 @@ fn reserve(context: &mut Context, width: usize, items: Items, room: usize) -> Re
             new.copy_from_nonoverlapping(old.as_ptr(), old.len());
             (header.items, header.room) = (new, room);
             context.arena.touch(items);
+            if let Hint::Front(_) = items.hint() {
+                items.set_hint(Hint::None);
+            }
         }
     }
     Ok(0)
@@ -152,51 +166,121 @@ extern "C" fn splice(
     stop: usize,
     new: Items,
 ) -> i64 {
-    let (width, length, added) = (item.width, items.len(), new.len());
-    assert!(start <= stop && stop <= length);
     // The new items may be the collection's own.
-    context.words.clear();
-    context.words.extend_from_slice(new.words(width));
-    if reserve(context, width, items, length - (stop - start) + added).is_err() {
-        return context.give(Err(Full));
+    let mut words = std::mem::take(&mut context.words);
+    words.clear();
+    words.extend_from_slice(new.words(item.width));
+    if !matches!(items.hint(), Hint::Front(_)) {
+        items.set_hint(Hint::None);
     }
+    let done = replace(context, item, items, start..stop, &words, new.len());
+    context.words = words;
+    context.give(done.map(|()| 0))
+}
+
+/// Replaces the items at `places` by `added` others, whose words lie outside the collection.
+#[inline]
+pub fn replace(
+    context: &mut Context,
+    item: &Layout,
+    items: Items,
+    places: Range<usize>,
+    new: &[i64],
+    added: usize,
+) -> Result<(), Full> {
+    let Range { start, end } = places;
+    let width = item.width;
+    let length = items.len();
+    assert!(start <= end && end <= length && new.len() == added * width);
+    let new_length = length - (end - start) + added;
+    reserve(context, width, items, new_length)?;
     // SAFETY: the bounds were checked, and there is room for the new length.
     unsafe {
         let header = items.header();
         if start == 0 && added == 0 {
             // A queue's front is dropped without moving the rest.
-            (header.items, header.room) = (header.items.add(stop * width), header.room - stop);
+            header.items = header.items.add(end * width);
+            header.room -= end;
         } else {
-            header
-                .items
-                .add(stop * width)
-                .copy_to(header.items.add((start + added) * width), (length - stop) * width);
-            header.items.add(start * width).copy_from_nonoverlapping(context.words.as_ptr(), added * width);
-            context.spend((length - stop + added) * width);
+            let tail = header.items.add(end * width);
+            tail.copy_to(header.items.add((start + added) * width), (length - end) * width);
+            header.items.add(start * width).copy_from_nonoverlapping(new.as_ptr(), new.len());
+            context.spend((length - end + added) * width);
         }
-        header.length = length - (stop - start) + added;
+        header.length = new_length;
     }
     if !item.flat {
         context.arena.touch(items);
     }
+    Ok(())
+}
+
+extern "C" fn push_front(context: &mut Context, item: &Layout, deque: Items, new: At) -> i64 {
+    let width = item.width;
+    let old = deque.words(width);
+    let has_room = matches!(deque.hint(), Hint::Front(start) if start.cast_const() < old.as_ptr());
+    // SAFETY: there is room before the first item, or else the items are first copied to where there is.
+    unsafe {
+        if !has_room && width > 0 {
+            let spare = deque.len().max(4);
+            let Ok(start) = context.arena.take(3 * spare * width) else { return context.give(Err(Full)) };
+            deque.set_hint(Hint::Front(start));
+            context.arena.touch(deque);
+            let header = deque.header();
+            header.items = start.add(spare * width);
+            header.room = 2 * spare;
+            header.items.copy_from_nonoverlapping(old.as_ptr(), old.len());
+        }
+        let header = deque.header();
+        header.items = header.items.sub(width);
+        header.room += 1;
+        header.length += 1;
+        header.items.copy_from_nonoverlapping(new.words(item).as_ptr(), width);
+    }
+    if !item.flat {
+        context.arena.touch(deque);
+    }
     0
+}
+
+/// A long string is made with spare room, which passes to the first string that extends it. So `text += letter`
+/// copies nothing.
+extern "C" fn join_text(context: &mut Context, first: Items, second: Items) -> i64 {
+    const LONG: usize = 256;
+    let head = first.words(1);
+    let tail = second.words(1);
+    let length = head.len() + tail.len();
+    // SAFETY: the reference is dropped at once.
+    let room = unsafe { first.header().room };
+    if head.len() < LONG || room < length {
+        let spare = if head.len() < LONG { 0 } else { length / 2 };
+        return make(context, length + spare, 1, |out| {
+            out.extend(head);
+            out.extend(tail);
+            length
+        });
+    }
+    let made = context.arena.make(0, 1, |_| 0).map(|joined| {
+        // SAFETY: the room after `first` is its own, and no string shows it yet.
+        unsafe {
+            let old = first.header();
+            old.items.add(head.len()).copy_from_nonoverlapping(tail.as_ptr(), tail.len());
+            old.room = 0;
+            let new = joined.header();
+            new.items = old.items;
+            new.length = length;
+            new.room = room;
+        }
+        joined.word()
+    });
+    context.give(made)
 }
 
 extern "C" fn sort(context: &mut Context, item: &Layout, items: Items, unique: i64) -> i64 {
     let width = item.width;
     // SAFETY: nothing else reads the collection during this call.
     let words = unsafe { items.words_mut(width) };
-    match (item.flat, width) {
-        (_, 0) => {}
-        (true, 1) => words.sort_unstable(),
-        (true, 2) => words.as_chunks_mut::<2>().0.sort_unstable(),
-        _ => {
-            let mut order: Vec<&[i64]> = words.chunks(width).collect();
-            order.sort_by(|a, b| item.compare(a, b));
-            let sorted = order.concat();
-            words.copy_from_slice(&sorted);
-        }
-    }
+    item.sort(words);
     if unique != 0 {
         let mut kept = 0;
         for index in 0..items.len() {
@@ -217,94 +301,6 @@ extern "C" fn sort(context: &mut Context, item: &Layout, items: Items, unique: i
 
 extern "C" fn compare(_: &mut Context, layout: &Layout, a: At, b: At) -> i64 {
     layout.compare(a.words(layout), b.words(layout)) as i64
-}
-
-extern "C" fn search(_: &mut Context, item: &Layout, items: Items, wanted: At) -> i64 {
-    bisect(item, items, wanted.words(item))
-}
-
-/// Compiled code asks only if the set remembers no board.
-extern "C" fn has_square(_: &mut Context, item: &Layout, items: Items, x: i64, y: i64) -> i64 {
-    (bisect(item, items, &[x, y]) >= 0).into()
-}
-
-fn bisect(item: &Layout, items: Items, wanted: &[i64]) -> i64 {
-    let (width, words) = (item.width, items.words(item.width));
-    let (mut low, mut high) = (0, items.len());
-    while low < high {
-        let middle = (low + high) / 2;
-        match item.compare(&words[middle * width..][..width], wanted) {
-            Ordering::Less => low = middle + 1,
-            Ordering::Equal => return middle as i64,
-            Ordering::Greater => high = middle,
-        }
-    }
-    !(low as i64)
-}
-
-/// Small dicts are scanned. A larger one has an index: its size, how many pairs it covers, and then slots
-/// that hold a pair's place plus one.
-extern "C" fn lookup(context: &mut Context, key: &Layout, dict: Items, wanted: At, width: usize) -> i64 {
-    let (pairs, wanted) = (dict.words(width), wanted.words(key));
-    let key_at = |place: usize| &pairs[place * width..][..key.width];
-    let found = |place: &usize| key.compare(key_at(*place), wanted).is_eq();
-    if dict.len() <= 8 {
-        return (0..dict.len()).find(found).map_or(-1, |place| place as i64);
-    }
-    // SAFETY: the index is 0 or was made below, with two words before its slots.
-    let index = unsafe {
-        let header = dict.header();
-        if header.index == 0 || *(header.index as *const usize) < 2 * header.length {
-            let size = (4 * header.length).next_power_of_two();
-            let Ok(index) = context.arena.take(size + 2) else { return context.give(Err(Full)) };
-            index.write_bytes(0, size + 2);
-            index.write(size as i64);
-            header.index = index as u64;
-            context.arena.touch(dict);
-        }
-        let index = dict.header().index as *mut i64;
-        std::slice::from_raw_parts_mut(index, *index as usize + 2)
-    };
-    let (head, slots) = index.split_at_mut(2);
-    let (mask, bytes) = (slots.len() - 1, &mut context.bytes);
-    let mut probes = |words: &[i64]| {
-        bytes.clear();
-        key.pack(words, bytes);
-        (FixedState::default().hash_one(&bytes) as usize & mask..).map(move |slot| slot & mask)
-    };
-    for place in head[1] as usize..dict.len() {
-        let free = probes(key_at(place)).find(|slot| slots[*slot] == 0);
-        free.into_iter().for_each(|slot| slots[slot] = place as i64 + 1);
-    }
-    head[1] = dict.len() as i64;
-    let mut places = probes(wanted).map_while(|slot| (slots[slot] as usize).checked_sub(1));
-    places.find(found).map_or(-1, |place| place as i64)
-}
-
-extern "C" fn merge(context: &mut Context, item: &Layout, first: Items, second: Items, keep: i64) -> i64 {
-    let (width, room) = (item.width, first.len() + if keep & 4 != 0 { second.len() } else { 0 });
-    let (a, b) = (first.words(width), second.words(width));
-    make(context, room, width, |out| {
-        let (mut i, mut j, mut count) = (0, 0, 0);
-        while i < first.len() && j < second.len() {
-            let (x, y) = (&a[i * width..][..width], &b[j * width..][..width]);
-            let order = item.compare(x, y);
-            if keep >> (order as i64 + 1) & 1 != 0 {
-                out.extend(if order.is_gt() { y } else { x });
-                count += 1;
-            }
-            (i, j) = (i + usize::from(order.is_le()), j + usize::from(order.is_ge()));
-        }
-        for (bit, words, left) in
-            [(1, &a[i * width..], first.len() - i), (4, &b[j * width..], second.len() - j)]
-        {
-            if keep & bit != 0 {
-                out.extend(words);
-                count += left;
-            }
-        }
-        count
-    })
 }
 
 extern "C" fn without(context: &mut Context, item: &Layout, items: Items, i: usize, j: i64) -> i64 {

@@ -319,3 +319,34 @@ fn a_top_level_that_fails_is_a_fault_before_any_call() {
         assert!(error.to_string().contains("not yet"), "{error}");
     }
 }
+
+/// Work is counted as the budget's polls are: by turns of loops, and by the words that routines move.
+#[test]
+fn changes_to_large_collections_take_constant_work() {
+    let loops = [
+        ("s = set()", "s.add(-x)"),
+        ("s = set()", "s |= {(x * 7919 % n, x)}"),
+        ("s = set()", "s.update([str(-x)])"),
+        ("s = set(range(n))", "s.remove(x * 7919 % n)"),
+        ("s = set(range(n))", "s -= {x * 7919 % n}"),
+        ("s = set(range(n))", "s ^= {x * 7919 % n, -x}"),
+        ("s = set()", "s.add(-x); t = len(s & {x}), {x} <= s, s.isdisjoint([x]), s == {x}"),
+        ("s = {x: x for x in range(n)}", "del s[x * 7919 % n]; t = x in s.keys()"),
+        ("s = deque()", "s.appendleft(x); s.append(x)"),
+        ("s = ''", "s += 'a'"),
+    ];
+    for (before, turn) in loops {
+        let body = format!(" {before}\n for x in range(n):\n  {turn}\n yield len(s)\n");
+        let text = format!("from collections import deque\ndef moves(n):\n{body}");
+        let checks = |n: i64| {
+            let budget = Budget::new(None, Some(8 << 30));
+            let options = Options { engine: Engine::Compiled, budget: budget.clone(), ..Options::default() };
+            let mut file = GameFile::open(Source::new("game.py", &text), options).unwrap();
+            moves(&mut file, &[n.into()]).unwrap();
+            budget.checks()
+        };
+        let small = checks(10_000);
+        let large = checks(160_000);
+        assert!(large < 100 * small, "{turn}: {small} checks, and {large} for 16 times the size");
+    }
+}

@@ -59,7 +59,7 @@ def share(items: Any, start: int, count: int, /) -> Any:
     """A run of an immutable collection, without a copy. It must be in range."""
 
 def peek(items: Any, place: int, /) -> Any:
-    """What an immutable collection stores at a place. It must be in range."""
+    """What a collection stores at a place. It must be in range."""
 
 def copied(items: Any, start: int, step: int, count: int, /) -> Any: ...
 def without(items: Any, first: int, second: int, /) -> Any:
@@ -77,8 +77,14 @@ def merge(first: Any, second: Any, keep: int, /) -> Any:
     """Of two sets: `keep` has 1 for items only in the first, 2 for those in both, and 4 for the rest."""
 
 def locate(items: Any, key: Any, /) -> int:
-    """Negative only if the key is missing. In a dict or a `set` it is the place, or `~` the place to be."""
+    """Negative only if the key is missing. In a dict or a `set` it is the place, until the next change or loop."""
 
+def take_out(items: Any, place: int, /) -> None:
+    """Removes what a `set` or a dict stores at a place. It must be in range."""
+
+def add_member(items: Any, item: Any, /) -> None: ...
+def push_front(items: Any, item: Any, /) -> None: ...
+def join_text(first: Any, second: Any, /) -> Any: ...
 def add_heap(heaps: Any, size: int, /) -> Any: ...
 def find_regions(cells: Any, /) -> Any: ...
 def find_shape(cells: Any, turns: bool, /) -> Any: ...

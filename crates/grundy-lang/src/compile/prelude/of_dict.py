@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from intrinsics import fail, findable, gather, kind, locate, present, push, put, splice, stored, unsupported
+from intrinsics import fail, findable, gather, kind, locate, present, push, put, splice, stored, take_out, unsupported
 
 
 def place_of(table: Any, key: Any) -> int:
     if findable(table, key):
         return locate(table, key)
+    if kind(key, "value") and key is not None and findable(table, present(key)):
+        return locate(table, present(key))
     if kind(key, "list set mapping"):
         fail("a list, a set or a dict cannot be a key")
     for place, other in enumerate(table):
@@ -61,7 +63,7 @@ def pop(table: Any, key: Any, default: Any = ..., /) -> Any:
     place = place_of(table, key)
     if place >= 0:
         value = stored(table)[place][1]
-        splice(table, place, place + 1, ())
+        take_out(table, place)
         return value
     if kind(default, "=Ellipsis"):
         fail("the key is not there")

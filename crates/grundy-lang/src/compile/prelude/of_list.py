@@ -3,7 +3,7 @@
 from typing import Any
 
 import of_operators
-from intrinsics import copied, fail, gather, kind, push, splice
+from intrinsics import copied, fail, gather, kind, push, push_front, splice
 
 
 def count(items: Any, wanted: Any, /) -> int:
@@ -78,4 +78,4 @@ def popleft(items: Any) -> Any:
 def appendleft(items: Any, item: Any, /) -> None:
     if not kind(items, "deque"):
         fail("a `list` has no method `appendleft`")
-    splice(items, 0, 0, (item,))
+    push_front(items, item)

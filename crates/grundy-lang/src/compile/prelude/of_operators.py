@@ -12,6 +12,7 @@ from intrinsics import (
     fail,
     findable,
     integer,
+    join_text,
     kind,
     larger,
     leave,
@@ -19,6 +20,7 @@ from intrinsics import (
     merge,
     minus,
     plus,
+    present,
     put,
     recast,
     repeated,
@@ -65,7 +67,7 @@ def add(a: Any, b: Any) -> Any:
     if kind(a, "list") and kind(b, "list"):
         return recast(concat(a, b), "list")
     if kind(a, "str") and kind(b, "str"):
-        return recast(concat(a, b), "str")
+        return join_text(a, b)
     if kind(a, "tuple list str int") and kind(b, "tuple list str int"):
         fail("`+` joins only two tuples, two lists or two strings")
     unsupported("`+` on values of these types")
@@ -77,7 +79,7 @@ def update(items: Any, symbol: str, other: Any) -> None:
     elif kind(items, "list") and symbol == "*":
         splice(items, 0, len(items), items * other)
     elif kind(items, "set") and kind(other, "set frozenset"):
-        splice(items, 0, len(items), merge(items, other, kept(symbol)))
+        of_set.change(items, other, kept(symbol))
     else:
         unsupported("an update of a value of this type")
 
@@ -102,6 +104,8 @@ def contains(items: Any, wanted: Any) -> bool:
         fail("a list or a dict cannot be in a set, or be a key")
     if kind(items, "set frozenset Heaps mapping") and findable(items, wanted):
         return locate(items, wanted) >= 0
+    if kind(items, "set frozenset mapping") and kind(wanted, "value") and wanted is not None and findable(items, present(wanted)):
+        return locate(items, present(wanted)) >= 0
     if kind(items, "range") and kind(wanted, "int bool"):
         inside = items.start <= wanted < items.stop if items.step > 0 else items.stop < wanted <= items.start
         return bool(inside and (wanted - items.start) % items.step == 0)
