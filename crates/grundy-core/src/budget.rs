@@ -1,5 +1,6 @@
 //! Limits on time and memory, shared by everything that works on one question.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -33,7 +34,6 @@ struct Shared {
     /// Times are nanoseconds since `started`.
     deadline: AtomicU64,
     meter: Meter,
-    checks: AtomicU64,
     interrupted: AtomicBool,
     positions: AtomicU64,
 }
@@ -51,6 +51,11 @@ const CHECKS_PER_READING: u64 = 256;
 const SMALLEST_RESERVED: usize = 256 << 10;
 /// A vector that holds more than this fraction of the limit no longer doubles, since its spare room counts too.
 const DOUBLING_SHARE: usize = 16;
+
+thread_local! {
+    /// How often this thread has checked a memory limit.
+    static CHECKS: Cell<u64> = const { Cell::new(0) };
+}
 
 fn nanoseconds(time: Duration) -> u64 {
     u64::try_from(time.as_nanos()).unwrap_or(u64::MAX)
@@ -81,7 +86,6 @@ impl Budget {
             started: Instant::now(),
             deadline: AtomicU64::new(time.map_or(u64::MAX, nanoseconds)),
             meter,
-            checks: AtomicU64::new(0),
             interrupted: AtomicBool::new(false),
             positions: AtomicU64::new(0),
         }))
@@ -107,7 +111,7 @@ impl Budget {
             return Err(Limit::Time);
         }
         let Some(limit) = self.memory_limit() else { return Ok(()) };
-        if self.0.checks.fetch_add(1, Relaxed).is_multiple_of(CHECKS_PER_READING) {
+        if CHECKS.replace(CHECKS.get() + 1).is_multiple_of(CHECKS_PER_READING) {
             self.meter().read();
         }
         if self.meter().is_within(limit) { Ok(()) } else { Err(Limit::Memory) }
@@ -189,10 +193,10 @@ impl Budget {
         self.0.positions.fetch_add(positions, Relaxed);
     }
 
-    /// How often the memory limit has been checked, which is a measure of the work done.
+    /// How often this thread has checked a memory limit, which is a measure of the work that it has done.
     #[doc(hidden)]
-    pub fn checks(&self) -> u64 {
-        self.0.checks.load(Relaxed)
+    pub fn checks_on_this_thread() -> u64 {
+        CHECKS.get()
     }
 
     /// The positions counted so far.

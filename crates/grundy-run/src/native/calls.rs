@@ -93,7 +93,11 @@ impl<F: FnMut(&mut Keys, &[Position], i64) -> Result<ControlFlow<()>, Failure>> 
 
     #[inline]
     fn part(&mut self, words: &[i64]) -> ControlFlow<()> {
-        let pushed = self.keys.of_words(words).map(|part| self.parts.push(part)).map(Continue);
+        let pushed = self.keys.of_words(words).and_then(|part| {
+            self.keys.budget.grow(self.parts, 1)?;
+            self.parts.push(part);
+            Ok(Continue(()))
+        });
         self.or_stop(pushed.map_err(Failure::from))
     }
 
@@ -239,7 +243,8 @@ impl Entries {
         keys: &mut Keys,
         found: &mut Vec<Position>,
     ) -> Result<(), Failure> {
-        self.positions(call, keys, &mut Vec::new(), |_, _, parts, _| {
+        self.positions(call, keys, &mut Vec::new(), |_, keys, parts, _| {
+            keys.budget.grow(found, parts.len())?;
             found.extend_from_slice(parts);
             Ok(Continue(()))
         })

@@ -315,7 +315,7 @@ def scattered(count, n, modulus):
 
 
 def case_large_sets_of_ints(n):
-    s, nested, notes = set(), [set()], []
+    s, nested, notes, sizes = set(), [set()], [], []
     nested.append(s)
     for i, x in enumerate(scattered(4000, n, 1009)):
         if i % 3 == 2:
@@ -327,7 +327,7 @@ def case_large_sets_of_ints(n):
         else:
             s |= {x}
         if i % 97 == 0:
-            notes.append((x + 3 in s, len(s & {x, 5}), len({x, 6} - s), s.isdisjoint([x + 4]), {x} <= s))
+            sizes.append((x + 3 in s, len(s & {x, 5}), len({x, 6} - s), s.isdisjoint([x + 4]), {x} <= s))
         if i % (250 + n) == 0:
             turn = i // 250 % 5
             notes.append((
@@ -337,7 +337,7 @@ def case_large_sets_of_ints(n):
                 turn == 3 and sum(y * y for y in s) % 2 == 0,
                 turn == 4 and frozenset(s) in {frozenset(y for y in range(-9, 1100) if y in s)},
             ))
-    return notes, sorted(s)
+    return notes, sizes, sorted(s)
 
 
 def case_large_sets_of_tuples_and_strings(n):

@@ -33,7 +33,7 @@ pub struct Keys {
     offsets: HashTable<usize>,
     foreign: Vec<Vec<Value>>,
     foreign_keys: HashMap<Vec<Value>, u64>,
-    budget: Budget,
+    pub budget: Budget,
     arena: Arena,
     packed: Vec<u8>,
     words: Vec<i64>,
@@ -167,7 +167,10 @@ impl Keys {
         }
         self.with_words(
             |keys, arena, words| keys.load(position, arena, words),
-            |keys, words| Ok(keys.layout.values(words)),
+            |keys, words| {
+                keys.budget.reserve(keys.layout.item_count(words) * size_of::<Value>())?;
+                Ok(keys.layout.values(words))
+            },
         )
     }
 }

@@ -183,13 +183,18 @@ impl Layout {
         match (&self.ty, &self.inner[..]) {
             _ if self.flat => words.extend((0..self.width).map(|_| unpack_word(bytes))),
             (Type::Collection(..), [item]) => {
-                let (start, count) = (words.len(), unpack_word(bytes) as usize);
+                let count = unpack_word(bytes) as usize;
                 if item.flat {
-                    words.extend((0..count * item.width).map(|_| unpack_word(bytes)));
+                    let collection = arena.make(count, item.width, |out| {
+                        out.fill(std::iter::repeat_with(|| unpack_word(bytes)));
+                        count
+                    })?;
+                    words.push(collection.word());
                 } else {
+                    let start = words.len();
                     (0..count).try_for_each(|_| item.unpack(bytes, arena, words))?;
+                    item.gather(start, count, arena, words)?;
                 }
-                item.gather(start, count, arena, words)?;
             }
             (ty, inner) => {
                 if self.is_tagged() {
@@ -259,16 +264,28 @@ impl Layout {
             (Type::Collection(..), Value::Row(values) | Value::Set(values)) => {
                 let item = &self.inner[0];
                 if matches!(item.ty, Type::Int) {
-                    words.extend(values.iter().map(|value| if let Value::Int(n) = value { *n } else { 0 }));
+                    let numbers = values.iter().map(|value| value.as_int().unwrap_or(0));
+                    words.push(arena.make(values.len(), 1, |out| out.fill(numbers))?.word());
                 } else {
                     values.iter().try_for_each(|value| item.load_one(value, arena, words))?;
+                    item.gather(start, values.len(), arena, words)?;
                 }
-                item.gather(start, values.len(), arena, words)?;
             }
             (_, Value::Row(values)) => self.load(values, arena, words)?,
             _ => words.push(matches!(value, Value::Bool(true)).into()),
         }
         Ok(())
+    }
+
+    /// How many items the tuples and collections in a value hold in all. A string counts as one.
+    pub fn item_count(&self, words: &[i64]) -> usize {
+        match (&self.ty, &self.inner[..]) {
+            _ if self.flat => self.width,
+            (Type::Collection(Kind::Str, _), _) => 1,
+            (Type::Collection(..), [item]) if item.flat => item.all(words[0]).len(),
+            (Type::Collection(..), [item]) => item.each(words[0]).map(|each| 1 + item.item_count(each)).sum(),
+            _ => self.fields(words).map(|(field, words)| field.item_count(words)).sum(),
+        }
     }
 
     /// The items of a tuple whose type annotations gave.

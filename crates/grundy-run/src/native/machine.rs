@@ -197,8 +197,10 @@ impl Machine {
         (context.status, context.emitted) = (0, 0);
         if self.code.recurses {
             let here = &raw const context as usize;
-            context.stack_limit =
-                (here - stacker::remaining_stack().unwrap_or(2 * STACK_MARGIN)).saturating_add(STACK_MARGIN);
+            let stack = stacker::remaining_stack().unwrap_or(2 * STACK_MARGIN);
+            // The allocator does not see the stack grow, so recursion is held to the memory that is left.
+            let allowed = context.budget.memory_left().map_or(stack, |left| left.max(2 * STACK_MARGIN));
+            context.stack_limit = (here - stack.min(allowed)).saturating_add(STACK_MARGIN);
             context.caches[1].clear();
         }
         let Some(base) = self.base.or_else(|| self.set_up()) else { return self.context.status };

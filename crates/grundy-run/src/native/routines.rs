@@ -169,6 +169,10 @@ extern "C" fn splice(
     // The new items may be the collection's own.
     let mut words = std::mem::take(&mut context.words);
     words.clear();
+    if let Err(limit) = context.budget.grow(&mut words, new.len() * item.width) {
+        context.stop_at(limit);
+        return 0;
+    }
     words.extend_from_slice(new.words(item.width));
     if !matches!(items.hint(), Hint::Front(_)) {
         items.set_hint(Hint::None);

@@ -340,10 +340,11 @@ fn changes_to_large_collections_take_constant_work() {
         let text = format!("from collections import deque\ndef moves(n):\n{body}");
         let checks = |n: i64| {
             let budget = Budget::new(None, Some(8 << 30));
-            let options = Options { engine: Engine::Compiled, budget: budget.clone(), ..Options::default() };
+            let options = Options { engine: Engine::Compiled, budget, ..Options::default() };
             let mut file = GameFile::open(Source::new("game.py", &text), options).unwrap();
+            let before = Budget::checks_on_this_thread();
             moves(&mut file, &[n.into()]).unwrap();
-            budget.checks()
+            Budget::checks_on_this_thread() - before
         };
         let small = checks(10_000);
         let large = checks(160_000);

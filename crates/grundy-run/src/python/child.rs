@@ -34,7 +34,7 @@ const MODULES: [(&str, &str); 11] = [
 ];
 
 /// How often the budget is looked at while the child works.
-const TICK: Duration = Duration::from_millis(10);
+const TICK: Duration = Duration::from_millis(2);
 
 pub(super) struct Child {
     process: process::Child,
@@ -104,11 +104,12 @@ impl Child {
     /// Waits for the next line. After a limit it can be called again.
     pub(super) fn receive(&mut self, budget: &Budget) -> Result<Vec<u8>, Error> {
         loop {
+            budget.check()?;
+            let exchanged = self.exchange();
             if !self.ended {
                 self.allowance.update(budget);
             }
-            budget.check()?;
-            match self.exchange() {
+            match exchanged {
                 Ok(()) if self.line.ends_with(b"\n") => {
                     self.allowance.note_reply();
                     return Ok(std::mem::take(&mut self.line));
@@ -133,7 +134,7 @@ impl Child {
 
     fn death(&mut self) -> Diagnostic {
         // The socket closes a moment before the exit status is there to be had.
-        std::thread::sleep(5 * TICK);
+        std::thread::sleep(25 * TICK);
         let how = self.end().map_or_else(|error| error.to_string(), |status| status.to_string());
         Diagnostic::new(format!("`python3` stopped without answering ({how})"))
     }

@@ -213,9 +213,15 @@ impl Link {
     }
 }
 
+/// About what an item of a reply takes once it is parsed, as JSON and as a value.
+const BYTES_PER_ITEM: usize = 160;
+
 impl Running {
     fn reply(&mut self, budget: &Budget) -> Result<Json, Error> {
-        let reply: Json = serde_json::from_slice(&self.child.receive(budget)?).map_err(unreadable)?;
+        let line = self.child.receive(budget)?;
+        let items = line.iter().filter(|byte| **byte == b',').count();
+        budget.reserve(items * BYTES_PER_ITEM)?;
+        let reply: Json = serde_json::from_slice(&line).map_err(unreadable)?;
         if reply.get("memory").is_some() { Err(Limit::Memory.into()) } else { Ok(reply) }
     }
 }
