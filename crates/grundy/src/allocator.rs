@@ -13,7 +13,7 @@ use crate::failure::Exit;
 use crate::{output, system};
 
 /// The run is ended once it is past the limit by this fraction of it.
-const TOLERANCE: usize = 8;
+const TOLERANCE: usize = 10;
 /// Under a limit smaller than the program itself, there is still this much in which to report it.
 const LOWEST_CEILING: usize = 32 << 20;
 
