@@ -38,6 +38,7 @@ pub use types::{Kind, Type};
 
 use crate::contract::{Contract, Entry};
 use crate::facts::Doubt;
+use crate::facts::set_order;
 use crate::source::Span;
 use crate::syntax::{Global, Module, Stmt};
 
@@ -73,6 +74,7 @@ pub fn compile(module: &Module, contract: &Contract, entry: Entry) -> Result<ir:
         pass.setup(&setup);
         pass.main(contract, entry, function);
     })?;
+    set_order::check_entry(module, contract, entry)?;
     match module.facts.doubts.get(&entry) {
         Some(doubt) => Err(doubt.into()),
         None => Ok(program),
@@ -95,6 +97,7 @@ pub fn top_level(module: &Module, entry: Entry) -> Result<Option<ir::Program>, U
         pass.setup(&statements);
         pass.empty_main();
     })?;
+    set_order::check_top_level(module, &statements, first.span)?;
     Ok(Some(program))
 }
 

@@ -3,7 +3,8 @@
 //! [`library`] says what library functions do. With that, `trace` follows all of the file's code, classes and
 //! the modules beside it included, and records what is read and what is changed. From the record, `state`
 //! decides whether the file's functions depend on their arguments alone, allowing for true `caches`.
-//! `loading` finds the top-level statements that need not be run.
+//! `loading` finds the top-level statements that need not be run, and [`set_order`] the functions that could
+//! tell in what order a set is iterated.
 
 mod caches;
 mod calls;
@@ -12,6 +13,7 @@ mod heap;
 pub mod library;
 mod loading;
 mod modules;
+pub mod set_order;
 mod state;
 mod statements;
 #[cfg(test)]

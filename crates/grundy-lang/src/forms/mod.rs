@@ -32,8 +32,9 @@ pub use eval::Scope;
 pub use print::Printer;
 pub use term::{Binder, Builtin, Each, Fold, Relation, Table, Term, Var, Vars};
 
-use crate::contract::{Contract, Entry};
+use crate::contract::{Contract, Entry, Field};
 use crate::diagnostic::Diagnostic;
+use crate::facts::set_order::{self, Outcome};
 use crate::source::Span;
 use crate::syntax::Module;
 use crate::value::Value;
@@ -176,6 +177,7 @@ pub fn moves(
     entry: Entry,
     position: &[Var],
 ) -> Result<Reading<Vec<Form>>, Diagnostic> {
+    check_set_order(module, vars, entry.name(), position, Outcome::Positions(&fields(vars, position)))?;
     Reader::read(module, vars, entry.name(), position, |reader, result| reader.moves(result, position))
 }
 
@@ -186,10 +188,12 @@ pub fn start(
     inputs: &[Var],
     position: &[Var],
 ) -> Result<Reading<Vec<Form>>, Diagnostic> {
+    check_set_order(module, vars, Entry::Start.name(), inputs, Outcome::Position(&fields(vars, position)))?;
     Reader::read(module, vars, Entry::Start.name(), inputs, |reader, result| reader.start(result, position))
 }
 
 pub fn ending(module: &Module, vars: &mut Vars, position: &[Var]) -> Result<Reading<Ending>, Diagnostic> {
+    check_set_order(module, vars, Entry::Ending.name(), position, Outcome::Scalar)?;
     Reader::read(module, vars, Entry::Ending.name(), position, |reader, result| reader.ending(&result))
 }
 
@@ -200,5 +204,21 @@ pub fn term(
     name: &str,
     parameters: &[Var],
 ) -> Result<Reading<Term>, Diagnostic> {
+    check_set_order(module, vars, name, parameters, Outcome::Scalar)?;
     Reader::read(module, vars, name, parameters, |reader, result| reader.scalar(result))
+}
+
+fn fields(vars: &Vars, parameters: &[Var]) -> Vec<Field> {
+    parameters.iter().map(|var| vars[*var].clone()).collect()
+}
+
+fn check_set_order(
+    module: &Module,
+    vars: &Vars,
+    name: &str,
+    parameters: &[Var],
+    outcome: Outcome,
+) -> Result<(), Diagnostic> {
+    set_order::check(module, name, &fields(vars, parameters), outcome)
+        .map_err(|found| Diagnostic::at(found.span, found.construct))
 }

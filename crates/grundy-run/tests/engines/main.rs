@@ -6,5 +6,6 @@ mod faults;
 mod inputs;
 mod meaning;
 mod programs;
+mod set_order;
 mod support;
 mod traps;

@@ -33,7 +33,8 @@ use self::types::{Kind, LONGEST, Range, Ty};
 use crate::annotation::Annotation;
 use crate::compile::Unsupported;
 use crate::compile::needs::Variables;
-use crate::contract::Entry;
+use crate::contract::{Entry, Field};
+use crate::facts::set_order::{self, Outcome};
 use crate::source::Span;
 use crate::syntax::{Function, Global, Module, Stmt};
 
@@ -93,6 +94,12 @@ impl Rule {
         let stated = inputs.iter().map(|input| input.bounds).collect_vec();
         // What cannot be translated is named before what could overflow.
         let (_, facts) = job.translate(&stated, true).map_err(Refusal::Unsupported)?;
+        let fields = inputs
+            .iter()
+            .map(|input| Field { name: input.variable.to_owned(), annotation: input.annotation.clone() })
+            .collect_vec();
+        set_order::check(module, Entry::FirstWins.name(), &fields, Outcome::Scalar)
+            .map_err(Refusal::Unsupported)?;
         let survey = job.survey(&facts, &stated, LARGEST_READ, LONGEST);
         let has_limits = stated.iter().any(|bounds| bounds.numbers.is_some() || bounds.length.is_some());
         if survey.risk.is_some()
