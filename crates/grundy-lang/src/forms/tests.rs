@@ -109,7 +109,7 @@ fn what_cannot_be_followed_is_declined_with_its_reason() {
         ("a = [1]\n b = [a]\n a.append(2)\n yield b[0]", "in use elsewhere"),
         ("yield [x for x, _ in pick(h)]", "may repeat"),
         ("for x in h:\n  yield [x]\n  if x > 2: return", "the order of a loop's turns"),
-        ("for k in {1, 8}:\n  if k > len(h): break\n  yield [k]", "a `break`"),
+        ("for k in {1, 8}:\n  if k > len(h): break\n  yield [k]", "the order of a set"),
         ("n = 1\n while n: n = n + 1 - 1\n yield h", "too long"),
     ] {
         let declined = read(&format!("def moves(h: Heaps):\n {body}\n")).expect_err(body);

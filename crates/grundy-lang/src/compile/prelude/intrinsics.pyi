@@ -77,7 +77,7 @@ def merge(first: Any, second: Any, keep: int, /) -> Any:
     """Of two sets: `keep` has 1 for items only in the first, 2 for those in both, and 4 for the rest."""
 
 def locate(items: Any, key: Any, /) -> int:
-    """Negative only if the key is missing. In a dict or a `set` it is the place, until the next change or loop."""
+    """Negative only if the key is missing. In a dict or a `set` it is the place, until a change or a loop."""
 
 def take_out(items: Any, place: int, /) -> None:
     """Removes what a `set` or a dict stores at a place. It must be in range."""

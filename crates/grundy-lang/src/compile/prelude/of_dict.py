@@ -2,7 +2,20 @@
 
 from typing import Any
 
-from intrinsics import fail, findable, gather, kind, locate, present, push, put, splice, stored, take_out, unsupported
+from intrinsics import (
+    fail,
+    findable,
+    gather,
+    kind,
+    locate,
+    present,
+    push,
+    put,
+    splice,
+    stored,
+    take_out,
+    unsupported,
+)
 
 
 def place_of(table: Any, key: Any) -> int:

@@ -104,7 +104,12 @@ def contains(items: Any, wanted: Any) -> bool:
         fail("a list or a dict cannot be in a set, or be a key")
     if kind(items, "set frozenset Heaps mapping") and findable(items, wanted):
         return locate(items, wanted) >= 0
-    if kind(items, "set frozenset mapping") and kind(wanted, "value") and wanted is not None and findable(items, present(wanted)):
+    if (
+        kind(items, "set frozenset mapping")
+        and kind(wanted, "value")
+        and wanted is not None
+        and findable(items, present(wanted))
+    ):
         return locate(items, present(wanted)) >= 0
     if kind(items, "range") and kind(wanted, "int bool"):
         inside = items.start <= wanted < items.stop if items.step > 0 else items.stop < wanted <= items.start

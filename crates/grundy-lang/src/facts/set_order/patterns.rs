@@ -161,7 +161,7 @@ fn step<'m>(
     let is_own = |expr: &'m Expr| Variable::of(expr) == Some(variable);
     match &value.kind {
         ExprKind::Binary(Operator::Modulo, inner, modulus)
-            if matches!(modulus.kind, ExprKind::Int(_) | ExprKind::Global(_))
+            if is_fixed_modulus(modulus, variable)
                 && let Some((Step::Operator(op @ (Operator::Add | Operator::Multiply), None), operands)) =
                     step(source, variable, inner) =>
         {
@@ -203,6 +203,14 @@ fn step<'m>(
         return Some((Step::Fixed(source.slice(value.span)), Vec::new()));
     }
     None
+}
+
+/// A top-level name keeps its value while a function runs, but not in a top-level loop.
+fn is_fixed_modulus(modulus: &Expr, total: Variable<'_>) -> bool {
+    match modulus.kind {
+        ExprKind::Global(_) => matches!(total, Variable::Local(_)),
+        _ => is_constant(modulus),
+    }
 }
 
 /// Whether it calls anything but a built-in function, or assigns, and so might change something.
