@@ -17,6 +17,9 @@ const AROUND: usize = 30;
 /// How many moves of one form are followed from one position.
 const MOST_OPTIONS: usize = 40;
 
+/// A longer collection is no small position. A move may double one, which would soon fill the memory.
+const MOST_ITEMS: usize = 256;
+
 /// The moves that one search may take, and how many searches may run out before none is tried.
 const EFFORT: u64 = 300_000;
 const PATIENCE: u32 = 3;
@@ -67,6 +70,9 @@ impl Samples {
                 let options = self.played.0.options(&position, form..form + 1).unwrap_or_default();
                 let gap = options.len().div_ceil(MOST_OPTIONS).max(1);
                 for part in options.into_iter().step_by(gap).flatten() {
+                    if part.iter().any(|value| value.items().is_some_and(|items| items.len() > MOST_ITEMS)) {
+                        continue;
+                    }
                     queue.push_back(part.clone());
                     self.steps.push((self.positions.len(), form, part));
                 }

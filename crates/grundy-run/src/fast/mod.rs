@@ -71,6 +71,9 @@ trait Path: Send {
     fn table(&mut self, game: &mut GameFile, up_to: u64, nimbers: bool) -> Result<Option<Table>, Error>;
 }
 
+/// How many parts of a sum are turned into values between two looks at the budget.
+const PARTS_PER_CHECK: usize = 1024;
+
 /// The fast paths of one game file. They keep their tables between questions.
 pub struct Fast {
     /// Chosen at the first question.
@@ -173,8 +176,15 @@ impl Fast {
         if paths.is_empty() {
             return Ok(None);
         }
-        let values = parts.iter().map(|&part| game.values(part).map(|values| flat::values(game, values)));
-        let values = values.collect::<Result<Vec<_>, _>>()?;
+        let mut values = Vec::new();
+        for (place, &part) in parts.iter().enumerate() {
+            if place % PARTS_PER_CHECK == PARTS_PER_CHECK - 1 {
+                game.options().budget.check()?;
+            }
+            game.options().budget.grow(&mut values, 1)?;
+            let arguments = game.values(part)?;
+            values.push(flat::values(game, arguments));
+        }
         paths.iter_mut().find_map(|path| question(&mut **path, game, &values).transpose()).transpose()
     }
 }

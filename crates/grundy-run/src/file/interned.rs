@@ -85,7 +85,9 @@ impl Interned {
             return Ok(vec![Value::Int((position.bits() ^ ITSELF) as i64)]);
         }
         let number = position.bits() as usize;
-        let json = serde_json::from_str(&self.texts[self.bounds[number]..self.bounds[number + 1]]).ok();
+        let text = &self.texts[self.bounds[number]..self.bounds[number + 1]];
+        self.budget.reserve(wire::parsed_size(text.as_bytes()))?;
+        let json = serde_json::from_str(text).ok();
         let values = json.and_then(|json| wire::key(&json, self.parameters));
         Ok(values.ok_or_else(|| Diagnostic::new("a position is nested too deeply"))?)
     }

@@ -213,14 +213,10 @@ impl Link {
     }
 }
 
-/// About what an item of a reply takes once it is parsed, as JSON and as a value.
-const BYTES_PER_ITEM: usize = 160;
-
 impl Running {
     fn reply(&mut self, budget: &Budget) -> Result<Json, Error> {
         let line = self.child.receive(budget)?;
-        let items = line.iter().filter(|byte| **byte == b',').count();
-        budget.reserve(items * BYTES_PER_ITEM)?;
+        budget.reserve(wire::parsed_size(&line))?;
         let reply: Json = serde_json::from_slice(&line).map_err(unreadable)?;
         if reply.get("memory").is_some() { Err(Limit::Memory.into()) } else { Ok(reply) }
     }

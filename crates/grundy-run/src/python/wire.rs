@@ -184,3 +184,9 @@ fn span(report: &Json, source: &Source) -> Option<Span> {
     let start = number("start").unwrap_or(line.len() - line.trim_start().len());
     Some((offset + start..offset + number("end").unwrap_or(line.len())).into())
 }
+
+/// About how many bytes a text of JSON takes once it is parsed and turned into values.
+pub fn parsed_size(text: &[u8]) -> usize {
+    const BYTES_PER_ITEM: usize = 160;
+    text.iter().filter(|byte| **byte == b',').count() * BYTES_PER_ITEM
+}

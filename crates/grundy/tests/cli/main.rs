@@ -8,6 +8,7 @@ mod engines;
 mod fast_paths;
 mod judge;
 mod loading;
+mod memory;
 mod overwriting;
 mod process;
 mod proofs;

@@ -45,10 +45,19 @@ struct Place {
     size: Size,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Question {
+    Outcome,
+    Nimber,
+    WinningMoves,
+}
+
 /// The value of each heap of a position, and of their sum.
 struct Solved {
     want: Want,
+    /// Listed only for winning moves, since it takes more memory than the position.
     heaps: Vec<(Place, Worth)>,
+    count: usize,
     /// The heaps' values joined by xor. It rests on a theorem if any of them does.
     total: Answer<Worth>,
     /// How many values are above 1.
@@ -95,36 +104,45 @@ impl Sums {
         Ok(first)
     }
 
-    fn heaps(&mut self, game: &mut GameFile, parts: &Parts, nimber: bool) -> Result<Option<Solved>, Error> {
+    fn heaps(
+        &mut self,
+        game: &mut GameFile,
+        parts: &Parts,
+        question: Question,
+    ) -> Result<Option<Solved>, Error> {
         if self.kinds.len() > MOST_KINDS {
             self.known.clear();
             self.kinds.clear();
         }
-        let sizes = |position: &'_ [Value], slot: &Slot| -> Option<Vec<Size>> {
-            let value = &position[slot.index];
-            value.items().unwrap_or(std::slice::from_ref(value)).iter().map(size_of).collect()
-        };
         let count = |position: &Vec<Value>| -> usize {
             self.slots.iter().map(|slot| position[slot.index].items().map_or(1, <[_]>::len)).sum()
         };
         let want = match parts.iter().map(count).sum::<usize>() {
-            1 if !nimber => Want::Outcome,
+            1 if question != Question::Nimber => Want::Outcome,
             _ if self.has_ending => return Ok(None),
             _ if self.misere => Want::MisereNim,
             _ => Want::Nimber,
         };
         let total = Answer { value: 0, theorem: false, path: "heap by heap" };
-        let mut solved = Solved { want, heaps: Vec::new(), total, large: 0 };
+        let mut solved = Solved { want, heaps: Vec::new(), count: 0, total, large: 0 };
         for (part, position) in parts.iter().enumerate() {
             let first = self.kinds_of(position, &game.options().budget)?;
             for slot in 0..self.slots.len() {
-                let Some(sizes) = sizes(position, &self.slots[slot]) else { return Ok(None) };
+                let value = &position[self.slots[slot].index];
+                let heaps = value.items().unwrap_or(std::slice::from_ref(value));
+                if question == Question::WinningMoves {
+                    game.options().budget.grow(&mut solved.heaps, heaps.len())?;
+                }
                 // The largest goes first: it is the likeliest to be declined, and its table serves the rest.
-                for (at, size) in sizes.into_iter().enumerate().rev() {
+                for (at, heap) in heaps.iter().enumerate().rev() {
+                    let Some(size) = size_of(heap) else { return Ok(None) };
                     let Some(answer) = self.kinds[first + slot].solve(game, size, want)? else {
                         return Ok(None);
                     };
-                    solved.add(Place { part, slot, at, kind: first + slot, size }, answer);
+                    if question == Question::WinningMoves {
+                        solved.heaps.push((Place { part, slot, at, kind: first + slot, size }, answer.value));
+                    }
+                    solved.add(answer);
                 }
             }
         }
@@ -133,13 +151,13 @@ impl Sums {
 }
 
 impl Solved {
-    fn add(&mut self, place: Place, answer: Answer<Worth>) {
-        if self.heaps.is_empty() || (answer.theorem && !self.total.theorem) {
+    fn add(&mut self, answer: Answer<Worth>) {
+        if self.count == 0 || (answer.theorem && !self.total.theorem) {
             self.total = Answer { value: self.total.value, ..answer };
         }
         self.total.value ^= answer.value;
         self.large += usize::from(answer.value > 1);
-        self.heaps.push((place, answer.value));
+        self.count += 1;
     }
 
     /// What the xor must be for the sum to be lost, when this many values are above 1.
@@ -194,7 +212,8 @@ impl Slot {
 
 impl Path for Sums {
     fn solve(&mut self, game: &mut GameFile, parts: &Parts, nimber: bool) -> Result<Option<Answer>, Error> {
-        Ok(self.heaps(game, parts, nimber)?.and_then(|solved| {
+        let question = if nimber { Question::Nimber } else { Question::Outcome };
+        Ok(self.heaps(game, parts, question)?.and_then(|solved| {
             let Answer { value, theorem, path } = solved.answer();
             Some(Answer {
                 value: (if nimber { value } else { value.min(1) }).try_into().ok()?,
@@ -213,15 +232,15 @@ impl Path for Sums {
         if !self.slots.iter().all(|slot| parts.iter().all(|position| slot.is_laid_out(position))) {
             return Ok(None);
         }
-        let Some(solved) = self.heaps(game, parts, false)? else { return Ok(None) };
+        let Some(solved) = self.heaps(game, parts, Question::WinningMoves)? else { return Ok(None) };
         if solved.answer().value == 0 {
             return Ok(Some(()));
         }
         // A heap can always be moved to a lower value, so the first of these gives a move at once.
-        let (sure, others): (Vec<_>, Vec<_>) =
-            solved.heaps.iter().partition(|(_, value)| solved.target(*value) < *value);
+        let sure = solved.heaps.iter().filter(|(_, value)| solved.target(*value) < *value);
+        let others = solved.heaps.iter().filter(|(_, value)| solved.target(*value) >= *value);
         let mut tried = HashSet::new();
-        for &(Place { part, slot, at, kind, size }, value) in sure.into_iter().chain(others) {
+        for &(Place { part, slot, at, kind, size }, value) in sure.chain(others) {
             let slot = &self.slots[slot];
             // Equal heaps have the same moves, if they are in one `Heaps` or are whole positions.
             let is_whole = slot.holds == Holds::One && self.slots.len() == 1;
