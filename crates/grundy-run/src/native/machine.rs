@@ -14,6 +14,9 @@ use super::rows::Row;
 /// Room for the runtime and the sink, below the deepest compiled frame.
 const STACK_MARGIN: usize = 256 << 10;
 const LARGEST_STACK: usize = 512 << 20;
+/// A thread's stack is never given back, so a call may use only this fraction of the memory limit of it. A deeper
+/// call gets a stack of its own.
+const THREAD_STACK_SHARE: usize = 16;
 
 /// Why a call gave no answer.
 #[derive(Debug)]
@@ -127,6 +130,7 @@ pub struct Machine {
     /// The top of what outlives a call: the module's variables. `None` until they are set up.
     base: Option<usize>,
     arguments: Vec<i64>,
+    has_own_stack: bool,
     /// Where the entry is defined.
     span: Span,
 }
@@ -136,7 +140,14 @@ unsafe impl Send for Machine {}
 
 impl Machine {
     pub fn new(code: Code, span: Span, budget: Budget) -> Result<Self, Limit> {
-        Ok(Self { code, context: Context::new(budget)?, base: None, arguments: Vec::new(), span })
+        Ok(Self {
+            code,
+            context: Context::new(budget)?,
+            base: None,
+            arguments: Vec::new(),
+            has_own_stack: false,
+            span,
+        })
     }
 
     /// Whether the call ran to its end, and was not stopped by the caller.
@@ -198,8 +209,10 @@ impl Machine {
         if self.code.recurses {
             let here = &raw const context as usize;
             let stack = stacker::remaining_stack().unwrap_or(2 * STACK_MARGIN);
-            // The allocator does not see the stack grow, so recursion is held to the memory that is left.
-            let allowed = context.budget.memory_left().map_or(stack, |left| left.max(2 * STACK_MARGIN));
+            let allowed = match context.budget.memory_limit() {
+                Some(limit) if !self.has_own_stack => (limit / THREAD_STACK_SHARE).max(2 * STACK_MARGIN),
+                _ => stack,
+            };
             context.stack_limit = (here - stack.min(allowed)).saturating_add(STACK_MARGIN);
             context.caches[1].clear();
         }
@@ -259,7 +272,7 @@ impl Machine {
                 status::STOPPED => return Ok(false),
                 status::ARENA_FULL => context.arena.grow(&context.budget)?,
                 status::STACK_FULL if stack < LARGEST_STACK => {
-                    stack = (stack * 4).max(32 << 20);
+                    stack = (stack * 4).max(8 << 20);
                     context.budget.reserve(stack)?;
                     // Growing the stack aborts where memory is refused, so ask for as much first.
                     Vec::<u8>::new().try_reserve(stack + STACK_MARGIN).map_err(|_| Limit::Memory)?;
@@ -272,10 +285,12 @@ impl Machine {
                 _ => return Err(self.failure()),
             }
             if stack > 0 {
-                stacker::grow(stack, || self.attempt(caller))
+                self.has_own_stack = true;
+                stacker::grow(stack, || self.attempt(caller));
+                self.has_own_stack = false;
             } else {
-                self.attempt(caller)
-            };
+                self.attempt(caller);
+            }
         }
     }
 
