@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::rule::{Job, Rule};
 use super::scope::{Frame, Name, SHARING, Slot, braced};
 use super::survey::Known;
 use super::types::{Kind, LONGEST, Ty};
-use super::{Code, Job, Mark, Pass, Rule};
+use super::{Code, Mark, Pass};
 use crate::syntax::{Expr, ExprKind, Function, Local, Node, Parameter, ParameterKind, Stmt, StmtKind};
 
 /// The last parameter of a generator that may be cut short. No local variable has a capital.

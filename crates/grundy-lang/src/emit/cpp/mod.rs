@@ -15,6 +15,7 @@ mod library;
 mod loops;
 mod methods;
 mod powers;
+mod rule;
 mod scope;
 mod stmt;
 mod survey;
@@ -23,244 +24,19 @@ mod types;
 
 use std::collections::{HashMap, HashSet};
 
-use itertools::Itertools;
-
 use self::code::Code;
+pub use self::rule::{Bounds, Input, Refusal, Rule, spelling};
 use self::scope::{Frame, Slot};
-use self::survey::{MOST_STEPS, Risk, Survey};
+use self::survey::{MOST_STEPS, Survey};
 pub use self::text::{literal, local_name, number};
-use self::types::{Kind, LONGEST, Range, Ty};
-use crate::annotation::Annotation;
+use self::types::{Range, Ty};
 use crate::compile::Unsupported;
-use crate::compile::needs::Variables;
-use crate::contract::{Entry, Field};
-use crate::facts::set_order::{self, Outcome};
 use crate::source::Span;
-use crate::syntax::{Function, Global, Module, Stmt};
+use crate::syntax::{Function, Module};
 
-/// The largest magnitude that the helper `read_int` lets through.
-const LARGEST_READ: i128 = 10_i128.pow(18);
-/// The size of an input that has no limit, when the question is whether the stated limits are too wide.
-const SMALL: i128 = 10;
-const MOST_PASSES: usize = 400;
 /// A bound that is still moving after this many passes is given up.
 const PATIENCE: usize = 6;
 const LARGEST_TYPE: usize = 64;
-
-/// What `LIMITS` says of one input.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Bounds {
-    /// The least and the greatest of its integers.
-    pub numbers: Option<(i128, i128)>,
-    pub length: Option<i128>,
-}
-
-/// One of the game's inputs, as `main` reads it.
-pub struct Input<'a> {
-    pub annotation: &'a Annotation,
-    pub bounds: Bounds,
-    /// The variable of `main` that holds it.
-    pub variable: &'a str,
-}
-
-/// Why there is no C++ program.
-#[derive(Debug)]
-pub enum Refusal {
-    Unsupported(Unsupported),
-    /// The program could fail here, on an input within the limits.
-    Risk(Span, &'static str),
-}
-
-/// `bool first_wins(...)`, `legal` and all that they call.
-#[derive(Default)]
-pub struct Rule {
-    definitions: String,
-    /// A condition on the variables of `main` under which the input is not legal.
-    pub illegal: Option<String>,
-    /// Whether `Int` has 128 bits, so that it is read by `read_wide` rather than `read_int`.
-    pub wide: bool,
-    /// Whether `main` must first call `prepare()`.
-    pub prepares: bool,
-    pub recurses: bool,
-    /// For each input, the bounds that `main` must check.
-    pub relied: Vec<Bounds>,
-    /// Whether a large value of an input that has no limit may stop the program.
-    pub may_overflow: bool,
-}
-
-impl Rule {
-    pub fn of(module: &Module, inputs: &[Input]) -> Result<Self, Refusal> {
-        let job = Job::new(module, inputs).map_err(Refusal::Unsupported)?;
-        let stated = inputs.iter().map(|input| input.bounds).collect_vec();
-        // What cannot be translated is named before what could overflow.
-        let (_, facts) = job.translate(&stated, true).map_err(Refusal::Unsupported)?;
-        let fields = inputs
-            .iter()
-            .map(|input| Field { name: input.variable.to_owned(), annotation: input.annotation.clone() })
-            .collect_vec();
-        set_order::check(module, Entry::FirstWins.name(), &fields, Outcome::Scalar)
-            .map_err(Refusal::Unsupported)?;
-        let survey = job.survey(&facts, &stated, LARGEST_READ, LONGEST);
-        let has_limits = stated.iter().any(|bounds| bounds.numbers.is_some() || bounds.length.is_some());
-        if survey.risk.is_some()
-            && has_limits
-            && let Some(Risk { span, cause }) = job.survey(&facts, &stated, SMALL, SMALL).risk
-        {
-            return Err(Refusal::Risk(span, cause));
-        }
-        let is_large = |(low, high): (i128, i128)| low < -LARGEST_READ || high > LARGEST_READ;
-        let wide = survey.largest >= i64::MAX.into()
-            || stated.iter().filter_map(|bounds| bounds.numbers).any(is_large);
-        // Lower limits only decide signs, so that a stray 0 in a judge's data does no harm.
-        let mut bounds = stated;
-        for bounds in &mut bounds {
-            bounds.numbers = bounds.numbers.map(|(low, high)| (low.min(0), high.max(0)));
-        }
-        let (rule, _) = job.translate(&bounds, wide).map_err(Refusal::Unsupported)?;
-        let relied = job.relied_on(&rule, bounds);
-        Ok(Self { relied, may_overflow: survey.risk.is_some(), ..rule })
-    }
-
-    /// The whole program. `main` may call any helper.
-    pub fn program(&self, main: &str) -> String {
-        text::with_preamble(&format!("{}\n\n{main}\n", self.definitions), self.wide)
-    }
-}
-
-/// The C++ type in which `first_wins` takes an input.
-pub fn spelling(annotation: &Annotation) -> String {
-    input_type(annotation, Bounds::default(), LARGEST_READ, LONGEST).spelling()
-}
-
-/// The type of an input. Where it has no limits, it goes up to `largest` and `longest`.
-fn input_type(annotation: &Annotation, bounds: Bounds, largest: i128, longest: i128) -> Ty {
-    let (low, high) = bounds.numbers.unwrap_or((-largest, largest));
-    let length = bounds.length.unwrap_or(longest);
-    let inner = |item: &Annotation| match item {
-        Annotation::Int => Ty::int(low, high),
-        _ => input_type(item, Bounds { length: None, ..bounds }, largest, longest),
-    };
-    match annotation {
-        Annotation::Int => Ty::int(low.max(0), high.max(0)),
-        Annotation::Any => Ty::int(low, high),
-        Annotation::Bool => Ty::Bool,
-        Annotation::Str => Ty::text(length),
-        Annotation::Heaps => Ty::many(Kind::Heaps, Ty::int(low.max(1), high.max(1)), length),
-        Annotation::Cells => {
-            Ty::many(Kind::FrozenSet, Ty::Fixed(vec![Ty::int(0, largest.min(1 << 25)); 2]), length)
-        }
-        Annotation::Fixed(items) => Ty::Fixed(items.iter().map(inner).collect()),
-        Annotation::Tuple(item) => Ty::many(Kind::Tuple, inner(item), length),
-        Annotation::List(item) => Ty::many(Kind::List, inner(item), length),
-        Annotation::Set(item) => Ty::many(Kind::Set, inner(item), length),
-        Annotation::FrozenSet(item) => Ty::many(Kind::FrozenSet, inner(item), length),
-    }
-}
-
-/// What is to be translated.
-struct Job<'m> {
-    module: &'m Module,
-    inputs: &'m [Input<'m>],
-    first_wins: &'m Function,
-    legal: Option<&'m Function>,
-    /// The top-level statements that those two need.
-    setup: Vec<&'m Stmt>,
-}
-
-impl<'m> Job<'m> {
-    fn new(module: &'m Module, inputs: &'m [Input<'m>]) -> Result<Self, Unsupported> {
-        let unsupported = |span, construct: &str| Unsupported { span, construct: construct.to_owned() };
-        let function = |entry: Entry| match module.globals.get(entry.name()) {
-            _ if module.open => Err(unsupported(Span::default(), "names that are bound out of sight")),
-            Some(Global::Function(function)) => Ok(&**function),
-            Some(Global::Foreign(span, construct)) => Err(unsupported(*span, construct)),
-            Some(Global::Variable(span)) => Err(unsupported(*span, "a function made at run time")),
-            _ => Err(unsupported(Span::default(), "a function from another module")),
-        };
-        let first_wins = function(Entry::FirstWins)?;
-        let has_legal = module.globals.contains_key(Entry::Legal.name());
-        let legal = if has_legal { Some(function(Entry::Legal)?) } else { None };
-        let variables = Variables::of(module);
-        let mut needed = variables.setup(first_wins);
-        if let Some(legal) = legal {
-            needed.extend(variables.setup(legal));
-        }
-        let is_needed = |stmt: &&Stmt| needed.iter().any(|other| std::ptr::eq(*other, *stmt));
-        let setup = module.body.iter().filter(is_needed).collect();
-        Ok(Self { module, inputs, first_wins, legal, setup })
-    }
-
-    fn types(&self, bounds: &[Bounds], largest: i128, longest: i128) -> Vec<Ty> {
-        let inputs = self.inputs.iter().zip(bounds);
-        inputs.map(|(input, bounds)| input_type(input.annotation, *bounds, largest, longest)).collect()
-    }
-
-    /// Runs passes like `first` until one learns nothing new, and gives that one.
-    fn settle(&self, first: Pass<'m>, types: &[Ty]) -> Option<(Pass<'m>, Rule)> {
-        let mut pass = first;
-        for _ in 0..MOST_PASSES {
-            let rule = pass.rule(self, types);
-            if !std::mem::take(&mut pass.facts.grown) {
-                return Some((pass, rule));
-            }
-            pass.facts.passes += 1;
-            let surveys = pass.surveys();
-            pass = Pass::new(self.module, pass.facts, pass.wide, surveys);
-        }
-        None
-    }
-
-    fn translate(&self, bounds: &[Bounds], wide: bool) -> Result<(Rule, Facts<'m>), Unsupported> {
-        let types = self.types(bounds, if wide { i128::MAX } else { LARGEST_READ }, LONGEST);
-        let first = Pass::new(self.module, Facts::default(), wide, false);
-        let Some((mut pass, rule)) = self.settle(first, &types) else {
-            let construct = "values whose types never settle".into();
-            return Err(Unsupported { span: self.first_wins.name_span, construct });
-        };
-        if let Some(site) = pass.written.filter(|_| pass.blurred) {
-            pass.site = site;
-            pass.refuse("the text of a value that may be a bool or an int");
-        }
-        pass.refusal.map_or(Ok((rule, pass.facts)), Err)
-    }
-
-    /// `translated` tells which variables change. Inputs with no limits go up to `largest` and `longest`.
-    fn survey(&self, translated: &Facts<'m>, bounds: &[Bounds], largest: i128, longest: i128) -> Survey {
-        let facts = Facts {
-            marks: translated.marks.clone(),
-            changed: translated.changed.clone(),
-            ..Facts::default()
-        };
-        let first = Pass::new(self.module, facts, true, true);
-        let settled = self.settle(first, &self.types(bounds, largest, longest));
-        settled.and_then(|(pass, _)| pass.survey).unwrap_or_else(|| {
-            let mut survey = Survey::default();
-            survey.largest = i128::MAX;
-            survey.risk =
-                Some(Risk { span: self.first_wins.name_span, cause: "its numbers have no known bound" });
-            survey
-        })
-    }
-
-    /// `bounds`, without those that make no difference to the text of `rule`.
-    fn relied_on(&self, rule: &Rule, mut bounds: Vec<Bounds>) -> Vec<Bounds> {
-        let drops: [fn(&mut Bounds) -> bool; 2] =
-            [|bounds| bounds.length.take().is_some(), |bounds| bounds.numbers.take().is_some()];
-        for drop in drops {
-            for index in 0..bounds.len() {
-                let mut fewer = bounds.clone();
-                if drop(&mut fewer[index])
-                    && self
-                        .translate(&fewer, rule.wide)
-                        .is_ok_and(|(other, _)| other.definitions == rule.definitions)
-                {
-                    bounds = fewer;
-                }
-            }
-        }
-        bounds
-    }
-}
 
 /// All that a slot may hold.
 #[derive(Default)]
