@@ -80,7 +80,7 @@ const PLAIN_OPERATORS: Names = Names(
 );
 const COLLECTS_FROZEN: Names = Names("tuple frozenset grundy.Cells grundy.Heaps grundy.shape");
 const COLLECTS_MUTABLE: Names = Names(
-    "list set sorted bytearray array.array collections.Counter collections.deque copy.copy grundy.divisors
+    "list set sorted collections.Counter collections.deque copy.copy grundy.divisors
      heapq.nlargest heapq.nsmallest",
 );
 const COLLECTS_ITERATOR: Names = Names(
@@ -91,8 +91,8 @@ const GROUPS_MUTABLE: Names = Names("dict dict.fromkeys collections.OrderedDict"
 const GROUPS_ITERATOR: Names = Names("enumerate zip grundy.pick grundy.pick_some grundy.regions");
 const WRAPS_FROZEN: Names = Names("grundy.Score grundy.Sum");
 const WRAPS_OPAQUE: Names = Names(
-    "object collections.namedtuple dataclasses.field functools.cmp_to_key functools.partial operator.itemgetter
-     random.Random types.SimpleNamespace typing.NewType",
+    "bytearray object array.array collections.namedtuple dataclasses.field functools.cmp_to_key functools.partial
+     operator.itemgetter random.Random types.SimpleNamespace typing.NewType",
 );
 const CHANGES_FIRST: Names = Names(
     "bisect.insort bisect.insort_left bisect.insort_right heapq.heapify heapq.heappop heapq.heappush

@@ -262,7 +262,7 @@ fn a_call_that_outgrows_64_bits_goes_to_python_with_one_note() {
 
 #[test]
 fn what_is_not_called_need_not_compile() {
-    let text = "import numpy\nclass Unused: pass\nTABLE = Unused()\ndef moves(n): return range(n)\ndef inputs(size): yield TABLE.of(size)\n";
+    let text = "import heapq\nclass Unused: pass\ndef moves(n): return range(n)\ndef inputs(size): yield Unused().of(size)\n";
     assert_eq!(moves(&mut open(text, Engine::Compiled), &[2.into()]).unwrap().len(), 2);
 }
 
