@@ -1,5 +1,7 @@
 //! Limits on time and memory, shared by everything that works on one question.
 
+mod work;
+
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -36,6 +38,7 @@ struct Shared {
     meter: Meter,
     interrupted: AtomicBool,
     positions: AtomicU64,
+    work: work::Work,
 }
 
 #[derive(Debug)]
@@ -88,6 +91,7 @@ impl Budget {
             meter,
             interrupted: AtomicBool::new(false),
             positions: AtomicU64::new(0),
+            work: work::Work::new(time),
         }))
     }
 
@@ -107,6 +111,7 @@ impl Budget {
         if self.0.interrupted.load(Relaxed) {
             return Err(Limit::Interrupted);
         }
+        self.0.work.check()?;
         if self.now() >= self.0.deadline.load(Relaxed) {
             return Err(Limit::Time);
         }

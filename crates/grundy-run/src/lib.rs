@@ -5,6 +5,7 @@
 //! by search or by one of the [`fast`] paths that its move forms allow.
 
 pub mod analyst;
+pub mod effort;
 pub mod error;
 pub mod fast;
 pub mod file;

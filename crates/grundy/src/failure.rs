@@ -57,6 +57,11 @@ impl Failure {
         Self::new(Exit::Unknown, Diagnostic::new(message))
     }
 
+    /// A rule that is shown to be wrong.
+    pub fn refuted(message: impl Into<String>) -> Self {
+        Self::new(Exit::Refuted, Diagnostic::new(message))
+    }
+
     /// A fault in some text other than the game file.
     pub fn in_text(diagnostic: Diagnostic, source: Source) -> Self {
         let mut failure = Self::from(diagnostic);
@@ -79,6 +84,20 @@ impl Failure {
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.0.diagnostic.notes.push(note.into());
         self
+    }
+
+    /// Adds another way out to the help.
+    #[must_use]
+    pub fn or_else_try(self, help: &str) -> Self {
+        match self.0.diagnostic.help.clone() {
+            Some(first) => self.help(format!("{first}; or {help}")),
+            None => self.help(help),
+        }
+    }
+
+    /// Whether the time or the memory ran out.
+    pub fn is_out_of_means(&self) -> bool {
+        matches!(self.0.limit, Some(Limit::Time | Limit::Memory))
     }
 
     pub fn exit(&self) -> Exit {

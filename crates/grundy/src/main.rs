@@ -16,6 +16,7 @@ mod output;
 mod picture;
 mod prompt;
 mod referee;
+mod rule;
 mod session;
 mod setter;
 mod show;

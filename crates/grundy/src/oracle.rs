@@ -17,6 +17,8 @@ pub struct Real<A = Analyst> {
     module: Arc<Module>,
     contract: Contract,
     options: Options,
+    /// The inputs on which the prover has had doubts.
+    pub suspects: Vec<Tuple>,
 }
 
 impl<A: BorrowMut<Analyst>> Real<A> {
@@ -24,7 +26,7 @@ impl<A: BorrowMut<Analyst>> Real<A> {
         let game = analyst.borrow_mut().game();
         let (module, contract, options) =
             (game.module().clone(), game.contract().clone(), game.options().clone());
-        Self { analyst, module, contract, options }
+        Self { analyst, module, contract, options, suspects: Vec::new() }
     }
 
     fn ask<T>(&mut self, question: impl FnOnce(&mut Analyst) -> Result<T, Error>) -> Result<T, Halt> {
@@ -112,6 +114,10 @@ impl<A: BorrowMut<Analyst>> Oracle for Real<A> {
 
     fn first_wins(&mut self, inputs: &[Value]) -> Result<bool, Halt> {
         self.ask(|analyst| analyst.game().first_wins(inputs))
+    }
+
+    fn suspect(&mut self, inputs: &[Tuple]) {
+        self.suspects.extend_from_slice(inputs);
     }
 
     fn with_rule(&self, source: &str) -> Result<Box<dyn Oracle>, Halt> {

@@ -8,7 +8,7 @@ use grundy_lang::{Diagnostic, Value};
 use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::{GameFile, Position};
 
-use crate::answer::{Answer, Answerer, Moves, Purpose};
+use crate::answer::{Answer, Answerer, Moves, Rules};
 use crate::failure::Failure;
 use crate::judge::format::{Format, Piece};
 use crate::judge::writer;
@@ -20,7 +20,7 @@ const FACTS: [&str; 4] = ["case", "winner", "score", "moves"];
 
 pub struct Referee<'a> {
     pub format: &'a Format,
-    answerer: Answerer,
+    pub answerer: Answerer,
     /// Whether the file has its own `write`.
     custom: bool,
     shows_moves: bool,
@@ -35,14 +35,14 @@ pub struct Ruling {
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(game: GameFile, format: &'a Format) -> Result<Self, Failure> {
+    pub fn new(game: GameFile, format: &'a Format, rules: Rules) -> Result<Self, Failure> {
         let asked = parameters_of_write(&game)?;
         let needs = |name: &str, piece| match &asked {
             Some(asked) => asked.iter().any(|parameter| parameter == name),
             None => format.output.contains(&piece),
         };
         let (shows_score, shows_moves) = (needs("score", Piece::Score), needs("moves", Piece::Move));
-        let mut answerer = Answerer::new(Analyst::new(game), Purpose::Judge);
+        let mut answerer = Answerer::new(Analyst::new(game), rules);
         if shows_score {
             answerer.need_scores();
         }
@@ -53,13 +53,8 @@ impl<'a> Referee<'a> {
         self.answerer.analyst().game()
     }
 
-    pub fn skip_needless_search(&mut self) {
-        self.answerer.skip_needless_search();
-    }
-
-    /// Decides legal inputs.
-    pub fn rule(&mut self, inputs: &[Value]) -> Result<Ruling, Failure> {
-        let answer = self.answerer.answer(inputs)?;
+    /// Adds to an answer the moves that the output shows.
+    pub fn ruling(&mut self, inputs: &[Value], answer: Answer) -> Result<Ruling, Failure> {
         let moves =
             if self.shows_moves { self.winning_moves(inputs, answer, true)? } else { Moves::default() };
         Ok(Ruling { answer, moves: moves.found.iter().map(|choice| after(&moves.start, choice)).collect() })

@@ -34,7 +34,7 @@ pub fn slide_nimbers(sides: &[usize], directions: &[Vec<usize>], budget: &Budget
                 || lines.fill(piece, index * POINTS_BETWEEN_CHECKS),
             );
             budget.count(piece.len() as u64);
-            budget.check()?;
+            budget.spend(1 + piece.len() as u64 / 4)?;
         }
         for (coordinate, &side) in outer.iter_mut().zip(outer_sides).rev() {
             *coordinate = (*coordinate + 1) % side;

@@ -177,8 +177,8 @@ impl Sequence {
             steps += 1 + takes.len() + runs.len() + self.splits.len() * heap;
             if steps >= STEPS_BETWEEN_CHECKS || heap + 1 == end {
                 budget.count((heap + 1 - counted) as u64);
-                (steps, counted) = (0, heap + 1);
-                budget.check()?;
+                counted = heap + 1;
+                budget.spend(std::mem::take(&mut steps) as u64 / 16)?;
             }
         }
         Ok(())

@@ -135,7 +135,7 @@ impl Sieve {
                 None => self.won(tile),
             };
             self.finish(won, tile, end.min(tile + TILE));
-            budget.check()?;
+            budget.spend((TILE / 16 + windows * TILE / 32_768) as u64)?;
         }
         budget.count((end - start) as u64);
         Ok(())

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::{Effort, Halt, Meter, Solver, list};
+use super::{Halt, Meter, Solver, list};
 use crate::value::Form;
 use crate::{Game, Goal, Outcome, Player, Stop};
 
@@ -102,7 +102,7 @@ impl<G: Game> Solver<G> {
             let fresh = choices.next(game, self.meter())?.map(|choice| (choice, 256u64));
             let Some((choice, effort)) = fresh.or_else(|| hard.pop_front()) else { return Ok(()) };
             let wins = |this: &mut Self| this.wins_by(game, (parts, total), player, &choice);
-            match self.within(Effort::moves(effort), wins)? {
+            match self.within(effort, wins)? {
                 None => hard.push_back((choice, effort.saturating_mul(8))),
                 Some(true) if found(choice).is_break() => return Ok(()),
                 Some(_) => {}

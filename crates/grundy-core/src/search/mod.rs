@@ -27,7 +27,7 @@ use std::ops::ControlFlow;
 
 pub use choices::{Choice, Choices};
 #[doc(hidden)]
-pub use meter::{Effort, Meter};
+pub use meter::Meter;
 pub use solver::Solver;
 
 use crate::{Game, Limit, Move, Player, Stop};

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use super::couples::{Couples, put_largest_first};
 use super::fold::{Fold, Slot, Theory};
 use super::views::InParts;
-use super::{Effort, Halt, Meter};
+use super::{Halt, Meter};
 use crate::{Budget, Game, Limit, Stop};
 
 /// The effort that a full evaluation gets before pruning is tried. Unlike pruning, it sees every cycle.
@@ -182,7 +182,7 @@ impl<P: Clone + Eq + Hash> Nimbers<P> {
         let Self { method, fold, mex, couples } = self;
         if *method == Method::Trial {
             let full = |meter: &mut Meter| fold.value(game, mex, position, depth, meter);
-            match Meter::within(meter, |meter| meter, Effort::moves(TRIAL), full)? {
+            match Meter::within(meter, |meter| meter, TRIAL, full)? {
                 None => *method = Method::Pruned,
                 nimber => return Ok(nimber),
             }

@@ -1,7 +1,6 @@
 //! Chooses the method for each question, and keeps what the methods learn.
 
 use std::marker::PhantomData;
-use std::time::Instant;
 
 use smallvec::SmallVec;
 
@@ -11,7 +10,7 @@ use super::outcomes::Outcomes;
 use super::table::Table;
 use super::theories::Leads;
 use super::views::{InParts, State, Whole};
-use super::{Effort, Halt, Meter, retrograde};
+use super::{Halt, Meter, retrograde};
 use crate::value::{Form, Values};
 use crate::{Budget, Game, Goal, Outcome, Player, Stop};
 
@@ -98,7 +97,7 @@ impl<G: Game> Solver<G> {
     #[doc(hidden)]
     pub fn within<T>(
         &mut self,
-        effort: Effort,
+        effort: u64,
         work: impl FnOnce(&mut Self) -> Result<T, G::Error>,
     ) -> Result<Option<T>, G::Error> {
         Meter::within(self, Self::meter, effort, work)
@@ -135,7 +134,7 @@ impl<G: Game> Solver<G> {
                 Err(Halt::Cycle) => (by_value, loops) = (false, !valued),
                 Err(Halt::Deep) => {
                     // The line that the search is on may have no end, so look breadth first for a while.
-                    let effort = Effort::moves(64 + (self.meter.work() - started) / 16);
+                    let effort = 64 + (self.meter.work() - started) / 16;
                     match self.try_search(game, (parts, player), Order::Retrograde, effort) {
                         Ok(Some(outcome)) => return Ok(outcome),
                         Err(Halt::Failed(error)) => return Err(error),
@@ -158,7 +157,7 @@ impl<G: Game> Solver<G> {
         game: &mut G,
         (parts, player): (&[G::Position], Player),
         order: Order,
-        effort: Effort,
+        effort: u64,
     ) -> Result<Option<Outcome>, Halt<G::Error>> {
         match Meter::within(self, Self::meter, effort, |this| this.search(game, parts, player, order)) {
             Err(halt @ (Halt::Sum | Halt::Cycle | Halt::Deep)) => {
@@ -216,7 +215,7 @@ impl<G: Game> Solver<G> {
     }
 
     /// A canonical form needs every option, where an outcome needs one good move; on a board that is slow to
-    /// fall apart, plain search is far quicker. So it gets a share of the time.
+    /// fall apart, plain search is far quicker. So it gets a share of the work.
     fn race(
         &mut self,
         game: &mut G,
@@ -231,12 +230,11 @@ impl<G: Game> Solver<G> {
         }
         let mut moves = FIRST_LAP;
         loop {
-            let started = Instant::now();
             let by_form = |this: &mut Self| this.form_within(game, parts, depth);
-            if let Some(form) = Meter::within(self, Self::meter, Effort::moves(moves), by_form)? {
+            if let Some(form) = Meter::within(self, Self::meter, moves, by_form)? {
                 return Ok(if self.values.wins(form, player)? { Outcome::Win } else { Outcome::Loss });
             }
-            let share = Effort::moves(u64::MAX).or_time(started.elapsed() / 4);
+            let share = moves / 4;
             if let Some(outcome) =
                 self.try_search(game, (parts, player), Order::DepthFirst(usize::MAX), share)?
             {

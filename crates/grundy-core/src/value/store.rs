@@ -246,7 +246,7 @@ impl Values {
     /// Counts a step of work, and looks at the budget now and then.
     pub(super) fn step(&mut self) -> Result<(), Limit> {
         self.steps = self.steps.wrapping_add(1);
-        if self.steps.is_multiple_of(1024) { self.budget.check() } else { Ok(()) }
+        if self.steps.is_multiple_of(1024) { self.budget.spend(512) } else { Ok(()) }
     }
 
     /// Runs one level of a recursion over forms.

@@ -34,7 +34,7 @@ pub(super) fn columns(
     let mut columns = Vec::new();
     for (cost, term) in features.into_iter().map(|term| (term.code.cost(), term)).sorted_by_key(|pair| pair.0)
     {
-        budget.check()?;
+        budget.spend(4 * sample.len() as u64)?;
         let values = sample.iter().map(|inputs| term.of(inputs)).collect_vec();
         if !values.iter().all_equal() && seen.insert(values.clone()) {
             columns.push(Column { term, cost, values });
@@ -86,7 +86,7 @@ impl<'a> Atoms<'a> {
         let priced = |(a, b): (usize, usize)| (columns[a].cost + columns[b].cost, a, b);
         for (_, a, b) in numeric.collect_vec().into_iter().tuple_combinations().map(priced).k_smallest(pairs)
         {
-            budget.check()?;
+            budget.spend(8 * columns[a].values.len() as u64)?;
             // The longer quantity reads better on the left.
             if columns[a].cost < columns[b].cost {
                 maker.pair(columns, b, a)

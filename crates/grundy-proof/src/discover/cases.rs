@@ -71,7 +71,7 @@ struct Cases<'a> {
 
 impl Cases<'_> {
     fn best(&self, rows: Rows, mut bound: u32, cases: u32) -> Result<Option<(u32, Tree)>, Limit> {
-        self.budget.check()?;
+        self.budget.spend((self.formulas.len() + self.atoms.atoms.len()) as u64)?;
         let leaf = |formula: &Formula| Tree::Number(formula.term.clone());
         if let Some(formula) = self.formulas.iter().find(|formula| (rows - formula.right).is_empty()) {
             return Ok((formula.cost < bound).then(|| (formula.cost, leaf(formula))));

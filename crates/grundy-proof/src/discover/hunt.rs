@@ -5,48 +5,49 @@ use std::time::Duration;
 use grundy_core::{Budget, Limit};
 use grundy_lang::contract::Field;
 use grundy_lang::{Annotation, Diagnostic, Entry};
+use grundy_run::effort;
 use itertools::Itertools;
 
 use super::features::Reach;
 use super::learner::{Learner, misses};
 use super::nim_sum::NimSum;
 use super::scatter::{edges, scatter};
-use super::search::information;
 use super::splits::splits;
-use super::table::Table;
+use super::table::{STEPS_AN_EXAMPLE, Table};
 use super::tree::{Definition, Tree};
-use super::{Discovery, Miss, Standing, Wanted, python};
-use crate::prove::{Halt, Oracle, Solver, Verdict, briefly, prove};
+use super::{Discovery, Miss, Standing, Wanted, evidence, python};
+use crate::prove::{Halt, Oracle, Solver, Verdict, briefly, prove, weight_of};
 
 /// How many inputs are solved to learn from, before the proof, and when there is no proof.
 const INPUTS: [usize; 3] = [3000, 20_000, 100_000];
 /// The same for a lone integer, or for one part's nimber, where each input costs more.
 const HEAPS: [usize; 3] = [500, 4000, 16_000];
 const ATTEMPTS: usize = 8;
-/// With no time limit, each step gets the share that it would have of this.
-const USUAL_TIME: Duration = Duration::from_secs(30);
 
 /// Finds a rule for the game's inputs, checks it, and tries to prove it. The file's own rule is ignored.
 ///
 /// It answers before the oracle's time runs out, with the best that it has by then.
 pub fn discover(oracle: &mut dyn Oracle, solver: &mut Solver, wanted: Wanted) -> Result<Discovery, Halt> {
     let (budget, fields) = (oracle.budget().clone(), oracle.contract().inputs.clone());
-    let time = budget.time_left();
     let mut hunt = Hunt {
         oracle,
         solver,
         wanted,
         budget: &budget,
         fields: &fields,
-        share: time.unwrap_or(USUAL_TIME) / 12,
+        share: budget.affordable().unwrap_or(effort::DISCOVERY) / 12,
         table: Table::default(),
         stages: 0,
         learner: Learner::new(&fields, Reach::Any, &budget),
         nim_sum: None,
         best: None,
     };
-    let limit = match budget.within(time.map_or(Duration::MAX, |time| time / 4 * 3), || hunt.run()) {
-        Ok(()) => None,
+    // A quarter of any time limit or effort is kept back, for the answer.
+    let time = budget.time_left().map_or(Duration::MAX, |time| time / 4 * 3);
+    let steps = budget.effort_left().map_or(u64::MAX, |steps| steps / 4 * 3);
+    let limit = match budget.within(time, || budget.with_effort(steps, || hunt.run())) {
+        Ok(Some(())) => None,
+        Ok(None) => Some(Limit::Time),
         Err(Halt::Limit(limit @ (Limit::Time | Limit::Memory))) => Some(limit),
         Err(halt) => return Err(halt),
     };
@@ -59,8 +60,8 @@ struct Hunt<'a> {
     wanted: Wanted,
     budget: &'a Budget,
     fields: &'a [Field],
-    /// The time that one step may take.
-    share: Duration,
+    /// The work that one stage may take.
+    share: u64,
     table: Table,
     /// How many times the table has grown.
     stages: usize,
@@ -126,8 +127,8 @@ impl Hunt<'_> {
         let wanted = if self.is_one_heap() { HEAPS } else { INPUTS };
         while self.stages < stages {
             // The proof is likely to make the second growth needless, so that one is kept short.
-            let time = [self.share / 2, self.share / 4, self.share][self.stages];
-            self.table.grow(self.oracle, wanted[self.stages], time)?;
+            let steps = [self.share / 2, self.share / 4, self.share][self.stages];
+            self.table.grow(self.oracle, wanted[self.stages], steps)?;
             self.stages += 1;
         }
         Ok(())
@@ -219,7 +220,7 @@ impl Hunt<'_> {
     /// Runs the Python itself on the examples that it has not seen.
     fn check(&self, candidate: &mut Candidate) -> Result<(), Halt> {
         for example in &self.table.examples[candidate.checked..] {
-            self.budget.check()?;
+            self.budget.spend(STEPS_AN_EXAMPLE)?;
             let answer =
                 candidate.game.first_wins(&example.inputs).map_err(|halt| blame(halt, &candidate.source))?;
             if i64::from(answer) != example.answer {
@@ -241,11 +242,17 @@ impl Hunt<'_> {
     ) -> Result<(), Halt> {
         self.check(candidate)?;
         let examples = &self.table.examples;
-        let wins = examples.iter().filter(|example| example.answer == 1).count();
-        let (cost, enough) = (tree.cost(), examples.len() >= 4);
-        let foretold = examples.len() - seen >= seen / 2 + cost as usize;
-        if enough && (foretold || cost <= 8 || information(wins, examples.len()) >= 3.0 * f64::from(cost)) {
-            let standing = Standing::Checked { scope: self.table.scope(), unproved: unproved.clone() };
+        if evidence::supports(tree, examples, seen) {
+            let foretold =
+                [0, 1].map(|answer| examples[seen..].iter().any(|example| example.answer == answer));
+            let largest =
+                examples.iter().map(|example| &example.inputs).max_by_key(|inputs| weight_of(inputs));
+            let standing = Standing::Checked {
+                scope: self.table.scope(),
+                foretold,
+                largest: largest.cloned().unwrap_or_default(),
+                unproved: unproved.clone(),
+            };
             self.best = Some((tree.clone(), candidate.source.clone(), standing));
         }
         Ok(())
@@ -279,7 +286,7 @@ impl Hunt<'_> {
         }
         let examples = &self.table.examples;
         let nearest = match self.wanted == Wanted::Any && !examples.is_empty() {
-            true => self.budget.within(self.share, || self.learner.nearest(examples)).ok(),
+            true => self.budget.with_effort(self.share, || self.learner.nearest(examples)).ok().flatten(),
             false => None,
         };
         let nearest = nearest.map(|tree| {

@@ -7,6 +7,7 @@
 mod atoms;
 mod cases;
 mod code;
+mod evidence;
 mod features;
 mod hunt;
 mod learner;
@@ -63,6 +64,9 @@ pub enum Standing {
     /// Its source agrees with search within `scope`, and `unproved` says why that is all.
     Checked {
         scope: Scope,
+        /// Whether it met a lost input, and a won one, that it had not been fitted to.
+        foretold: [bool; 2],
+        largest: Tuple,
         unproved: Diagnostic,
     },
 }

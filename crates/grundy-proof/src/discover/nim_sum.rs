@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use std::time::Duration;
 
 use grundy_lang::contract::Field;
 use grundy_lang::{Annotation, Entry, Value};
@@ -32,7 +31,7 @@ impl NimSum {
         oracle: &mut dyn Oracle,
         splits: Vec<Split>,
         examples: &[Example],
-        time: Duration,
+        steps: u64,
     ) -> Result<Option<Self>, Halt> {
         let contract = oracle.contract();
         if contract.partisan() || contract.misere || contract.scoring || contract.has(Entry::Ending) {
@@ -49,7 +48,7 @@ impl NimSum {
             }
             Ok(None)
         };
-        Ok(briefly(oracle, time, search)?.flatten())
+        Ok(briefly(oracle, steps, search)?.flatten())
     }
 
     fn explains(&mut self, oracle: &mut dyn Oracle, examples: &[&Example]) -> Result<bool, Halt> {
@@ -70,7 +69,7 @@ impl NimSum {
         if let Some(&known) = self.nimbers.get(&part) {
             return Ok(known);
         }
-        oracle.budget().check()?;
+        oracle.budget().spend(20)?;
         let mut total = || {
             let alone = self.split.alone(&part);
             let parts = if self.split.is_position { vec![alone] } else { oracle.start(&alone)? };
@@ -83,13 +82,13 @@ impl NimSum {
         Ok(nimber)
     }
 
-    /// Computes, for at most `time`, the nimbers of the parts of `doubted` and of the `count` smallest parts.
+    /// Computes, for at most `steps`, the nimbers of the parts of `doubted` and of the `count` smallest parts.
     pub fn grow(
         &mut self,
         oracle: &mut dyn Oracle,
         doubted: &[&Example],
         count: usize,
-        time: Duration,
+        steps: u64,
     ) -> Result<(), Halt> {
         let width = self.split.names.len() + self.split.shared.len();
         let least = |place: usize| self.nimbers.keys().map(|part| part[place]).min().unwrap_or(0);
@@ -115,7 +114,7 @@ impl NimSum {
             }
             wanted.into_iter().try_for_each(|part| self.nimber(oracle, part).map(|_| ()))
         };
-        briefly(oracle, time, work).map(|_| ())
+        briefly(oracle, steps, work).map(|_| ())
     }
 
     /// The xor of the parts' nimbers, if those have a short formula.

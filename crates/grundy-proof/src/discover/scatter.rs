@@ -1,7 +1,5 @@
 //! Inputs beyond the table: scattered large ones that test a rule, and edge ones that it must not raise on.
 
-use std::time::Duration;
-
 use grundy_lang::contract::Field;
 use grundy_lang::{Annotation, Entry, Value};
 use itertools::Itertools;
@@ -22,7 +20,7 @@ const CANDIDATES: usize = 3000;
 /// At each scale, this many inputs that the rule calls won are solved, and as many that it calls lost.
 const PROBES: usize = 30;
 /// Scattering ends when this many inputs have been too large to solve.
-const TOO_LARGE: u32 = 5;
+const TOO_LARGE: u64 = 5;
 
 /// A fault on an input that grundy made up ends only that attempt.
 pub(super) fn unless_faulty<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {
@@ -57,16 +55,16 @@ pub(super) fn edges(oracle: &mut dyn Oracle, examples: &[Example]) -> Result<Vec
     Ok(edges)
 }
 
-/// Adds large inputs to `table`, for at most `time`, until one contradicts `tree`.
+/// Adds large inputs to `table`, for at most `steps`, until one contradicts `tree`.
 pub(super) fn scatter(
     oracle: &mut dyn Oracle,
     table: &mut Table,
     tree: &Tree,
-    time: Duration,
+    steps: u64,
 ) -> Result<(), Halt> {
     // A later call sees a longer table, and so draws other inputs.
     let mut random = ChaCha8Rng::seed_from_u64(table.examples.len() as u64);
-    let each = time / (TOO_LARGE + 1);
+    let each = steps / (TOO_LARGE + 1);
     let mut too_large = 0;
     let work = |oracle: &mut dyn Oracle| {
         for scale in SCALES {
@@ -87,7 +85,7 @@ pub(super) fn scatter(
         }
         Ok(())
     };
-    briefly(oracle, time, work).map(|_| ())
+    briefly(oracle, steps, work).map(|_| ())
 }
 
 /// Legal inputs about `scale` times the size of the table's, in random order.

@@ -145,6 +145,7 @@ impl Search<'_> {
         let mut most = sizes.map(|size| (size - 1) / SHARE);
         let (mut found, mut exact) = (Vec::new(), None);
         self.effort.work = self.effort.work.saturating_sub(affordable as u64 + 100);
+        self.budget.record(affordable as u64 / 8 + 20);
         for (atom, rows) in passes[..affordable].iter().enumerate() {
             let Some(met) = meets(rows, &words) else { continue };
             for (passing, class) in [(true, 0), (true, 1), (false, 0), (false, 1)] {

@@ -1,7 +1,6 @@
 //! The outcomes that search has given so far.
 
 use std::ops::ControlFlow;
-use std::time::Duration;
 
 use grundy_core::Outcome;
 use hashbrown::HashMap;
@@ -15,6 +14,9 @@ use crate::prove::{Halt, Oracle, Tuple, briefly};
 const MOST_OF_A_SIZE: usize = 100_000;
 /// After this many sizes in a row with no input, there are taken to be no more.
 const EMPTY_SIZES: u64 = 200;
+
+/// The work that an example counts for, beside its search.
+pub(super) const STEPS_AN_EXAMPLE: u64 = 20;
 
 /// The first `most` inputs of a size, and whether they are all.
 pub(super) fn listed(oracle: &mut dyn Oracle, size: u64, most: usize) -> Result<(Vec<Tuple>, bool), Halt> {
@@ -77,15 +79,15 @@ impl Table {
         Ok(())
     }
 
-    /// Solves size after size, until there are `wanted` examples or `time` has passed.
-    pub fn grow(&mut self, oracle: &mut dyn Oracle, wanted: usize, time: Duration) -> Result<(), Halt> {
+    /// Solves size after size, until there are `wanted` examples or `steps` have been taken.
+    pub fn grow(&mut self, oracle: &mut dyn Oracle, wanted: usize, steps: u64) -> Result<(), Halt> {
         let work = |oracle: &mut dyn Oracle| {
             while !self.exhausted && self.drawn.is_none() && self.complete.inputs < wanted {
                 self.solve_size(oracle)?;
             }
             Ok(())
         };
-        briefly(oracle, time, work).map(drop)
+        briefly(oracle, steps, work).map(drop)
     }
 
     fn solve_size(&mut self, oracle: &mut dyn Oracle) -> Result<(), Halt> {
@@ -93,7 +95,7 @@ impl Table {
         let (all, complete) = listed(oracle, self.next_size, MOST_OF_A_SIZE)?;
         for inputs in &all {
             if !self.knows(inputs) && self.drawn.is_none() {
-                oracle.budget().check()?;
+                oracle.budget().spend(STEPS_AN_EXAMPLE)?;
                 let outcome = oracle.outcome(inputs)?;
                 self.add(oracle, inputs.clone(), outcome)?;
             }

@@ -1,11 +1,9 @@
 //! The formula about whole positions that an induction runs on: the file's own where that will do, and
 //! otherwise one that is learned. Either way it is only a guess until it is proved.
 
-use std::time::Duration;
-
-use grundy_core::Limit;
 use grundy_lang::forms::{self, Term, Var};
 use grundy_lang::{Annotation, Source, parse};
+use grundy_run::effort;
 use itertools::Itertools;
 
 use super::Tuple;
@@ -18,7 +16,6 @@ use crate::discover::Lesson;
 /// How many formulas are tried, each fitted to what went wrong with the last.
 const MOST_FORMULAS: usize = 5;
 const MOST_SUSPECTS: usize = 500;
-const LESSON_TIME: Duration = Duration::from_secs(4);
 
 /// Whether a term has each row's value.
 pub(super) fn fits(game: &Game, term: &Term, rows: &[(Tuple, u64)]) -> bool {
@@ -45,16 +42,18 @@ impl Prover<'_> {
         let (module, budget) = (self.oracle.module(), self.oracle.budget());
         let fields = game.position.iter().map(|var| game.vars[*var].clone()).collect_vec();
         let lesson = Lesson { name: "learned_formula", fields: &fields, module, budget };
-        let learned = budget.within(LESSON_TIME, || match flag {
-            true => lesson.outcomes(
-                &rows.iter().map(|(position, value)| (position.clone(), *value == 1)).collect_vec(),
-            ),
-            false => lesson.nimbers(rows),
-        });
-        let source = match learned {
-            Err(Limit::Time) => budget.check().map(|()| None)?,
-            other => other?,
-        };
+        let learned = effort::optional(
+            budget,
+            effort::PROOF_LESSON,
+            |limit| Some(*limit),
+            || match flag {
+                true => lesson.outcomes(
+                    &rows.iter().map(|(position, value)| (position.clone(), *value == 1)).collect_vec(),
+                ),
+                false => lesson.nimbers(rows),
+            },
+        );
+        let source = learned?.flatten();
         let read = |source: String| {
             let module =
                 parse::parse(Source::new("learned", format!("{}\n\n{source}", module.source.text))).ok()?;

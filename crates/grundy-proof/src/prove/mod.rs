@@ -42,6 +42,7 @@ pub use proof::{
     Counterexample, Effect, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Verdict,
     Winning,
 };
+pub(crate) use refute::weight_of;
 pub use solver::Solver;
 
 use self::game::Game;
@@ -65,6 +66,11 @@ pub fn prove(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Verdict, Ha
 /// As [`prove`], and a proof lists its cases.
 pub fn explain(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Verdict, Halt> {
     judge(oracle, solver, true)
+}
+
+/// Whether some method can read the file. If none can, no rule for its moves can be proved.
+pub fn can_read(module: &std::sync::Arc<grundy_lang::Module>, contract: &grundy_lang::Contract) -> bool {
+    Game::read(module, contract).is_ok()
 }
 
 fn judge(oracle: &mut dyn Oracle, solver: &mut Solver, explains: bool) -> Result<Verdict, Halt> {

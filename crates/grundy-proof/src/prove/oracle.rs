@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Duration;
 
 use grundy_core::{Budget, Limit, Outcome, Player};
 use grundy_lang::{Contract, Diagnostic, Module, Value};
+use grundy_run::effort;
 
 /// A position or a problem's inputs: one value a parameter.
 pub type Tuple = Vec<Value>;
@@ -20,6 +20,16 @@ pub enum Halt {
     Fault(Box<Diagnostic>),
 }
 
+impl Halt {
+    /// The limit that was reached, if that is the cause.
+    pub fn limit(&self) -> Option<Limit> {
+        match self {
+            Self::Limit(limit) => Some(*limit),
+            Self::Fault(_) => None,
+        }
+    }
+}
+
 impl From<Diagnostic> for Halt {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Fault(Box::new(diagnostic))
@@ -28,7 +38,7 @@ impl From<Diagnostic> for Halt {
 
 /// A game file that can be run and searched. No outcome here is read off a rule.
 ///
-/// Any call may be cut short by [`Budget::within`], and the oracle is still usable afterwards.
+/// Any call may be cut short by a limit or an effort, and the oracle is still usable afterwards.
 pub trait Oracle {
     fn module(&self) -> &Arc<Module>;
     fn contract(&self) -> &Contract;
@@ -67,19 +77,19 @@ pub trait Oracle {
     /// What the file's rule says of these inputs.
     fn first_wins(&mut self, inputs: &[Value]) -> Result<bool, Halt>;
 
+    /// Is told of inputs on which the solver doubts the rule, and on which search did not refute it.
+    fn suspect(&mut self, inputs: &[Tuple]);
+
     /// The same file with `source` appended, under the same budget. Its last `first_wins` counts.
     fn with_rule(&self, source: &str) -> Result<Box<dyn Oracle>, Halt>;
 }
 
-/// Runs `work` for at most `time`. `None` if that time or the memory ran out, which ends only this work.
+/// Runs `work` for at most `steps`. `None` if those or the memory ran out, which ends only this work.
 pub(crate) fn briefly<T>(
     oracle: &mut dyn Oracle,
-    time: Duration,
+    steps: u64,
     work: impl FnOnce(&mut dyn Oracle) -> Result<T, Halt>,
 ) -> Result<Option<T>, Halt> {
     let budget = oracle.budget().clone();
-    match budget.within(time, || work(oracle)) {
-        Err(Halt::Limit(Limit::Time | Limit::Memory)) => Ok(budget.check().map(|()| None)?),
-        result => result.map(Some),
-    }
+    effort::optional(&budget, steps, Halt::limit, || work(oracle))
 }

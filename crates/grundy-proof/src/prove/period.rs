@@ -4,12 +4,11 @@
 //! then worked out until the theorem says that they repeat for ever.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
-use grundy_core::Limit;
 use grundy_core::heap::{Period, Sequence, Split};
 use grundy_lang::forms::{Fold, Form, Term};
 use grundy_lang::{Annotation, Value};
+use grundy_run::effort;
 use itertools::Itertools;
 
 use super::game::Game;
@@ -17,10 +16,9 @@ use super::prover::{Claim, Failed, Prover, Step};
 use super::witness::{Aim, Target};
 use super::{Method, Proof, describe, split, sprague_grundy};
 
-/// The largest constant in the moves, the most heaps worked out, and the time for those.
+/// The largest constant in the moves, and the most heaps worked out.
 const LARGEST_CONSTANT: i64 = 20_000;
 const MOST_HEAPS: u64 = 1 << 21;
-const TIME: Duration = Duration::from_secs(3);
 
 /// The longest table that is put in a query.
 const LONGEST_TABLE: u64 = 20_000;
@@ -57,10 +55,12 @@ fn prove(prover: &mut Prover<'_>, game: &Game, splits: bool) -> Step<Proof> {
         false => Sequence::outcomes(&first.iter().map(|value| *value != 0).collect_vec(), &shape.takes),
     };
     let budget = prover.oracle.budget().clone();
-    match budget.within(TIME, || sequence.extend(MOST_HEAPS, &budget)) {
-        Err(Limit::Time | Limit::Memory) => budget.check()?,
-        other => other?,
-    }
+    effort::optional(
+        &budget,
+        effort::PROOF_PERIOD,
+        |limit| Some(*limit),
+        || sequence.extend(MOST_HEAPS, &budget),
+    )?;
     replay_first_miss(prover, game, &sequence)?;
     let (checked, claim) =
         (sequence.values().len() as u64, Claim::new("period", game.claim_span, "the rule is right"));

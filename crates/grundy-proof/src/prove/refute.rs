@@ -1,29 +1,24 @@
 //! Counterexamples. Each is found on the real game, whatever suggested it, and then shrunk.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
 
 use grundy_core::{Limit, Outcome};
 use grundy_lang::{Annotation, Value};
-
+use grundy_run::effort::{PROOF_REPLAY, PROOF_SMALL_INPUTS};
 use itertools::Itertools;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{Counterexample, Halt, Oracle, Tuple, briefly};
 
-/// The small inputs that are tried before any proof: how many, up to what size, and for how long.
+/// The small inputs that are tried before any proof: how many, and up to what size.
 const SMALL_INPUTS: usize = 400;
 const SMALL_SIZE: u64 = 60;
-const SMALL_TIME: Duration = Duration::from_secs(1);
-
-/// The time for replaying what the solver suggests, and again for shrinking it.
-const REPLAY_TIME: Duration = Duration::from_secs(2);
 
 /// The first legal inputs, smallest first.
 pub(super) fn small_inputs(oracle: &mut dyn Oracle) -> Result<Vec<Tuple>, Halt> {
     let mut inputs = Vec::new();
-    let listed = briefly(oracle, SMALL_TIME, |oracle| {
+    let listed = briefly(oracle, PROOF_SMALL_INPUTS, |oracle| {
         for size in 0..=SMALL_SIZE {
             if inputs.len() < SMALL_INPUTS {
                 oracle.inputs(size, &mut |found| {
@@ -41,7 +36,7 @@ pub(super) fn small_inputs(oracle: &mut dyn Oracle) -> Result<Vec<Tuple>, Halt> 
     match listed {
         Err(Halt::Limit(limit)) => Err(limit.into()),
         Err(Halt::Fault(_)) if inputs.is_empty() => {
-            Ok(briefly(oracle, SMALL_TIME, made_up)?.unwrap_or_default())
+            Ok(briefly(oracle, PROOF_SMALL_INPUTS, made_up)?.unwrap_or_default())
         }
         _ => Ok(inputs),
     }
@@ -93,12 +88,12 @@ pub(super) fn collect(annotation: &Annotation, items: Vec<Value>) -> Value {
     }
 }
 
-/// The first of these legal inputs that refutes the rule, as far as there is time.
+/// The first of these legal inputs that refutes the rule, as far as the effort goes.
 pub(super) fn among_small(oracle: &mut dyn Oracle, inputs: &[Tuple]) -> Result<Option<Counterexample>, Halt> {
     let first = |oracle: &mut dyn Oracle| {
         inputs.iter().find_map(|inputs| compare(oracle, inputs).transpose()).transpose()
     };
-    Ok(briefly(oracle, SMALL_TIME, first)?.flatten())
+    Ok(briefly(oracle, PROOF_SMALL_INPUTS, first)?.flatten())
 }
 
 fn compare(oracle: &mut dyn Oracle, inputs: &[Value]) -> Result<Option<Counterexample>, Halt> {
@@ -107,17 +102,16 @@ fn compare(oracle: &mut dyn Oracle, inputs: &[Value]) -> Result<Option<Counterex
     Ok((!agreed).then(|| Counterexample { inputs: inputs.to_vec(), outcome, claimed }))
 }
 
-/// The first of these that is legal and refutes the rule. Any that is too large to search in time does not.
-fn first(
-    oracle: &mut dyn Oracle,
-    suspects: &[Tuple],
-    deadline: Instant,
-) -> Result<Option<Counterexample>, Halt> {
+/// The first of these that is legal and refutes the rule, as far as search gets before the count of work
+/// reaches `until`.
+fn first(oracle: &mut dyn Oracle, suspects: &[Tuple], until: u64) -> Result<Option<Counterexample>, Halt> {
     for inputs in suspects {
-        let time = deadline.saturating_duration_since(Instant::now());
-        let replay =
-            |oracle: &mut dyn Oracle| if oracle.legal(inputs)? { compare(oracle, inputs) } else { Ok(None) };
-        match briefly(oracle, time, replay) {
+        let steps = until.saturating_sub(oracle.budget().work());
+        let replay = |oracle: &mut dyn Oracle| {
+            oracle.budget().check()?;
+            if oracle.legal(inputs)? { compare(oracle, inputs) } else { Ok(None) }
+        };
+        match briefly(oracle, steps, replay) {
             Ok(Some(None)) | Err(Halt::Fault(_)) => {}
             Ok(None) => break,
             Ok(found) => return Ok(found.flatten()),
@@ -134,13 +128,17 @@ pub(super) fn replay(
 ) -> Result<Option<Counterexample>, Halt> {
     suspects.sort_by_cached_key(|inputs| (weight_of(inputs), inputs.clone()));
     suspects.dedup();
-    let Some(mut found) = first(oracle, &suspects, Instant::now() + REPLAY_TIME)? else { return Ok(None) };
-    let deadline = Instant::now() + REPLAY_TIME;
+    let until = oracle.budget().work() + PROOF_REPLAY;
+    let Some(mut found) = first(oracle, &suspects, until)? else {
+        oracle.suspect(&suspects);
+        return Ok(None);
+    };
+    let until = oracle.budget().work() + PROOF_REPLAY;
     let annotations: Vec<Annotation> =
         oracle.contract().inputs.iter().map(|field| field.annotation.clone()).collect();
     loop {
         let nearby = one_smaller(&found.inputs, |at| annotations.get(at));
-        match first(oracle, &nearby, deadline) {
+        match first(oracle, &nearby, until) {
             Ok(Some(smaller)) => found = smaller,
             Ok(None) | Err(Halt::Limit(Limit::Time)) => return Ok(Some(found)),
             Err(halt) => return Err(halt),
@@ -149,7 +147,7 @@ pub(super) fn replay(
 }
 
 /// A size by which the plainest examples come first.
-pub(super) fn weight_of(values: &[Value]) -> u128 {
+pub(crate) fn weight_of(values: &[Value]) -> u128 {
     values.iter().map(weight).sum()
 }
 

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
-use grundy_core::search::{Effort, Solver};
+use grundy_core::search::Solver;
 use grundy_core::{Budget, Goal, Move, Outcome, Player, Rules, Stop};
 use grundy_lang::Value;
+use grundy_run::effort;
 
 use super::Tuple;
 use super::game::Game;
@@ -20,8 +21,9 @@ const MOST_OPTIONS: usize = 40;
 /// A longer collection is no small position. A move may double one, which would soon fill the memory.
 const MOST_ITEMS: usize = 256;
 
-/// The moves that one search may take, and how many searches may run out before none is tried.
-const EFFORT: u64 = 300_000;
+/// The work that a move counts for, since terms are interpreted.
+const STEPS_A_MOVE: u64 = 20;
+/// How many searches may run out of effort before only tiny ones are tried.
 const PATIENCE: u32 = 3;
 
 pub(super) struct Samples {
@@ -37,7 +39,7 @@ pub(super) struct Samples {
 impl Samples {
     /// The positions that play reaches from these inputs.
     pub fn new(game: &Game, inputs: &[Tuple], budget: &Budget) -> Self {
-        let (played, solver) = (Played(game.clone()), Solver::new(budget.clone()));
+        let (played, solver) = (Played(game.clone(), budget.clone()), Solver::new(budget.clone()));
         let mut samples = Self {
             positions: Vec::new(),
             steps: Vec::new(),
@@ -97,10 +99,10 @@ impl Samples {
     ) -> Vec<(Tuple, T)> {
         let mut rows = Vec::new();
         for position in &self.positions {
-            let effort = Effort::moves(if self.failures < PATIENCE { EFFORT } else { 100 });
+            let steps = if self.failures < PATIENCE { effort::PROOF_SAMPLE } else { 100 * STEPS_A_MOVE };
             match self
                 .solver
-                .within(effort, |solver| search(solver, &mut self.played, std::slice::from_ref(position)))
+                .within(steps, |solver| search(solver, &mut self.played, std::slice::from_ref(position)))
             {
                 Ok(Some(Some(value))) => rows.push((position.clone(), value)),
                 _ => self.failures += 1,
@@ -110,7 +112,7 @@ impl Samples {
     }
 }
 
-struct Played(Game);
+struct Played(Game, Budget);
 
 /// What search is told when the terms cannot be worked out.
 const TOO_LARGE: Stop = Stop::ScoreOverflow;
@@ -136,6 +138,7 @@ impl grundy_core::Game for Played {
     ) -> Result<(), Stop> {
         let side = if player == Player::Left { 0 } else { self.0.opponent(0) };
         let options = self.0.options(position, self.0.sides[side].clone()).ok_or(TOO_LARGE)?;
+        self.1.spend(STEPS_A_MOVE * (1 + options.len() as u64))?;
         let _ = options.iter().try_for_each(|parts| sink(Move::sum(parts)));
         Ok(())
     }

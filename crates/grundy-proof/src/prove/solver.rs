@@ -12,18 +12,20 @@ use std::time::{Duration, Instant};
 
 use grundy_core::Budget;
 use grundy_lang::Diagnostic;
+use grundy_run::effort;
 
 use super::Halt;
 
 /// How often the budget is looked at while the solver works.
 const TICK: Duration = Duration::from_millis(10);
-/// The processor time that one query may take, so that a busy machine proves what an idle one does.
-const PATIENCE: Duration = Duration::from_secs(8);
-/// What a long time limit can raise that to: this share of it, and at most this.
-const SHARE: u32 = 4;
-const MOST_PATIENCE: Duration = Duration::from_secs(60);
+/// The work that is counted for a query, and for each unit of z3's own count of its work.
+const STEPS_A_QUERY: u64 = 100_000;
+const STEPS_A_UNIT: u64 = 16;
+/// A long time limit gives one query this fraction of itself.
+const SHARE: u64 = 4;
 /// How many times as long it may take by the clock.
 const SLOWEST: u32 = 16;
+const OUT_OF_TIME: &str = "ran out of time; `grundy prove` gives it the most, under a long `--time-limit`";
 const LONGEST_REPLY: usize = 1 << 22;
 const MOST_MEGABYTES: usize = 2048;
 
@@ -40,7 +42,8 @@ pub(super) enum Answer {
 pub struct Solver {
     program: PathBuf,
     budget: Budget,
-    patience: Duration,
+    /// The work that one query may take.
+    effort: u64,
     process: Option<Process>,
 }
 
@@ -48,18 +51,28 @@ impl Solver {
     /// The `z3` beside the executable, as in a virtual environment that is not active, or else the PATH's.
     pub fn new(budget: Budget) -> Self {
         let beside = std::env::current_exe().map(|executable| executable.with_file_name("z3"));
-        Self::at(beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| "z3".into()), PATIENCE, budget)
+        Self::at(
+            beside.ok().filter(|path| path.is_file()).unwrap_or_else(|| "z3".into()),
+            effort::QUERY,
+            budget,
+        )
     }
 
     /// Lets a long time limit give each query more, for a run whose only job is the proof.
     #[must_use]
     pub fn patient(self) -> Self {
-        Self { patience: patience(&self.budget), ..self }
+        Self { effort: patient_effort(&self.budget), ..self }
     }
 
-    /// A program that is run as `z3` is, and is given `patience` for each query.
-    pub(super) fn at(program: PathBuf, patience: Duration, budget: Budget) -> Self {
-        Self { program, budget, patience, process: None }
+    /// Gives each query little, for a run that can do without a proof.
+    #[must_use]
+    pub fn hasty(self) -> Self {
+        Self { effort: effort::HASTY_QUERY, ..self }
+    }
+
+    /// A program that is run as `z3` is, and is given `effort` for each query.
+    pub(super) fn at(program: PathBuf, effort: u64, budget: Budget) -> Self {
+        Self { program, budget, effort, process: None }
     }
 
     /// Runs a script that ends in `(check-sat)`, and if it is satisfiable gets these terms' values.
@@ -71,14 +84,28 @@ impl Solver {
             None => self.start()?,
         };
 
-        let mut ask = |text: &str| process.exchange(text, self.patience, &self.budget);
-        let answer = match ask(&format!("(reset)\n{script}"))?.as_deref() {
+        let effort = self.budget.effort_left().map_or(self.effort, |left| left.min(self.effort));
+        let most_units = (effort / STEPS_A_UNIT).max(1);
+        // Some of z3's methods count no work. One that takes much longer than the effort is worth is stuck.
+        let patience = Duration::from_secs_f64(1.5 * self.effort as f64 / Budget::STEPS_A_SECOND as f64);
+        let mut ask = |text: &str| process.exchange(text, patience, &self.budget);
+        let reply = ask(&format!("(reset)\n(set-option :rlimit {most_units})\n{script}"))?;
+        let units = match reply {
+            Ok(_) => ask("(get-info :rlimit)")?.map_or(0, |said| number_in(&said)),
+            Err(_) => most_units,
+        };
+        self.budget.record(STEPS_A_QUERY + units.saturating_mul(STEPS_A_UNIT));
+        let answer = match reply.as_deref() {
             Ok("unsat") => Answer::Unsat,
             Ok("sat") if wanted.is_empty() => Answer::Sat(Some(Vec::new())),
             Ok("sat") => match ask(&format!("(get-value ({}))", wanted.join(" ")))? {
                 Ok(reply) if !reply.contains("(error") => Answer::Sat(values(&reply, wanted)),
                 _ => Answer::Unknown("gave no model".to_owned()),
             },
+            Ok(_) if units >= most_units => {
+                self.budget.check()?;
+                Answer::Unknown(OUT_OF_TIME.to_owned())
+            }
             Ok("unknown") => Answer::Unknown("answered `unknown`".to_owned()),
             Ok(reply) => {
                 let start: String = reply.chars().take(80).flat_map(char::escape_debug).collect();
@@ -110,8 +137,13 @@ impl Solver {
     }
 }
 
-pub(super) fn patience(budget: &Budget) -> Duration {
-    budget.time_left().map_or(PATIENCE, |time| (time / SHARE).clamp(PATIENCE, MOST_PATIENCE))
+pub(super) fn patient_effort(budget: &Budget) -> u64 {
+    (budget.affordable().unwrap_or(0) / SHARE).clamp(effort::QUERY, effort::LONGEST_QUERY)
+}
+
+/// The number in a reply such as `(:rlimit 1234)`, or 0.
+fn number_in(reply: &str) -> u64 {
+    reply.trim_matches(|letter: char| !letter.is_ascii_digit()).parse().unwrap_or(0)
 }
 
 /// The values in `((a 1) (b (- 2)) (c true))`, if it gives exactly these names.
@@ -182,7 +214,7 @@ impl Process {
                 self.worked().zip(worked).is_none_or(|(now, before)| now.saturating_sub(before) > patience)
             };
             if began.elapsed() > patience * SLOWEST || (began.elapsed() > patience && busy()) {
-                return Ok(Err("ran out of time; `prove` gives it more under a long `--time-limit`"));
+                return Ok(Err(OUT_OF_TIME));
             }
             let sent = if unsent.is_empty() { Ok(0) } else { self.socket.write(unsent) };
             if let Ok(count @ 1..) = sent {

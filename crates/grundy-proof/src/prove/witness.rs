@@ -24,6 +24,8 @@ const MOST_PLANS: usize = 40;
 /// How many samples all choices are tried on, and how many choices are then tried on all samples.
 const FIRST_TRIAL: usize = 20;
 const FINALISTS: usize = 12;
+/// The work that trying a plan counts for.
+const STEPS_A_PLAN: u64 = 300;
 
 /// How many choices in an outer loop are followed up.
 const BEAM: usize = 3;
@@ -149,11 +151,11 @@ impl Aim<'_> {
             let mut beam = vec![Plan { form, choices: Vec::new() }];
             beam.retain(|plan| self.works(plan, samples[0]));
             for depth in 0..self.game.forms[form].each.binders.len() {
-                budget.check()?;
                 if beam.is_empty() {
                     break;
                 }
                 let choices = choices(self.game, &self.vars, &hints, &self.game.forms[form], depth);
+                budget.spend((beam.len() * choices.len()) as u64 * STEPS_A_PLAN)?;
                 let longer = |(plan, choice): (&Plan, &Choice)| Plan {
                     form,
                     choices: [&plan.choices[..], std::slice::from_ref(choice)].concat(),

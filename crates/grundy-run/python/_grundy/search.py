@@ -23,7 +23,10 @@ WIN, DRAW, LOSS = "win", "draw", "loss"
 
 # Yielded now and then in place of an answer, so that grundy can be told of progress, or say stop.
 PAUSE = object()
-STEPS_A_PAUSE = 512
+STEPS_A_PAUSE = 128
+# The work that is counted for a move, and for what lies between two pauses, in the steps of grundy's budget.
+MOVE_WORK = 6
+PAUSE_WORK = 16 * STEPS_A_PAUSE
 
 
 class HandBack(Exception):
@@ -38,6 +41,7 @@ class Search:
         self.solvers: dict[str, list[Solve]] = {}
         self.handed_back: set[str] = set()
         self.has_sums = False
+        self.work = 0
 
     def solved(self) -> int:
         return sum(len(table) for tables in self.tables.values() for table in tables)
@@ -74,6 +78,7 @@ class Search:
                     steps -= 1
                     if not steps:
                         steps = STEPS_A_PAUSE
+                        self.work += PAUSE_WORK
                         yield PAUSE
             except HandBack:
                 self.handed_back.add(question)
@@ -135,7 +140,9 @@ class Search:
                     mine[position] = WIN if ended == WIN else LOSS if ended == LOSS else DRAW
                     return
                 options = moves(position)
+                looked = 0
                 for option in options if type(options) is GeneratorType else listing(options):
+                    looked += 1
                     kind = type(option)
                     if kind is not plain:
                         if kind is flat and (found := known(option)) is WIN and type(sum(option)) is int:
@@ -155,6 +162,7 @@ class Search:
                     if found is DRAW:
                         best = DRAW
                 mine[position] = best or (LOSS if found else stuck)
+                self.work += looked * MOVE_WORK
             except BaseException as error:
                 del mine[position]
                 raise self.fault(error, entry, position) from None
@@ -175,7 +183,9 @@ class Search:
                 raise HandBack
             table[position], seen = None, set()
             try:
+                looked = 0
                 for option in listing(moves(position)):
+                    looked += 1
                     total, parts = 0, option.positions if type(option) is Sum else (option,)
                     if in_parts:
                         parts = tuple([part for whole in parts for part in game.parts(fit(whole))])
@@ -196,6 +206,7 @@ class Search:
                 while least in seen:
                     least += 1
                 table[position] = least
+                self.work += looked * 2 * MOVE_WORK
             except BaseException as error:
                 del table[position]
                 raise self.fault(error, "moves", position) from None
@@ -211,7 +222,9 @@ class Search:
                 raise HandBack
             mine[position] = best = None
             try:
+                looked = 0
                 for move in listing(moves(position)):
+                    looked += 1
                     if type(move) is Score and type(move.points) is int and type(move.position) is not Sum:
                         points, option = move.points, fit(move.position)
                     else:
@@ -226,6 +239,7 @@ class Search:
                     if best is None or points - found > best:
                         best = points - found
                 mine[position] = best or 0
+                self.work += looked * 3 * MOVE_WORK
             except BaseException as error:
                 del mine[position]
                 raise self.fault(error, entry, position) from None

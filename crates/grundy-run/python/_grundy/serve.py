@@ -2,7 +2,8 @@
 
 A request is `[slot, most]`, which draws up to `most` more items from the stream in that slot, or
 `[slot, most, skip, operation, *arguments]`, which first puts a new stream there. The reply has the `items`,
-the number of positions `solved` so far, and `done`, `fault` or `memory` if the stream has ended.
+the number of positions `solved` so far, the `work` and the processor `time` that went into it, and `done`,
+`fault` or `memory` if the stream has ended.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from time import monotonic
+from time import monotonic, process_time
 from typing import Any, BinaryIO
 
 from _grundy.describe import outline
@@ -29,8 +30,10 @@ from _grundy.loading import Loader
 from _grundy.search import PAUSE, Search
 from _grundy.watch import WatchedGame
 
-# A reply goes out after this many seconds even if it is not full.
-SLICE = 0.02
+# A reply goes out after this much search even if it is not full, so that it is the same on every run.
+SLICE_WORK = 300_000
+# Slow calls count no work, so it also goes out after this many seconds of processor time.
+SLICE_TIME = 0.1
 # Address space, not memory: pages are used only as a recursion reaches them.
 STACK = 1 << 30
 STACK_A_CALL = 1 << 12
@@ -44,6 +47,8 @@ class Server:
     def __init__(self) -> None:
         self.streams: dict[int, Iterator[Any]] = {}
         self.searcher: Search | None = None
+        # The processor time at which the current request came.
+        self.began = 0.0
         self.file = ""
 
     def load(self, file: str, folder: str | None, text: str, siblings: list[str]) -> Iterable[Any]:
@@ -109,17 +114,24 @@ class Server:
         stream = iter(getattr(self, operation)(*arguments))
         self.streams[slot] = islice(stream, skip, None) if skip else stream
 
+    def work(self) -> int:
+        return self.searcher.work if self.searcher else 0
+
     def reply(self, slot: int, most: int, *opening: Any) -> dict[str, Any]:
         items: list[Any] = []
         try:
             if opening:
                 self.open(slot, *opening)
-            deadline = monotonic() + SLICE
+            enough = self.work() + SLICE_WORK
+            # The clock is cheaper to read than the processor time, which cannot run ahead of it.
+            earliest = monotonic() + SLICE_TIME
             for item in self.streams[slot]:
                 if item is not PAUSE:
                     items.append(item)
                     most -= 1
-                if not most or monotonic() > deadline:
+                if not most or self.work() > enough:
+                    return {"items": items}
+                if monotonic() > earliest and process_time() > self.began + SLICE_TIME:
                     return {"items": items}
         except MemoryError:
             raise
@@ -134,7 +146,11 @@ class Server:
         encode = json.JSONEncoder(separators=(",", ":"), default=lambda items: {"set": list(items)}).encode
         try:
             for line in requests:
+                self.began = process_time()
+                work = self.work()
                 reply = self.reply(*decode(line.decode())[0])
+                reply["work"] = self.work() - work
+                reply["time"] = round(process_time() - self.began, 3)
                 reply["solved"] = self.searcher.solved() if self.searcher else 0
                 replies.write(encode(reply).encode() + b"\n")
                 replies.flush()

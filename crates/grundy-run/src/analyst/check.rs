@@ -3,13 +3,13 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use grundy_core::{Outcome, Player};
-use grundy_lang::Value;
+use grundy_lang::{Entry, Value};
 
 use super::Analyst;
 use crate::Error;
 
 /// What an input costs in effort, beside its search.
-const MOVES_AN_INPUT: u64 = 4;
+const STEPS_AN_INPUT: u64 = 6;
 /// An open-ended check stops after this many sizes with no input, beyond twice the last that had one.
 const EMPTY_SIZES: u64 = 1000;
 
@@ -55,8 +55,11 @@ impl Analyst {
     /// `check` is kept up as it goes, so that it says what is known if this fails.
     pub fn check(&mut self, up_to: Option<u64>, check: &mut Check) -> Result<(), Error> {
         let (mut first, mut filled) = (0, None::<u64>);
+        let has_own_inputs = self.game.contract().has(Entry::Inputs);
         while check.counterexample.is_none() {
-            let end = up_to.or(filled.map(|size| size.saturating_mul(2).saturating_add(EMPTY_SIZES)));
+            // `legal` may leave out any number of the first sizes, but a file's own `inputs` would not.
+            let last_filled = if has_own_inputs { filled.or(Some(0)) } else { filled };
+            let end = up_to.or(last_filled.map(|size| size.saturating_mul(2).saturating_add(EMPTY_SIZES)));
             let last = (first + first / 8).min(end.unwrap_or(u64::MAX)).min(u64::MAX / 2);
             if last < first {
                 break;
@@ -66,7 +69,7 @@ impl Analyst {
                 if filled.replace(size) != Some(size) {
                     check.complete_below(size);
                 }
-                methods.solver.meter().charge(MOVES_AN_INPUT)?;
+                methods.solver.meter().charge(STEPS_AN_INPUT)?;
                 let parts = game.start(inputs)?;
                 let outcome = methods.outcome(game, &parts, Player::Left)?;
                 check.counterexample = Counterexample::of(inputs, outcome, game.first_wins(inputs)?);
@@ -76,7 +79,7 @@ impl Analyst {
             if check.counterexample.is_none() {
                 check.complete_below(up_to.map_or(filled.unwrap_or(last), |_| last) + 1);
                 if Some(last) != up_to {
-                    self.meter().spend(last - first + 1)?;
+                    self.meter().charge(last - first + 1)?;
                 }
             }
             first = last + 1;

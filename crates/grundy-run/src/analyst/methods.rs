@@ -1,23 +1,16 @@
 //! Puts each question to the methods in turn.
 
-use std::time::Duration;
-
-use grundy_core::search::{Effort, Meter};
+use grundy_core::search::Meter;
 use grundy_core::value::{Form, Values};
-use grundy_core::{Game, Goal, Limit, Outcome, Player, Rules, Solver};
+use grundy_core::{Game, Goal, Outcome, Player, Rules, Solver};
 
-use super::parts::Hint;
-use crate::Error;
+use super::parts::{Parts, Way};
 use crate::fast::{Fast, Known};
 use crate::file::{GameFile, Position};
+use crate::{Error, effort};
 
-/// The nanoseconds that a move is taken to cost, when an effort must be turned into time.
-const NATIVE_MOVE: u64 = 50;
-const PYTHON_MOVE: u64 = 5000;
-/// Added to a fast path's time, so that a busy machine does not cut a small effort short.
-const LEAST_SLICE: Duration = Duration::from_millis(10);
-/// How long the Python child first searches before a short win is looked for.
-const FIRST_SLICE: Duration = Duration::from_millis(500);
+/// The work of putting one question to the methods, apart from any search.
+const STEPS_A_QUESTION: u64 = 4;
 
 /// The method that gave an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,11 +18,13 @@ pub struct Path {
     pub name: &'static str,
     /// Whether it rests on a proved period or a closed form, and not on a table that reaches the position.
     pub theorem: bool,
+    /// Whether it rests on the file's `parts`, which is tested but not proved.
+    pub by_parts: bool,
 }
 
 impl Path {
     pub(super) const fn named(name: &'static str) -> Self {
-        Self { name, theorem: false }
+        Self { name, theorem: false, by_parts: false }
     }
 }
 
@@ -56,7 +51,7 @@ impl Worth {
 pub(super) struct Methods {
     pub solver: Solver<GameFile>,
     pub fast: Fast,
-    pub hint: Hint,
+    pub parts: Parts,
     pub path: Path,
 }
 
@@ -67,7 +62,7 @@ fn wins(wins: bool) -> Outcome {
 impl Methods {
     pub fn new(game: &GameFile) -> Self {
         let solver = Solver::new(game.options().budget.clone());
-        Self { solver, fast: Fast::new(game), hint: Hint::new(game), path: Path::named("search") }
+        Self { solver, fast: Fast::new(game), parts: Parts::new(game), path: Path::named("search") }
     }
 
     pub fn forget(&mut self, game: &GameFile) {
@@ -77,7 +72,7 @@ impl Methods {
 
     pub fn within<T>(
         &mut self,
-        effort: Effort,
+        effort: u64,
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
         Meter::within(self, |this| this.solver.meter(), effort, work)
@@ -95,10 +90,10 @@ impl Methods {
         if let Some(outcome) = self.by_fast_path(|fast| fast.outcome(game, parts))? {
             return Ok(outcome);
         }
-        self.by_hint(game, parts, |this, game, split| {
+        self.with_or_without_parts(game, parts, |this, game, way| {
             let child = |game: &mut GameFile| match parts {
-                [position] if !split => game.searched_outcome(*position, player),
-                _ => Ok(searched_nimber(game, parts, split)?.map(|nimber| wins(nimber != 0))),
+                [position] if way == Way::Whole => game.searched_outcome(*position, player),
+                _ => Ok(searched_nimber(game, parts, way)?.map(|nimber| wins(nimber != 0))),
             };
             this.by_search(game, child, |solver, game| solver.outcome(game, parts, player))
         })
@@ -111,8 +106,8 @@ impl Methods {
         if let Some(nimber) = self.by_fast_path(|fast| fast.nimber(game, parts))? {
             return Ok(Some(nimber));
         }
-        self.by_hint(game, parts, |this, game, split| {
-            let child = |game: &mut GameFile| Ok(searched_nimber(game, parts, split)?.map(Some));
+        self.with_or_without_parts(game, parts, |this, game, way| {
+            let child = |game: &mut GameFile| Ok(searched_nimber(game, parts, way)?.map(Some));
             this.by_search(game, child, |solver, game| solver.nimber(game, parts))
         })
     }
@@ -138,39 +133,24 @@ impl Methods {
         if let Some(nimber) = self.nimber(game, parts)? {
             return Ok((wins(nimber != 0), Some(Worth::Nimber(nimber))));
         }
+        let by_form = |this: &mut Self, game: &mut GameFile, _| {
+            this.path = Path::named("canonical forms");
+            this.solver.form(game, parts)
+        };
         if rules.partisan
-            && let Some(form) = self.by_hint(game, parts, |this, game, _| this.solver.form(game, parts))?
+            && let Some(form) = self.with_or_without_parts(game, parts, by_form)?
         {
-            self.path = Path::named("canonical forms");
             return Ok((wins(self.solver.values().wins(form, Player::Left)?), Some(Worth::Form(form))));
         }
         Ok((self.outcome(game, parts, Player::Left)?, None))
     }
 
-    /// The time that is left of the current effort, if there is one and a move takes this long.
-    fn slice(&mut self, nanoseconds: u64) -> Option<Duration> {
-        let (moves, time) = self.solver.meter().left();
-        let moves = moves.map(|moves| Duration::from_nanos(moves.saturating_mul(nanoseconds)));
-        moves.into_iter().chain(time).min()
-    }
-
-    /// Ends the current effort, whose `slice` went on work that counted no moves.
-    fn give_up(&mut self, slice: Duration, nanoseconds: u64) -> Error {
-        let (meter, moves) = (self.solver.meter(), slice.as_nanos() / u128::from(nanoseconds));
-        meter.spend(moves as u64).err().unwrap_or_else(|| meter.give_up()).into()
-    }
-
-    /// Asks the fast paths, which count no moves, and so are held to an effort by the clock.
     pub fn ask_fast<T>(
         &mut self,
         ask: impl FnOnce(&mut Fast) -> Result<Option<T>, Error>,
     ) -> Result<Option<T>, Error> {
-        let Some(slice) = self.slice(NATIVE_MOVE) else { return ask(&mut self.fast) };
-        let budget = self.solver.meter().budget().clone();
-        match budget.within(slice + LEAST_SLICE, || ask(&mut self.fast)) {
-            Err(error) if error.limit() == Some(Limit::Time) => Err(self.give_up(slice, NATIVE_MOVE)),
-            answer => answer,
-        }
+        self.solver.meter().charge(STEPS_A_QUESTION)?;
+        ask(&mut self.fast)
     }
 
     fn by_fast_path<T>(
@@ -178,13 +158,13 @@ impl Methods {
         ask: impl FnOnce(&mut Fast) -> Result<Option<Known<T>>, Error>,
     ) -> Result<Option<T>, Error> {
         let Some(Known { value, theorem }) = self.ask_fast(ask)? else { return Ok(None) };
-        self.path = Path { name: self.fast.path().unwrap_or("a fast path"), theorem };
+        self.path = Path { name: self.fast.path().unwrap_or("a fast path"), theorem, by_parts: false };
         Ok(Some(value))
     }
 
     /// Searches in the Python child if the moves run there and it can, and otherwise with the solver.
     ///
-    /// The child only goes depth first. So it works in growing slices of time, and between them the solver
+    /// The child only goes depth first. So it works in growing turns, and between them the solver
     /// gets a short turn, in which it finds any short win beside an endless line.
     fn by_search<T>(
         &mut self,
@@ -192,26 +172,18 @@ impl Methods {
         mut child: impl FnMut(&mut GameFile) -> Result<Option<T>, Error>,
         mut solve: impl FnMut(&mut Solver<GameFile>, &mut GameFile) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut slice = FIRST_SLICE;
+        let mut turn = effort::FIRST_PYTHON_TURN;
         while game.searches() {
             self.path = Path::named("search in Python");
-            let budget = game.options().budget.clone();
-            let time = self.slice(PYTHON_MOVE);
-            let answer = budget.within(time.map_or(slice, |time| time.min(slice)), || child(game));
-            match answer {
-                Ok(Some(answer)) => return Ok(answer),
-                Ok(None) => break,
-                Err(error) if error.limit() != Some(Limit::Time) => return Err(error),
-                Err(_) => self.solver.meter().spend(1)?,
+            match self.within(turn, |_| child(game))? {
+                Some(Some(answer)) => return Ok(answer),
+                Some(None) => break,
+                None => {}
             }
-            if let Some(time) = time.filter(|&time| time <= slice) {
-                return Err(self.give_up(time, PYTHON_MOVE));
-            }
-            let turn = Effort::moves(u64::MAX).or_time(slice / 8);
-            if let Some(answer) = self.solver.within(turn, |solver| solve(solver, game))? {
+            if let Some(answer) = self.solver.within(turn / 8, |solver| solve(solver, game))? {
                 return Ok(answer);
             }
-            slice *= 8;
+            turn = turn.saturating_mul(8);
         }
         self.path = Path::named("search");
         solve(&mut self.solver, game)
@@ -219,7 +191,8 @@ impl Methods {
 }
 
 /// The nimber of a sum by the Python child's search, unless it hands the question back.
-fn searched_nimber(game: &mut GameFile, parts: &[Position], split: bool) -> Result<Option<u64>, Error> {
+fn searched_nimber(game: &mut GameFile, parts: &[Position], way: Way) -> Result<Option<u64>, Error> {
+    let split = way == Way::InParts;
     if game.rules() != Rules::default() {
         return Ok(None);
     }

@@ -13,15 +13,15 @@ mod table;
 mod tests;
 
 pub use check::{Check, Counterexample};
-use grundy_core::search::{Effort, Meter};
-use grundy_core::{Outcome, Player};
-use grundy_lang::Value;
+use grundy_core::search::Meter;
+use grundy_core::{Budget, Limit, Outcome, Player};
+use grundy_lang::{Entry, Value};
 pub use methods::{Path, Worth};
 pub use table::{Row, Summary};
 
 use self::methods::Methods;
-use crate::Error;
 use crate::file::{GameFile, Position};
+use crate::{Error, effort};
 
 /// A move in a game file.
 pub type Choice = grundy_core::search::Choice<Position>;
@@ -51,9 +51,24 @@ impl Analyst {
         self.methods.solver.meter()
     }
 
-    /// Whether `start` is known to cost as little for huge numbers as for small ones.
-    pub fn starts_cheaply(&mut self) -> bool {
-        *self.cheap_start.get_or_insert_with(|| start::is_cheap(&self.game))
+    pub fn budget(&self) -> Budget {
+        self.game.options().budget.clone()
+    }
+
+    /// Makes every later answer do without the file's `parts`.
+    pub fn ignore_parts(&mut self) {
+        self.methods.parts.ignore();
+    }
+
+    /// Whether `start` is safe to try under a bounded effort. It often builds something as large as a number, and
+    /// Python cannot be stopped half way.
+    pub fn can_start(&mut self, inputs: &[Value]) -> bool {
+        if !self.game.contract().has(Entry::Start) || !inputs.iter().any(start::has_large_number) {
+            return true;
+        }
+        *self
+            .cheap_start
+            .get_or_insert_with(|| self.game.compiles(Entry::Start) || start::is_cheap(&self.game))
     }
 
     /// The method that gave the last answer.
@@ -61,18 +76,45 @@ impl Analyst {
         self.methods.path
     }
 
-    /// Frees every table. Not to be called inside [`Analyst::within`].
+    /// Frees every table.
     pub fn forget(&mut self) {
         self.methods.forget(&self.game);
     }
 
-    /// Runs `work`, and gives `None` if `effort` runs out first.
+    /// Runs `work`, and gives `None` if it takes more than `effort` steps.
     pub fn within<T>(
         &mut self,
-        effort: Effort,
+        effort: u64,
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
         Meter::within(self, Self::meter, effort, work)
+    }
+
+    /// As [`Analyst::within`], for work that can be done without: see [`effort::optional`].
+    pub fn optional<T>(
+        &mut self,
+        steps: u64,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        effort::optional(&self.budget(), steps, Error::limit, || {
+            let result = work(self);
+            if result.as_ref().is_err_and(|error| error.limit() == Some(Limit::Memory)) {
+                self.forget();
+            }
+            result
+        })
+    }
+
+    /// As [`Analyst::optional`], and a fault gives `None` too. One that matters is met again by work that is needed.
+    pub fn unless_faulty<T>(
+        &mut self,
+        steps: u64,
+        work: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        match self.optional(steps, work) {
+            Err(error) if error.limit().is_none() => Ok(None),
+            result => result,
+        }
     }
 
     /// Takes the rule from a copy of the game that has one appended. Positions keep their meaning.

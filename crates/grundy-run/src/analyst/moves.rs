@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow::{self, Break};
 
-use grundy_core::search::{Choices, Effort};
+use grundy_core::search::Choices;
 use grundy_core::{Game, Goal, Outcome, Player};
 use itertools::{EitherOrBoth, Itertools};
 
@@ -59,7 +59,7 @@ impl Analyst {
         while let Some((choice, moves)) =
             self.next_choice(&mut choices)?.map(|choice| (choice, first_turn)).or_else(|| slow.pop_front())
         {
-            match self.within(Effort::moves(moves), |this| test(this, &choice))? {
+            match self.within(moves, |this| test(this, &choice))? {
                 Some(true) if found(choice.clone()).is_break() => break,
                 Some(_) => {}
                 None => slow.push_back((choice, u64::saturating_mul(moves, 8))),
@@ -84,7 +84,7 @@ impl Analyst {
             if last || flow == Break(()) {
                 return Ok(true);
             }
-            self.meter().spend((most * parts.len()) as u64)?;
+            self.meter().charge((most * parts.len()) as u64)?;
             most *= 16;
         }
     }

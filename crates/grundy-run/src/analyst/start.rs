@@ -1,9 +1,21 @@
 //! Whether `start` costs as little for huge numbers as for small ones.
 
+use grundy_lang::Value;
 use grundy_lang::forms::{self, Argument, Binder, Builtin, Each, Form, Term, Vars};
 use grundy_lang::syntax::Operator;
 
 use crate::file::GameFile;
+
+const LARGE: u64 = 100_000;
+
+pub(super) fn has_large_number(value: &Value) -> bool {
+    match value {
+        Value::Int(number) => number.unsigned_abs() >= LARGE,
+        Value::Big(_) => true,
+        Value::Row(items) | Value::Set(items) => items.iter().any(has_large_number),
+        Value::Bool(_) | Value::Str(_) => false,
+    }
+}
 
 /// True only if `start` is known to have no loop, and to build nothing, as long as an `int` is large.
 pub(super) fn is_cheap(game: &GameFile) -> bool {

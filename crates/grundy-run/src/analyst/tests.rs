@@ -3,7 +3,6 @@ use std::ops::ControlFlow::Continue;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use grundy_core::search::Effort;
 use grundy_core::{Budget, Outcome, Player};
 use grundy_lang::{Source, Value};
 
@@ -14,14 +13,17 @@ type Notes = Arc<Mutex<Vec<String>>>;
 
 /// Runs `test` on each engine.
 fn with(source: &str, test: impl Fn(&mut Analyst, &Notes)) {
-    for engine in [Engine::Auto, Engine::Python] {
-        let notes = Notes::default();
-        let kept = Arc::clone(&notes);
-        let note = Arc::new(move |note: &str| kept.lock().unwrap().push(note.to_owned()));
-        // A limit, so that a search that takes the wrong path fails and does not hang.
-        let options = Options { engine, note, budget: Budget::new(Some(Duration::from_secs(120)), None) };
-        test(&mut Analyst::new(GameFile::open(Source::new("game.py", source), options).unwrap()), &notes);
-    }
+    on(Engine::Auto, source, &test);
+    on(Engine::Python, source, &test);
+}
+
+fn on(engine: Engine, source: &str, test: impl Fn(&mut Analyst, &Notes)) {
+    let notes = Notes::default();
+    let kept = Arc::clone(&notes);
+    let note = Arc::new(move |note: &str| kept.lock().unwrap().push(note.to_owned()));
+    // A limit, so that a search that takes the wrong path fails and does not hang.
+    let options = Options { engine, note, budget: Budget::new(Some(Duration::from_secs(120)), None) };
+    test(&mut Analyst::new(GameFile::open(Source::new("game.py", source), options).unwrap()), &notes);
 }
 
 const FLIPS: &str = "
@@ -59,7 +61,7 @@ fn wrong_parts_are_caught_in_a_file_that_lists_no_inputs() {
 fn a_short_win_is_found_beside_an_endless_line() {
     with("def moves(n):\n    if n:\n        yield n + 2\n    if n == 1:\n        yield 0\n", |analyst, _| {
         assert_eq!(analyst.outcome(&[1.into()]).unwrap(), Outcome::Win);
-        let endless = analyst.within(Effort::moves(5000), |analyst| analyst.outcome(&[2.into()]));
+        let endless = analyst.within(5000, |analyst| analyst.outcome(&[2.into()]));
         assert_eq!(endless.unwrap(), None);
     });
 }
@@ -130,4 +132,57 @@ fn an_open_ended_check_stops_when_the_inputs_run_out() {
             );
         },
     );
+}
+
+/// Two heaps, from which a move takes 1 or 2, and `extra`, which `parts` takes no account of.
+fn two_heaps(extra: &str) -> String {
+    format!(
+        "def moves(a, b):
+    for take in (1, 2):
+        if take <= a:
+            yield a - take, b
+        if take <= b:
+            yield a, b - take
+    {extra}
+"
+    )
+}
+
+const EACH_HEAP: &str = "def parts(a, b):\n    yield a, 0\n    yield b, 0\n";
+
+#[test]
+fn plain_search_answers_where_it_is_cheap() {
+    // Tests may well miss the two positions at which `parts` is wrong.
+    let game = two_heaps("if (a, b) in ((150, 150), (148, 151)): yield 0, 0");
+    with(&format!("{game}{EACH_HEAP}"), |analyst, _| {
+        assert_eq!(analyst.outcome(&[150.into(), 151.into()]).unwrap(), Outcome::Loss);
+        assert!(!analyst.path().by_parts);
+    });
+}
+
+#[test]
+fn parts_are_tested_at_the_size_where_they_are_used() {
+    for extra in [
+        "if min(a, b) >= 5000: yield a - 5000, b - 5000",
+        "if 2000 <= min(a, b) <= max(a, b) <= 4000: yield a - 1, b - 1",
+        "if a and b and (a + b) % 500 == 499: yield a - 1, b - 1",
+    ] {
+        on(Engine::Auto, &format!("{}{EACH_HEAP}", two_heaps(extra)), |analyst, notes| {
+            let work = 2 * crate::effort::WITHOUT_PARTS;
+            let answer = analyst.within(work, |analyst| analyst.outcome(&[6000.into(), 6000.into()]));
+            assert_eq!(answer.unwrap(), None, "{extra}");
+            let notes = notes.lock().unwrap();
+            assert!(notes.iter().any(|note| note.contains("`parts` is not used")), "{extra}: {notes:?}");
+        });
+    }
+}
+
+#[test]
+fn parts_may_keep_the_value_and_change_the_moves() {
+    let game = two_heaps("if a < 0: yield a + 1, b - a");
+    with(&format!("{game}def parts(a, b):\n    yield a % 3, 0\n    yield b % 3, 0\n"), |analyst, notes| {
+        assert_eq!(analyst.outcome(&[100_001.into(), 200_000.into()]).unwrap(), Outcome::Loss);
+        assert!(analyst.path().by_parts);
+        assert!(notes.lock().unwrap().iter().any(|note| note.contains("rest on the file's `parts`")));
+    });
 }

@@ -16,6 +16,9 @@ use crate::Error;
 use crate::native::{Failure, Native};
 use crate::python::{Python, Question};
 
+/// The work of calling `inputs`, beside its loops.
+const STEPS_A_LISTING: u64 = 50;
+
 /// The file's contract and its engines. Python has been started only if nothing else could tell.
 pub(super) fn open(
     module: &Arc<Module>,
@@ -85,6 +88,15 @@ fn turn_to_python(
     Ok(())
 }
 
+/// The work of handing these values to a function of the file.
+fn steps_to_pass(values: &[Value]) -> u64 {
+    let length = |value: &Value| match value {
+        Value::Str(text) => text.len() / 4,
+        _ => value.items().map_or(1, <[Value]>::len),
+    };
+    4 + values.iter().map(length).sum::<usize>() as u64 / 4
+}
+
 /// The arguments of a call, for the note on its fault.
 #[derive(Clone, Copy)]
 enum Called<'a> {
@@ -119,6 +131,11 @@ impl GameFile {
     pub(super) fn asks_python_often(&self) -> bool {
         let each_input = [Entry::Legal, Entry::Start, Entry::FirstWins];
         self.native.as_ref().is_none_or(|native| each_input.into_iter().any(|entry| native.has_failed(entry)))
+    }
+
+    /// Whether `entry` runs as native code, whose work is counted as it goes.
+    pub fn compiles(&mut self, entry: Entry) -> bool {
+        self.native.as_mut().is_some_and(|native| native.obstacle(entry).is_none())
     }
 
     /// Whether [`GameFile::searched_outcome`] and its kin can ever answer.
@@ -256,6 +273,7 @@ impl GameFile {
     }
 
     pub(super) fn call_start(&mut self, inputs: &[Value]) -> Result<Vec<Position>, Error> {
+        self.options.budget.record(steps_to_pass(inputs));
         match self.natively(Entry::Start, Called::With(inputs), |native| native.start(inputs))? {
             Some(parts) => Ok(parts),
             None => self.python.start(inputs).and_then(|parts| self.keys(&parts)),
@@ -264,6 +282,7 @@ impl GameFile {
 
     /// Calls `legal` or `first_wins`.
     pub(super) fn call_test(&mut self, entry: Entry, inputs: &[Value]) -> Result<bool, Error> {
+        self.options.budget.record(steps_to_pass(inputs));
         let compiled = self.natively(entry, Called::With(inputs), |native| native.holds(entry, inputs))?;
         compiled.map_or_else(|| self.python.holds(entry, inputs), Ok)
     }
@@ -274,6 +293,7 @@ impl GameFile {
         sink: &mut super::Sink<'_>,
     ) -> Result<ControlFlow<()>, Error> {
         let number = i64::try_from(size).map_err(|_| Limit::Memory)?;
+        self.options.budget.spend(STEPS_A_LISTING)?;
         // What compiled code listed before it had to give up, for Python's list to skip.
         let mut listed = HashMap::<Vec<Value>, usize>::default();
         if let Some(mut lister) =

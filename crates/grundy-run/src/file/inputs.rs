@@ -75,7 +75,7 @@ impl GameFile {
             let mut more = odometer.first(i64::try_from(size).map_err(|_| Limit::Memory)?);
             loop {
                 if steps.is_multiple_of(STEPS_A_CHECK) {
-                    budget.check()?;
+                    budget.spend(if steps == 0 { 0 } else { STEPS_A_CHECK.into() })?;
                 }
                 steps = steps.wrapping_add(1);
                 if !more {

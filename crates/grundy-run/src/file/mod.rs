@@ -182,6 +182,13 @@ impl GameFile {
         if self.native.is_some() { Ok(None) } else { self.python.variable(name) }
     }
 
+    /// The same game with `source` appended, such as a rule. Whatever there is to say of it has been said.
+    pub fn with_appended(&self, source: &str) -> Result<Self, Error> {
+        let Source { name, text } = &self.module.source;
+        let options = Options { note: Arc::new(|_| {}), ..self.options.clone() };
+        Self::open(Source::new(name, format!("{text}\n\n{source}")), options)
+    }
+
     pub fn module(&self) -> &Arc<Module> {
         &self.module
     }

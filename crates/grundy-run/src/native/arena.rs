@@ -179,6 +179,11 @@ impl Arena {
         Ok(())
     }
 
+    /// The bytes of the last request that did not fit.
+    pub fn wanted(&self) -> usize {
+        self.wanted
+    }
+
     pub fn clear(&mut self) {
         self.top = self.start;
     }

@@ -160,7 +160,7 @@ impl<'a> Codegen<'a> {
                 matches!(function.blocks[index].exit, Exit::Jump(next) if arrivals[through(next)] == 1);
             match function.blocks[index].exit {
                 _ if falls_in => {}
-                Exit::Return => drop(self.builder.ins().return_(&[])),
+                Exit::Return => self.epilogue(function),
                 Exit::Jump(next) => {
                     let next = block(self, through(next));
                     self.builder.ins().jump(next, &[]);
@@ -192,6 +192,20 @@ impl<'a> Codegen<'a> {
         let fuel = self.builder.ins().iadd_imm_s(fuel, -1);
         self.set_field(offset_of!(Context, fuel), fuel);
         self.poll_unless(fuel);
+    }
+
+    /// Returns. Loops that were too short to look at the budget themselves are counted here.
+    fn epilogue(&mut self, function: &Function) {
+        let mut insts = function.blocks.iter().flat_map(|block| &block.insts);
+        if insts.any(|inst| matches!(inst, Inst::Poll | Inst::PollIfSlow)) {
+            let unused = self.builder.use_var(self.fuel);
+            let fuel = self.field(offset_of!(Context, fuel));
+            let fuel = self.builder.ins().iadd(fuel, unused);
+            let fuel = self.builder.ins().iadd_imm_s(fuel, -FUEL);
+            self.set_field(offset_of!(Context, fuel), fuel);
+            self.poll_unless(fuel);
+        }
+        self.builder.ins().return_(&[]);
     }
 
     /// Looks at the budget unless `fuel` is positive.

@@ -27,6 +27,8 @@ pub mod status {
 
 /// Turns of a loop, or calls, between looks at the budget.
 pub const FUEL: i64 = 2048;
+/// The work that so many count for.
+const STEPS_A_POLL: u64 = 256;
 
 /// The addresses of the functions that take the current call's results, and of their state.
 #[repr(C)]
@@ -112,7 +114,7 @@ impl Context {
     pub fn poll(&mut self) {
         self.fuel = FUEL;
         self.patience = self.patience.saturating_sub(1);
-        match self.budget.check() {
+        match self.budget.spend(STEPS_A_POLL) {
             Err(limit) => self.stop_at(limit),
             Ok(()) if self.patience == 0 => self.status = status::ENDLESS,
             Ok(()) => {}

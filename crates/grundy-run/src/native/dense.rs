@@ -159,8 +159,9 @@ impl Fill<'_> {
         *last = columns.start as i64;
         filler.uncounted += columns.len() as u64;
         if filler.uncounted >= 4096 {
-            self.budget.count(std::mem::take(&mut filler.uncounted));
-            self.budget.check()?;
+            let positions = std::mem::take(&mut filler.uncounted);
+            self.budget.count(positions);
+            self.budget.spend(positions)?;
         }
         for slot in &self.table[row * self.columns()..][columns] {
             if slot.load(Relaxed) == UNSOLVED {

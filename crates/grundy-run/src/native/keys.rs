@@ -83,6 +83,7 @@ impl Keys {
         let Self { bytes, offsets, packed, .. } = self;
         packed.clear();
         self.layout.pack(words, packed);
+        self.budget.record(2 + packed.len() as u64 / 8);
         let hash = |bytes: &[u8]| FixedState::default().hash_one(bytes);
         let known = offsets.find(hash(packed), |offset| interned(bytes, *offset) == packed).copied();
         let offset = known.unwrap_or(bytes.len());

@@ -13,6 +13,8 @@ use super::rows::Row;
 
 /// Room for the runtime and the sink, below the deepest compiled frame.
 const STACK_MARGIN: usize = 256 << 10;
+/// Filling this much memory counts as one step of work.
+const BYTES_A_STEP: u64 = 64;
 const LARGEST_STACK: usize = 512 << 20;
 /// A thread's stack is never given back, so a call may use only this fraction of the memory limit of it. A deeper
 /// call gets a stack of its own.
@@ -270,7 +272,12 @@ impl Machine {
             match context.status {
                 0 => return Ok(true),
                 status::STOPPED => return Ok(false),
-                status::ARENA_FULL => context.arena.grow(&context.budget)?,
+                status::ARENA_FULL => {
+                    // Filling the room is counted before it is made, so that a short effort takes little memory.
+                    let steps = context.arena.wanted() as u64 / BYTES_A_STEP;
+                    context.budget.spend(steps.min(context.budget.effort_left().unwrap_or(0)))?;
+                    context.arena.grow(&context.budget)?;
+                }
                 status::STACK_FULL if stack < LARGEST_STACK => {
                     stack = (stack * 4).max(8 << 20);
                     context.budget.reserve(stack)?;

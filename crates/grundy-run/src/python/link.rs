@@ -13,6 +13,14 @@ use crate::Error;
 
 /// A child that has not replied this long after a deadline is killed. One that has, keeps its tables.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// During a bounded effort, a call is stuck if it takes this long, and this many times what the effort is worth.
+const STUCK: Duration = Duration::from_secs(2);
+const SLOWEST: u64 = 4;
+/// The processor time of a quicker reply is mostly noise.
+const SLOW_REPLY: Duration = Duration::from_millis(2);
+/// The work that is counted for a round trip, and for each item that it brings.
+const STEPS_A_REQUEST: u64 = 800;
+const STEPS_AN_ITEM: u64 = 50;
 const FIRST_DRAW: usize = 256;
 const LARGEST_DRAW: usize = 1 << 14;
 
@@ -144,7 +152,7 @@ impl Link {
             None => format!("[{slot},{most},{},{}]", stream.drawn, stream.request),
         });
         let unanswered = || (stream.drawn == 0).then(|| Holder::Unanswered(stream.request.clone()));
-        let reply = match running.reply(&self.budget) {
+        let reply = match running.reply_unless_stuck(&self.budget) {
             Err(error) if error.limit() == Some(Limit::Time) => {
                 (running.holders[slot], running.owed) =
                     (unanswered(), Some((slot, Instant::now() + PATIENCE)));
@@ -155,6 +163,7 @@ impl Link {
         };
         let solved = reply["solved"].as_u64().unwrap_or(0).max(running.solved);
         self.budget.count(solved - std::mem::replace(&mut running.solved, solved));
+        self.budget.record(work_of(&stream.request, &reply));
         self.tickets += 1;
         running.holders[slot] =
             is_pause(&reply).then(unanswered).flatten().or(Some(Holder::Ticket(self.tickets)));
@@ -214,12 +223,37 @@ impl Link {
 }
 
 impl Running {
+    /// Work cannot be counted inside a call, so one that seems not to end uses up the current effort.
+    fn reply_unless_stuck(&mut self, budget: &Budget) -> Result<Json, Error> {
+        let Some(effort) = budget.effort_left() else { return self.reply(budget) };
+        let patience = STUCK + Duration::from_secs(effort.saturating_mul(SLOWEST) / Budget::STEPS_A_SECOND);
+        let reply = budget.within(patience, || self.reply(budget));
+        if reply.as_ref().is_err_and(|error| error.limit() == Some(Limit::Time)) {
+            budget.check()?;
+            budget.spend(effort)?;
+        }
+        reply
+    }
+
     fn reply(&mut self, budget: &Budget) -> Result<Json, Error> {
         let line = self.child.receive(budget)?;
         budget.reserve(wire::parsed_size(&line))?;
         let reply: Json = serde_json::from_slice(&line).map_err(unreadable)?;
         if reply.get("memory").is_some() { Err(Limit::Memory.into()) } else { Ok(reply) }
     }
+}
+
+/// The steps that a reply counts for. Calls that are far slower than that count by their processor time.
+fn work_of(request: &str, reply: &Json) -> u64 {
+    let items = reply["items"].as_array().map_or(0, Vec::len) as u64;
+    let searched = reply["work"].as_u64().unwrap_or(0);
+    let counted = STEPS_A_REQUEST + request.len() as u64 + items * STEPS_AN_ITEM + searched;
+    let time = Duration::try_from_secs_f64(reply["time"].as_f64().unwrap_or(0.0)).unwrap_or_default();
+    if time < SLOW_REPLY {
+        return counted;
+    }
+    let timed = Budget::steps_in(time);
+    if timed > SLOWEST * counted { timed } else { counted }
 }
 
 /// Whether a reply only says that the work goes on.

@@ -1,45 +1,42 @@
-//! How inputs get their answer: by search or a theorem where that is cheap, and otherwise by a rule.
-//!
-//! The file's rule is used only once it has agreed with search on small inputs, and never again after it
-//! has been caught out. So search goes first: a rule may be wrong just past the sizes that were tested.
-//! A proved rule of the catalogue needs no such trial.
+//! How inputs get their answer: by search or a theorem where that is cheap, and otherwise by a [rule](crate::rule)
+//! that may be used. With no such rule, search goes on.
 
-mod by_rule;
 mod describe;
-mod last_resort;
+mod forecast;
 mod moves;
-mod purse;
-mod samples;
+mod ruling;
 mod solution;
-mod trial;
 
-use std::time::{Duration, Instant};
-
-pub use by_rule::ending;
 pub use describe::describe_move;
 use grundy_core::{Game, Goal, Outcome, Player};
-use grundy_lang::Value;
+use grundy_lang::{Annotation, Value};
 use grundy_run::Error;
-use grundy_run::analyst::{Analyst, Counterexample};
+use grundy_run::analyst::Analyst;
+use grundy_run::effort::{self, Allowance};
 pub use moves::Moves;
-pub use solution::{Solution, Wishes};
-pub use trial::refutation;
+pub use solution::{Missing, Solution, Wishes};
 
-use self::last_resort::Resort;
-use self::purse::Purse;
+use self::ruling::RuleInUse;
+use crate::failure::Failure;
+use crate::rule::{TRUST_HELP, samples};
 
-/// How many searched inputs are kept, to try the rule on if it is ever needed.
-const KEPT: usize = 64;
+/// Less work than this is not worth starting on.
+const LEAST_STEPS: u64 = 64;
 
-/// What the answers are for.
+/// Which rules may give answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// A few inputs, on each of which a fraction of a second may go to being surer.
-    Solve,
-    /// Many inputs, at a flat cost each.
-    Judge,
-    /// No rule is used.
-    Search,
+pub enum Rules {
+    None,
+    Proved,
+    /// Those that are only checked, too.
+    Trusted,
+}
+
+impl Rules {
+    /// By the `--trust-rule` flag.
+    pub fn trusting(trust: bool) -> Self {
+        if trust { Self::Trusted } else { Self::Proved }
+    }
 }
 
 /// How an answer is known.
@@ -64,11 +61,6 @@ impl Basis {
     pub fn is_rule(self) -> bool {
         matches!(self, Self::ProvedRule | Self::CheckedRule)
     }
-
-    /// The basis of the analyst's last answer.
-    pub fn of(analyst: &Analyst) -> Self {
-        if analyst.path().theorem { Self::Theorem } else { Self::Search }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,50 +70,66 @@ pub struct Answer {
     /// The first player's lead, in a scoring game that was searched.
     pub score: Option<i128>,
     pub basis: Basis,
+    /// Whether the search rests on the file's `parts`.
+    pub by_parts: bool,
 }
 
-/// How the file's rule stands.
-enum Standing {
-    /// With inputs that have been searched meanwhile.
-    Untried(Vec<(Vec<Value>, Outcome)>),
-    /// With what stands behind it, in words.
-    Trusted { basis: Basis, grounds: String },
-    /// There is none, or it is not to be used.
-    Unused,
+impl Answer {
+    /// The answer that the analyst has just given.
+    fn of_search(analyst: &Analyst, outcome: Outcome, score: Option<i128>) -> Self {
+        let path = analyst.path();
+        let basis = if path.theorem { Basis::Theorem } else { Basis::Search };
+        Self { outcome, score, basis, by_parts: path.by_parts }
+    }
 }
 
 pub struct Answerer {
     analyst: Analyst,
-    purpose: Purpose,
-    standing: Standing,
-    resort: Resort,
-    /// For searches that a rule would make needless, and for looking for winning moves.
-    searches: Purse,
-    moves: Purse,
-    /// When the current question began, and the work done before it.
-    began: (Instant, u64),
+    rules: Rules,
+    /// Whether the file has a rule that has not been examined yet.
+    unexamined: bool,
+    /// Whether a rule may still be looked for, and the work that search has had before that.
+    may_discover: bool,
+    searched: u64,
+    rule: Option<RuleInUse>,
+    /// A discovered rule that is trusted, to use if search fails.
+    reserve: Option<RuleInUse>,
+    /// Why a rule that `--trust-rule` would use is not used.
+    withheld: Option<String>,
+    /// Whether a proved rule answers even what is quickly searched.
+    prefers_proved_rule: bool,
+    /// Inputs that were searched before the rule was examined, to hold it to.
+    kept: Vec<(Vec<Value>, Outcome)>,
+    quick_searches: Allowance,
+    challenges: Allowance,
+    moves: Allowance,
+    /// The count of work when the current question began.
+    began: u64,
 }
 
 impl Answerer {
-    pub fn new(mut analyst: Analyst, purpose: Purpose) -> Self {
-        let ruled = analyst.game().has_rule() && purpose != Purpose::Search;
-        let searches = Purse::new(if purpose == Purpose::Judge { 50_000 } else { 4_000_000 });
-        let standing = match (ruled, is_proved(&analyst.game().module().source.text)) {
-            (false, _) => Standing::Unused,
-            (true, false) => Standing::Untried(Vec::new()),
-            (true, true) => {
-                let grounds = "the catalogue's, which is proved for every legal input".to_owned();
-                Standing::Trusted { basis: Basis::ProvedRule, grounds }
-            }
-        };
+    pub fn new(mut analyst: Analyst, rules: Rules) -> Self {
+        let mut unexamined = analyst.game().has_rule() && rules != Rules::None;
+        let mut rule = None;
+        if unexamined && is_proved(&analyst.game().module().source.text) {
+            unexamined = false;
+            rule = Some(RuleInUse::proved("the catalogue's, which is proved for every legal input"));
+        }
         Self {
             analyst,
-            purpose,
-            standing,
-            resort: if purpose == Purpose::Search { Resort::None } else { Resort::Untried(Duration::ZERO) },
-            searches,
-            moves: Purse::new(8_000_000),
-            began: (Instant::now(), 0),
+            rules,
+            unexamined,
+            may_discover: rules != Rules::None,
+            searched: 0,
+            rule,
+            reserve: None,
+            withheld: None,
+            prefers_proved_rule: false,
+            kept: Vec::new(),
+            quick_searches: Allowance::new(effort::QUICK_SEARCH),
+            challenges: Allowance::new(effort::CHALLENGE_IN_HAND),
+            moves: Allowance::new(effort::MOVE_BY_RULE),
+            began: 0,
         }
     }
 
@@ -132,110 +140,176 @@ impl Answerer {
     /// Makes every answer in a scoring game carry its score, which no rule gives.
     pub fn need_scores(&mut self) {
         if self.analyst.game().rules().goal == Goal::Scoring {
-            (self.standing, self.resort) = (Standing::Unused, Resort::None);
+            self.unexamined = false;
+            self.may_discover = false;
+            self.rule = None;
         }
     }
 
     /// Lets a proved rule answer at once, for a caller that does not say how an answer is known.
-    pub fn skip_needless_search(&mut self) {
-        if matches!(self.standing, Standing::Trusted { basis: Basis::ProvedRule, .. }) {
-            self.searches.lose(u64::MAX);
-        }
+    pub fn prefer_proved_rule(&mut self) {
+        self.prefers_proved_rule = true;
     }
 
-    /// Whether the file has a rule that may yet give answers.
+    /// Whether there is a rule that may yet give answers.
     pub fn has_rule(&self) -> bool {
-        !matches!(self.standing, Standing::Unused)
+        self.unexamined || self.rule.is_some()
+    }
+
+    /// Why a rule that `--trust-rule` would use is not used.
+    pub fn withheld(&self) -> Option<&str> {
+        self.withheld.as_deref()
     }
 
     /// What stands behind an answer, in words.
     pub fn grounds(&self, basis: Basis) -> String {
-        match &self.standing {
-            Standing::Trusted { grounds, .. } if basis.is_rule() => grounds.clone(),
+        match &self.rule {
+            Some(rule) if basis.is_rule() => rule.grounds.clone(),
             _ => self.analyst.path().name.to_owned(),
         }
     }
 
     /// Starts a question whose winning moves will be wanted, and gives it its share of effort.
     pub fn begin(&mut self) {
-        self.began = (Instant::now(), self.analyst.meter().work());
-        self.searches.refill();
+        self.began = self.analyst.meter().work();
+        self.quick_searches.refill();
+        self.challenges.refill();
         self.moves.refill();
     }
 
-    /// Who wins from these inputs, which must be legal.
-    pub fn answer(&mut self, inputs: &[Value]) -> Result<Answer, Error> {
-        if self.has_rule() {
-            if let Some(answer) = self.searches.attempt(&mut self.analyst, inputs, |it| search(it, inputs))? {
-                self.compare(inputs, answer.outcome)?;
-                return Ok(answer);
-            }
-            if self.purpose == Purpose::Judge {
-                // A contest's other cases are likely to be as large.
-                self.searches.lose(u64::MAX);
-            }
-            if let Some(answer) = self.claim(inputs)? {
+    /// Who wins from these inputs, which must be legal. A rule is examined or looked for when it is needed.
+    pub fn answer(&mut self, inputs: &[Value]) -> Result<Answer, Failure> {
+        if let Some(answer) = self.quickly(inputs)? {
+            return Ok(answer);
+        }
+        if self.unexamined {
+            self.examine_rule(Some(inputs))?;
+            if let Some(answer) = self.by_rule(inputs)? {
                 return Ok(answer);
             }
         }
-        self.search_or_discover(inputs)
+        let result = self.by_long_search(inputs);
+        result.map_err(|failure| if failure.is_out_of_means() { self.explain(failure) } else { failure })
     }
 
-    /// Holds the rule to an answer that search gave.
-    fn compare(&mut self, inputs: &[Value], outcome: Outcome) -> Result<(), Error> {
-        match &mut self.standing {
-            Standing::Untried(kept) if kept.len() < KEPT => kept.push((inputs.to_vec(), outcome)),
-            Standing::Trusted { .. } => match self.analyst.first_wins(inputs) {
-                Ok(claim) => {
-                    if let Some(wrong) = Counterexample::of(inputs, outcome, claim) {
-                        let reason = refutation(self.analyst.game().contract(), &wrong);
-                        self.reject(&reason);
-                    }
-                }
-                Err(Error::Fault(fault)) => self.reject(&format!("it failed: {fault}")),
-                Err(limit) => return Err(limit),
-            },
-            _ => {}
+    /// As [`Answerer::answer`], by search or by the rule that is in use. No other rule is considered.
+    pub fn answer_as_things_stand(&mut self, inputs: &[Value]) -> Result<Answer, Error> {
+        match self.quickly(inputs)? {
+            Some(answer) => Ok(answer),
+            None => search(&mut self.analyst, inputs),
         }
-        Ok(())
     }
 
-    /// What the rule says, if it can be believed.
-    fn claim(&mut self, inputs: &[Value]) -> Result<Option<Answer>, Error> {
-        if let Standing::Untried(kept) = &self.standing {
-            let moves = if self.purpose == Purpose::Judge { 40_000 } else { 400_000 };
-            match trial::run(&mut self.analyst, inputs, kept, moves)? {
-                Ok(agreed) => {
-                    let agreed = crate::text::counted(agreed, "small input");
-                    let grounds = format!("the file's, which agrees with search on {agreed}");
-                    self.standing = Standing::Trusted { basis: Basis::CheckedRule, grounds };
-                }
-                Err(reason) => self.reject(&reason),
-            }
-        }
-        let Standing::Trusted { basis, .. } = self.standing else { return Ok(None) };
-        let claim = self.analyst.first_wins(inputs)?;
-        if (self.purpose, basis) == (Purpose::Solve, Basis::CheckedRule)
-            && self.contradicts_itself(inputs, claim)?
-        {
-            let says = if claim { "a win, yet no move wins by it" } else { "a loss, yet a move wins by it" };
-            self.reject(&format!("it calls this input {says}"));
+    /// By a quick search or by the rule in use, if there is a rule. Search goes first, since it is surer.
+    fn quickly(&mut self, inputs: &[Value]) -> Result<Option<Answer>, Error> {
+        if !self.has_rule() {
             return Ok(None);
         }
-        Ok(Some(Answer { outcome: if claim { Outcome::Win } else { Outcome::Loss }, score: None, basis }))
+        let is_proved = self.rule.as_ref().is_some_and(|rule| rule.basis == Basis::ProvedRule);
+        if !(is_proved && self.prefers_proved_rule) {
+            let search = |analyst: &mut Analyst| search(analyst, inputs);
+            if let Some(answer) = attempt(&mut self.analyst, &mut self.quick_searches, inputs, search)? {
+                self.hold_rule_to(inputs, answer.outcome)?;
+                return Ok(Some(answer));
+            }
+        }
+        self.by_rule(inputs)
     }
 
-    fn reject(&mut self, reason: &str) {
-        let used =
-            matches!(std::mem::replace(&mut self.standing, Standing::Unused), Standing::Trusted { .. });
-        let when = if used { "is used no further" } else { "is not used" };
-        (self.analyst.game().options().note)(&format!("`first_wins` {when}: {reason}"));
+    /// Searches, and turns to discovery if that takes long.
+    fn by_long_search(&mut self, inputs: &[Value]) -> Result<Answer, Failure> {
+        let budget = self.analyst.budget();
+        let short_turn = effort::share(&budget, effort::SHORT_SEARCH, 16);
+        if self.may_discover {
+            let first_turn = if self.withheld.is_some() {
+                short_turn
+            } else {
+                effort::share(&budget, effort::FIRST_SEARCH, 8)
+            };
+            let before = budget.work();
+            let answer = self.search_within(first_turn.saturating_sub(self.searched), inputs)?;
+            self.searched += budget.work() - before;
+            if let Some(answer) = answer {
+                return Ok(answer);
+            }
+            self.discover_rule(Some(inputs))?;
+            if let Some(answer) = self.by_rule(inputs)? {
+                return Ok(answer);
+            }
+        }
+        if self.reserve.is_some() || self.may_give_up() {
+            if let Some(answer) = self.search_within(short_turn, inputs)? {
+                return Ok(answer);
+            }
+            let is_hopeless = forecast::is_out_of_reach(&mut self.analyst, inputs)?;
+            if self.reserve.is_some() {
+                let last_turn = if is_hopeless { 0 } else { effort::share(&budget, effort::LONG_SEARCH, 3) };
+                if let Some(answer) = self.search_within(last_turn, inputs)? {
+                    return Ok(answer);
+                }
+                self.use_reserve();
+                if let Some(answer) = self.by_rule(inputs)? {
+                    return Ok(answer);
+                }
+            }
+            if is_hopeless {
+                let failure =
+                    Failure::unknown("this input is too large to search, and no rule may answer it");
+                return Err(self.explain(failure));
+            }
+        }
+        Ok(search(&mut self.analyst, inputs)?)
+    }
+
+    /// Whether a search that is foreseen to fail is left out. It is, where a rule was to have taken its place.
+    fn may_give_up(&mut self) -> bool {
+        let game = self.analyst.game();
+        // Search on one heap may end at any moment with a proved period, which no forecast can tell.
+        let is_one_heap =
+            matches!(&game.contract().position[..], [field] if field.annotation == Annotation::Int);
+        let is_scored = game.rules().goal == Goal::Scoring;
+        let has_own_rule = game.has_rule() && self.rules != Rules::None;
+        (has_own_rule && (!is_scored || self.withheld.is_some())) || (self.withheld.is_some() && !is_one_heap)
+    }
+
+    fn search_within(&mut self, steps: u64, inputs: &[Value]) -> Result<Option<Answer>, Error> {
+        if steps < LEAST_STEPS || !self.analyst.can_start(inputs) {
+            return Ok(None);
+        }
+        self.analyst.optional(steps, |analyst| search(analyst, inputs))
+    }
+
+    /// Adds to the failure of a search why no rule took its place.
+    fn explain(&self, failure: Failure) -> Failure {
+        match &self.withheld {
+            Some(reason) => failure.note(reason).or_else_try(TRUST_HELP),
+            None => failure,
+        }
     }
 }
 
 /// Whether this is, letter for letter, a file of the catalogue whose rule the tests prove.
 fn is_proved(text: &str) -> bool {
     crate::game::catalogue::games().any(|game| game.text == text && game.is_proved())
+}
+
+/// Gives `work` on `inputs` half of what is left of `allowance`. `None` if that is not enough, or if it fails.
+fn attempt<T>(
+    analyst: &mut Analyst,
+    allowance: &mut Allowance,
+    inputs: &[Value],
+    work: impl FnOnce(&mut Analyst) -> Result<T, Error>,
+) -> Result<Option<T>, Error> {
+    let stake = allowance.remaining() / 2;
+    if stake < LEAST_STEPS || !analyst.can_start(inputs) {
+        return Ok(None);
+    }
+    let weight = samples::weight(inputs);
+    let before = analyst.meter().work();
+    let result = analyst.unless_faulty(stake / weight, work)?;
+    let spent = (analyst.meter().work() - before + 1) * weight;
+    allowance.spend(if result.is_some() { spent.min(stake) } else { stake });
+    Ok(result)
 }
 
 fn search(analyst: &mut Analyst, inputs: &[Value]) -> Result<Answer, Error> {
@@ -246,5 +320,5 @@ fn search(analyst: &mut Analyst, inputs: &[Value]) -> Result<Answer, Error> {
     } else {
         (analyst.outcome_of(&parts, Player::Left)?, None)
     };
-    Ok(Answer { outcome, score, basis: Basis::of(analyst) })
+    Ok(Answer::of_search(analyst, outcome, score))
 }

@@ -3,17 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use grundy_core::{Game, Goal, Outcome, Player};
+use grundy_core::{Outcome, Player};
 use grundy_lang::Value;
-use grundy_run::Error;
 use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::Position;
+use grundy_run::{Error, effort};
 
-use super::purse::{attempt, time_for};
-use super::{Answer, Answerer, Basis, by_rule};
+use super::{Answer, Answerer, Basis, attempt};
+use crate::rule::moves as by_rule;
 
-/// The moves that may always go on looking for further winning moves, once one is known.
-const FURTHER: u64 = 1_000_000;
 /// So many winning moves are enough to pick the first few from.
 const PLENTY: usize = 256;
 
@@ -95,40 +93,20 @@ impl Answerer {
         if all {
             return moves.begin(analyst, inputs, basis, usize::MAX);
         }
-        let (time, work) = (self.began.0.elapsed(), analyst.meter().work().saturating_sub(self.began.1));
+        let work = analyst.meter().work().saturating_sub(self.began);
         let first = |analyst: &mut Analyst| moves.begin(analyst, inputs, basis, 1);
         if basis.is_rule() {
-            self.moves.attempt(analyst, inputs, first)?;
+            attempt(analyst, &mut self.moves, inputs, first)?;
         } else {
-            attempt(analyst, FURTHER + work, time_for(8 * FURTHER) + time, first)?;
+            analyst.unless_faulty(8 * effort::FURTHER_MOVES + work, first)?;
         }
         if !moves.found.is_empty() {
-            let further = self.moves.share(FURTHER);
+            let further = self.moves.scale(effort::FURTHER_MOVES);
             let rest = |analyst: &mut Analyst| moves.gather(analyst, basis, PLENTY);
-            if attempt(analyst, further.max(work / 16), time_for(further).max(time / 16), rest)?.is_none() {
-                self.moves.lose(further);
+            if analyst.unless_faulty(further.max(work / 16), rest)?.is_none() {
+                self.moves.spend(further);
             }
         }
         Ok(())
-    }
-
-    /// Whether the rule's claim for these very inputs is at odds with what it says one move on.
-    pub(super) fn contradicts_itself(&mut self, inputs: &[Value], claim: bool) -> Result<bool, Error> {
-        if self.analyst.game().rules().goal == Goal::Scoring {
-            return Ok(false);
-        }
-        let wins = self.searches.attempt(&mut self.analyst, inputs, |analyst| {
-            let mut moves = Moves::default();
-            moves.begin(analyst, inputs, Basis::CheckedRule, 1)?;
-            let game = analyst.game();
-            if let Some(outcome) = by_rule::ending(game, &moves.start)? {
-                return Ok(outcome == Outcome::Win);
-            }
-            let mut choices = grundy_core::search::Choices::new(&moves.start, Player::Left);
-            let wins_stuck =
-                game.rules().goal == Goal::Misere && analyst.next_choice(&mut choices)?.is_none();
-            Ok(wins_stuck || !moves.found.is_empty())
-        })?;
-        Ok(wins == Some(!claim))
     }
 }

@@ -12,6 +12,7 @@ use serde_json::{Map, Value as Json};
 
 use super::describe::describe;
 use super::{Answer, Answerer, Basis, Moves};
+use crate::failure::Failure;
 use crate::show;
 
 /// How many winning moves are given, unless all are wanted.
@@ -23,6 +24,23 @@ const LONGEST: usize = 48;
 pub struct Wishes {
     pub value: bool,
     pub all_moves: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Missing {
+    Winner,
+    Value,
+    Moves,
+}
+
+impl Missing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Winner => "the winner",
+            Self::Value => "the value",
+            Self::Moves => "the full list of winning moves",
+        }
+    }
 }
 
 /// A winning move.
@@ -50,7 +68,7 @@ impl Solution {
         Self { wishes, answer: None, value: None, lines: Vec::new(), found: 0, complete: false }
     }
 
-    pub fn find(&mut self, answerer: &mut Answerer, inputs: &[Value]) -> Result<(), Error> {
+    pub fn find(&mut self, answerer: &mut Answerer, inputs: &[Value]) -> Result<(), Failure> {
         self.wishes.value &= answerer.analyst().game().rules().goal != Goal::Scoring;
         answerer.begin();
         // A value decides the winner too; but a rule may know the winner where the value is out of reach.
@@ -67,14 +85,14 @@ impl Solution {
             None => Ok(()),
         };
         self.write_down(answerer.analyst().game(), &moves)?;
-        result
+        Ok(result?)
     }
 
     fn find_value(&mut self, answerer: &mut Answerer, inputs: &[Value]) -> Result<(), Error> {
         let analyst = answerer.analyst();
         let parts = analyst.game().start(inputs)?;
         let (outcome, worth) = analyst.worth_of(&parts)?;
-        let answer = Answer { outcome, score: None, basis: Basis::of(analyst) };
+        let answer = Answer::of_search(analyst, outcome, None);
         self.answer = Some((answer, analyst.path().name.into()));
         let key = if analyst.game().rules().partisan { "value" } else { "nimber" };
         self.value = Some((key, worth.map(|worth: Worth| analyst.display(worth)).transpose()?));
@@ -113,11 +131,13 @@ impl Solution {
     }
 
     /// The first thing that was wanted and is not known.
-    pub fn missing(&self) -> &'static str {
-        match self {
-            Self { answer: None, .. } => "the winner",
-            Self { wishes: Wishes { value: true, .. }, value: None, .. } => "the value",
-            _ => "the full list of winning moves",
+    pub fn missing(&self) -> Missing {
+        if self.answer.is_none() {
+            Missing::Winner
+        } else if self.wishes.value && self.value.is_none() {
+            Missing::Value
+        } else {
+            Missing::Moves
         }
     }
 
@@ -130,6 +150,9 @@ impl Solution {
             ("all_moves", (self.complete && self.found == self.lines.len()).into()),
             ("basis", answer.basis.name().into()),
         ];
+        if answer.by_parts {
+            pairs.push(("by_parts", true.into()));
+        }
         pairs.extend(answer.score.map(|score| ("score", number(&score.to_string()))));
         pairs.extend(self.value.as_ref().map(|(key, value)| match (*key, value) {
             ("nimber", Some(nimber)) => (*key, number(nimber)),
@@ -158,10 +181,12 @@ impl Solution {
         }));
         lines.extend(self.other_moves(answer.outcome).map(|words| ("move", words)));
         let basis = answer.basis.name();
-        lines.push((
-            "basis",
-            if answer.basis == Basis::Search { basis.into() } else { format!("{basis} ({grounds})") },
-        ));
+        let basis = match answer.basis {
+            Basis::Search if answer.by_parts => format!("{basis} (with the file's `parts`)"),
+            Basis::Search => basis.to_owned(),
+            _ => format!("{basis} ({grounds})"),
+        };
+        lines.push(("basis", basis));
         lines.iter().fold(String::new(), |mut text, (key, words)| {
             let _ = writeln!(text, "{:8}{words}", format!("{key}:"));
             text

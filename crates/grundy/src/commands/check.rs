@@ -1,24 +1,19 @@
 //! `grundy check`.
 
 use std::io::Write;
-use std::time::Duration;
 
-use grundy_core::search::Effort;
 use grundy_run::analyst::{Analyst, Check};
+use grundy_run::effort;
 use serde_json::json;
 
-use crate::answer::refutation;
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::input::number;
 use crate::output::{self, Out};
+use crate::rule::Refutation;
 use crate::session::Session;
 use crate::show;
 use crate::text::counted;
-
-/// How far a check goes when it is given no size.
-const MOVES: u64 = 5_000_000;
-const TIME: Duration = Duration::from_secs(3);
 
 /// Compare the file's rule with search on small inputs
 #[derive(clap::Args, Debug)]
@@ -26,7 +21,7 @@ const TIME: Duration = Duration::from_secs(3);
 pub struct Args {
     #[command(flatten)]
     game: GameArg,
-    /// Check every input up to this size [default: as far as a few seconds reach]
+    /// Check every input up to this size [default: as far as about a second reaches]
     #[arg(long, value_name = "N", value_parser = number::count)]
     up_to: Option<u64>,
 }
@@ -40,7 +35,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let mut check = Check::default();
     let result = match args.up_to {
         Some(_) => analyst.check(args.up_to, &mut check),
-        None => analyst.within(Effort::moves(MOVES).or_time(TIME), |it| it.check(None, &mut check)).map(drop),
+        None => analyst.within(effort::CHECK, |it| it.check(None, &mut check)).map(drop),
     };
     if let Err(fault) = result.as_ref().map_err(Clone::clone)
         && fault.limit().is_none()
@@ -61,7 +56,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
             &json!({"verdict": verdict, "scope": scope, "positions": positions, "counterexample": counterexample}),
         )?;
     } else if let Some(wrong) = &check.counterexample {
-        writeln!(Out, "The rule is refuted: {}.", refutation(analyst.game().contract(), wrong))?;
+        writeln!(Out, "The rule is refuted: {}.", Refutation::by(analyst.game().contract(), wrong).reason)?;
     } else if exit == Exit::Done {
         writeln!(Out, "The rule is checked on {scope}.")?;
     } else {

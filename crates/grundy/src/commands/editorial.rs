@@ -2,32 +2,25 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use grundy_core::search::Effort;
-use grundy_proof::discover::{Discovery, Scope, Standing, Wanted};
-use grundy_proof::prove::{Solver, Verdict, explain};
-use grundy_run::analyst::{Analyst, Check, Counterexample};
+use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
 use serde_json::json;
 
-use super::discover::{hunt, verdict, why_nothing, why_unproved, with_rule};
 use super::emit::{Language, Method, program};
-use crate::answer::refutation;
-use crate::editorial::{self, Evidence, PICTURE, QUERIES};
+use super::trust::Trust;
+use crate::editorial::{self, PICTURE, QUERIES};
 use crate::failure::{Exit, Failure};
 use crate::files::{Folder, Overwrite};
 use crate::game::GameArg;
-use crate::oracle::Real;
 use crate::output::{self, Out};
+use crate::rule::TRUST_HELP;
+use crate::rule::programs::{self, Evidence, Refusal, Wishes};
 use crate::session::Session;
 use crate::show;
 
 const PAGE: &str = "editorial.md";
 const SOLUTIONS: [(&str, Language); 2] = [("solution.cpp", Language::Cpp), ("solution.py", Language::Python)];
-/// How far the file's own rule is checked when it cannot be proved.
-const CHECK_MOVES: u64 = 5_000_000;
-const CHECK_TIME: Duration = Duration::from_secs(3);
 
 /// Write an editorial, with its solutions and its proof
 #[derive(clap::Args, Debug)]
@@ -43,35 +36,31 @@ pub struct Args {
     /// Replace the editorial that is already in that folder, with its solutions and its proof
     #[arg(long)]
     force: bool,
-}
-
-/// Why there is no editorial.
-enum Refusal {
-    Refuted(Counterexample),
-    NoRule(String),
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let mut analyst = Analyst::new(session.open(&args.game)?);
     let overwrite = Overwrite::new(args.force, [args.game.path()]);
     let mut folder = Folder::new(&args.output, overwrite, earlier_files(&args.output))?;
-    let file = analyst.game().module().clone();
-    let standing =
-        if analyst.game().has_rule() { own_rule(&mut analyst)? } else { found_rule(&mut analyst)? };
-    let standing = match standing {
-        Ok(standing) => standing,
-        Err(refusal) => return refuse(session, &mut analyst, refusal),
+    let wishes = Wishes { trust: args.trust.trust_rule, explains: true };
+    let evidence = match programs::choose(&mut analyst, wishes)? {
+        Ok(evidence) => evidence,
+        Err(refusal) => return refuse(session, refusal),
     };
-    let (verdict, scope) = verdict(&standing);
-    let evidence = match standing {
-        Standing::Proved(proof) => Evidence::Proved(proof),
-        Standing::Checked { unproved, .. } => {
-            let unproved = why_unproved(&unproved, &file.source);
-            session.note(&unproved);
-            Evidence::Checked { scope: scope.clone(), unproved }
+    let (verdict, scope) = match &evidence {
+        Evidence::Proved(_) => ("proved", "every legal input"),
+        Evidence::Checked(checked) => {
+            session.note(&checked.unproved);
+            ("checked", checked.scope.as_str())
+        }
+        Evidence::Untested => {
+            let reason = "the rule is not proved, and no input could be checked".to_owned();
+            return refuse(session, Refusal::NoRule(reason));
         }
     };
-    let programs = programs(session, analyst.game(), &evidence);
+    let programs = solutions(session, analyst.game(), &evidence);
     let names: Vec<&str> = programs.iter().map(|(name, _)| *name).collect();
     let written = editorial::write(&mut analyst, &evidence, &names)?;
     let mut files = vec![(PAGE.to_owned(), written.markdown)];
@@ -105,11 +94,8 @@ fn earlier_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The solutions that can be written, by file name.
-fn programs(session: &Session, game: &GameFile, evidence: &Evidence) -> Vec<(&'static str, String)> {
-    let method = match evidence {
-        Evidence::Proved(_) => Method::Proved,
-        Evidence::Checked { scope, .. } => Method::Checked(scope.clone()),
-    };
+fn solutions(session: &Session, game: &GameFile, evidence: &Evidence) -> Vec<(&'static str, String)> {
+    let method = Method::by(evidence);
     let write = |(name, language)| {
         let written = program(game, language, &method);
         let written =
@@ -119,58 +105,15 @@ fn programs(session: &Session, game: &GameFile, evidence: &Evidence) -> Vec<(&'s
     SOLUTIONS.into_iter().filter_map(write).collect()
 }
 
-fn explained(analyst: &mut Analyst) -> Result<Verdict, Failure> {
-    let mut solver = Solver::new(analyst.game().options().budget.clone());
-    Ok(explain(&mut Real::new(analyst), &mut solver)?)
-}
-
-fn own_rule(analyst: &mut Analyst) -> Result<Result<Standing, Refusal>, Failure> {
-    let unproved = match explained(analyst)? {
-        Verdict::Proved(proof) => return Ok(Ok(Standing::Proved(proof))),
-        Verdict::Refuted(wrong) => {
-            let wrong = Counterexample { inputs: wrong.inputs, outcome: wrong.outcome, claim: wrong.claimed };
-            return Ok(Err(Refusal::Refuted(wrong)));
-        }
-        Verdict::Unknown(reason) => reason,
-    };
-    let mut check = Check::default();
-    analyst
-        .within(Effort::moves(CHECK_MOVES).or_time(CHECK_TIME), |analyst| analyst.check(None, &mut check))?;
-    let scope = Scope {
-        inputs: check.complete_inputs as usize,
-        up_to: check.complete_sizes.saturating_sub(1),
-        larger: (check.inputs - check.complete_inputs) as usize,
-    };
-    Ok(match check.counterexample {
-        Some(wrong) => Err(Refusal::Refuted(wrong)),
-        None if check.inputs == 0 => {
-            Err(Refusal::NoRule("the rule is not proved, and no input could be checked".into()))
-        }
-        None => Ok(Standing::Checked { scope, unproved }),
-    })
-}
-
-/// On success the analyst's game has the rule appended.
-fn found_rule(analyst: &mut Analyst) -> Result<Result<Standing, Refusal>, Failure> {
-    let (source, standing) = match hunt(analyst, Wanted::Any)? {
-        Discovery::Rule { source, standing } => (source, standing),
-        nothing => return Ok(Err(Refusal::NoRule(why_nothing(analyst.game().contract(), &nothing)))),
-    };
-    *analyst = Analyst::new(with_rule(analyst.game(), &source)?);
-    // The proof that discovery made does not list its cases.
-    if matches!(standing, Standing::Proved(_))
-        && let Verdict::Proved(proof) = explained(analyst)?
-    {
-        return Ok(Ok(Standing::Proved(proof)));
-    }
-    Ok(Ok(standing))
-}
-
-fn refuse(session: &Session, analyst: &mut Analyst, refusal: Refusal) -> Result<Exit, Failure> {
+fn refuse(session: &Session, refusal: Refusal) -> Result<Exit, Failure> {
     let (verdict, exit, reason, counterexample) = match refusal {
-        Refusal::Refuted(wrong) => {
-            let reason = format!("the rule is refuted: {}", refutation(analyst.game().contract(), &wrong));
-            ("refuted", Exit::Refuted, reason, Some(show::json(&wrong.inputs)))
+        Refusal::Refuted(refutation) => {
+            let reason = format!("the rule is refuted: {}", refutation.reason);
+            ("refuted", Exit::Refuted, reason, refutation.inputs.as_deref().map(show::json))
+        }
+        Refusal::Unproved(reason) => {
+            session.note(TRUST_HELP);
+            ("unknown", Exit::Unknown, reason, None)
         }
         Refusal::NoRule(reason) => ("unknown", Exit::Unknown, reason, None),
     };

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use grundy_lang::{Diagnostic, Value};
 use grundy_run::file::GameFile;
 
+use super::trust::Trust;
+use crate::answer::Rules;
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::input;
@@ -33,13 +35,15 @@ pub struct Args {
     game: GameArg,
     /// The contest's input [default: stdin]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let game = session.open(&args.game)?;
     let (format, read) = (Format::of(game.contract())?, game.module().function("read").cloned());
-    let mut referee = Referee::new(game, &format)?;
-    referee.skip_needless_search();
+    let mut referee = Referee::new(game, &format, Rules::trusting(args.trust.trust_rule))?;
+    referee.answerer.prefer_proved_rule();
     let file = args.file.as_deref().filter(|file| *file != Path::new("-"));
     let name = file.map_or("stdin".into(), |file| file.display().to_string());
     let from = session.read(file)?;
@@ -60,7 +64,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
 
 fn answer(referee: &mut Referee, case: u64, inputs: &[Value], text: &mut String) -> Result<(), Failure> {
     input::require_legal(referee.game(), inputs)?;
-    let ruling = referee.rule(inputs)?;
+    let answer = referee.answerer.answer(inputs)?;
+    let ruling = referee.ruling(inputs, answer)?;
     text.clear();
     referee.print(text, case, inputs, &ruling, 0)?;
     Ok(Data.write_all(text.as_bytes())?)

@@ -2,7 +2,7 @@
 
 mod check;
 mod completions;
-pub mod discover;
+mod discover;
 mod editorial;
 mod emit;
 mod eval;
@@ -15,6 +15,7 @@ mod solve;
 mod stress;
 mod table;
 mod tests;
+mod trust;
 
 use crate::failure::{Exit, Failure};
 use crate::session::{Flags, Session};

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use grundy_core::Player;
 use grundy_proof::prove::{self, Halt, Method, Oracle, Proof, Query, Solver, Verdict};
-use grundy_run::analyst::{Analyst, Counterexample};
+use grundy_run::analyst::Analyst;
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::answer::refutation;
 use crate::failure::{Exit, Failure};
 use crate::files::{self, Folder, Overwrite};
 use crate::game::GameArg;
 use crate::oracle::Real;
 use crate::output::{self, Out};
+use crate::rule::Refutation;
 use crate::session::Session;
 use crate::show;
 use crate::text::counted;
@@ -70,10 +70,10 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
             Ok(Exit::Done)
         }
         Ok(Verdict::Refuted(found)) => {
-            let wrong = Counterexample { inputs: found.inputs, outcome: found.outcome, claim: found.claimed };
-            let why = refutation(oracle.contract(), &wrong);
+            let inputs = show::json(&found.inputs);
+            let why = Refutation::by_prover(oracle.contract(), found).reason;
             match session.json() {
-                true => report("refuted", "the counterexample", Some(show::json(&wrong.inputs)), Some(why)),
+                true => report("refuted", "the counterexample", Some(inputs), Some(why)),
                 false => writeln!(Out, "The rule is refuted: {why}."),
             }?;
             Ok(Exit::Refuted)

@@ -7,7 +7,8 @@ use grundy_lang::Value;
 use grundy_run::analyst::Analyst;
 use serde_json::json;
 
-use crate::answer::{Answerer, Purpose, Solution, Wishes};
+use super::trust::Trust;
+use crate::answer::{Answerer, Missing, Rules, Solution, Wishes};
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::input::{self, InputArgs};
@@ -31,8 +32,8 @@ pub struct Args {
     /// Also give the nimber or the canonical form
     #[arg(long)]
     value: bool,
-    /// Use no rule, whether the file's or a discovered one
-    #[arg(long)]
+    /// Use no rule, and search however long that takes
+    #[arg(long, conflicts_with = "trust_rule")]
     search: bool,
     /// Give every winning move, however long it takes to find them
     #[arg(long)]
@@ -40,11 +41,14 @@ pub struct Args {
     /// Read a JSON array of inputs from each line of stdin, and print a JSON object for each
     #[arg(long, conflicts_with = "inputs")]
     batch: bool,
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let analyst = Analyst::new(session.open(&args.game)?);
-    let mut answerer = Answerer::new(analyst, if args.search { Purpose::Search } else { Purpose::Solve });
+    let rules = if args.search { Rules::None } else { Rules::trusting(args.trust.trust_rule) };
+    let mut answerer = Answerer::new(analyst, rules);
     if args.value {
         answerer.need_scores();
     }
@@ -59,7 +63,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
 /// Prints all that is found out, also when a limit cuts the work short.
 fn solve(args: &Args, session: &Session, answerer: &mut Answerer, inputs: &[Value]) -> Result<(), Failure> {
     let mut solution = Solution::new(Wishes { value: args.value, all_moves: args.all_moves });
-    let mut failure = solution.find(answerer, inputs).err().map(Failure::from);
+    let mut failure = solution.find(answerer, inputs).err();
     session.detail(&format!("method: {}", answerer.analyst().path().name));
     if let Some(fault) = failure.take_if(|failure| failure.exit() == Exit::Bad && !args.batch) {
         return Err(fault);
@@ -76,11 +80,11 @@ fn solve(args: &Args, session: &Session, answerer: &mut Answerer, inputs: &[Valu
         return Err(failure);
     }
     let searched = counted(session.budget().positions(), "position");
-    let failure = failure.note(format!("{} is not known, after {searched}", solution.missing()));
+    let failure = failure.note(format!("{} is not known, after {searched}", solution.missing().name()));
     let rules = answerer.analyst().game().rules();
     let interrupted = failure.limit() == Some(grundy_core::Limit::Interrupted);
     Err(match solution.missing() {
-        "the winner" if rules.goal != grundy_core::Goal::Scoring && !interrupted => {
+        Missing::Winner if rules.goal != grundy_core::Goal::Scoring && !interrupted => {
             failure.note("a game that grows without end always stops here, and is not called a draw")
         }
         _ => failure,

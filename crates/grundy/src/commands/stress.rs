@@ -8,6 +8,8 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde_json::json;
 
+use super::trust::Trust;
+use crate::answer::Rules;
 use crate::failure::{Exit, Failure};
 use crate::files::Overwrite;
 use crate::game::GameArg;
@@ -55,6 +57,8 @@ pub struct Args {
     /// Replace that file if it exists
     #[arg(long, requires = "save")]
     force: bool,
+    #[command(flatten)]
+    trust: Trust,
     /// The solution and its arguments. No shell is used
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -69,7 +73,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let game = session.open(&args.game)?;
     let format = Format::of(game.contract())?;
     let mut stress = Stress {
-        setter: Setter::new(session, game, &format, args.seed)?,
+        setter: Setter::new(session, game, &format, args.seed, Rules::trusting(args.trust.trust_rule))?,
         solution: Solution { command: &args.command, timeout: args.timeout, budget: session.budget() },
         tally: Tally::default(),
         finding: None,

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde_json::json;
 
+use super::trust::Trust;
+use crate::answer::Rules;
 use crate::failure::{Exit, Failure};
 use crate::files::{self, Folder, Overwrite};
 use crate::game::GameArg;
@@ -44,6 +46,8 @@ pub struct Args {
     /// Replace the tests that are already in that folder
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
@@ -51,7 +55,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let format = Format::of(game.contract())?;
     let overwrite = Overwrite::new(args.force, [args.game.path()]);
     let mut folder = Folder::new(&args.output, overwrite, files::names_in(&args.output, is_test))?;
-    let mut setter = Setter::new(session, game, &format, args.seed)?;
+    let mut setter = Setter::new(session, game, &format, args.seed, Rules::trusting(args.trust.trust_rule))?;
     let suite = suite::build(&mut setter, args.count.into())?;
     if suite.files.is_empty() {
         return Err(setter::nothing_to_set());
@@ -109,6 +113,9 @@ fn report(
         shares.map(|(name, count)| format!("{name} in {}", counted(count, "case"))).format(", ")
     )?;
     writeln!(Out, "Basis: {}.", bases.join(", "))?;
+    if !at_limits {
+        writeln!(Out, "The inputs stay short of LIMITS, since larger ones take too long to answer.")?;
+    }
     match &suite.coverage {
         Some(Ok(Coverage { branches, missed })) => {
             writeln!(Out, "Branches of the rule: {} of {branches}.", branches - missed.len())?;

@@ -1,14 +1,12 @@
 //! A short game, played out on the real rules, in which the first player follows the strategy.
 
-use std::time::Duration;
-
-use grundy_core::search::{Choices, Effort};
+use grundy_core::search::Choices;
 use grundy_core::{Game, Goal, Outcome, Player};
 use grundy_lang::{Annotation, Value};
 use grundy_proof::prove::Proof;
-use grundy_run::Error;
 use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::Position;
+use grundy_run::{Error, effort};
 use itertools::Itertools;
 
 use super::Subject;
@@ -22,8 +20,6 @@ const LONGEST: usize = 9;
 const CANDIDATES: usize = 200;
 /// No more moves than this are looked at in one position.
 const MOST_MOVES: usize = 200;
-const EFFORT: u64 = 3_000_000;
-const TIME: Duration = Duration::from_secs(3);
 
 /// A position, and the move that is made from it unless play has ended.
 struct Turn {
@@ -60,7 +56,7 @@ impl Play {
             }
             Ok(())
         };
-        analyst.within(Effort::moves(EFFORT).or_time(TIME), search)?;
+        analyst.within(effort::EDITORIAL_CASES, search)?;
         Ok(best)
     }
 

@@ -20,16 +20,12 @@ use self::example::Play;
 use self::markdown::{Page, capitalised, code, text};
 use self::small::Small;
 use crate::oracle::Real;
+use crate::rule::Checked;
+use crate::rule::programs::Evidence;
 use crate::show;
 
 pub const PICTURE: &str = "outcomes.svg";
 pub const QUERIES: &str = "queries";
-
-/// What is known of the rule.
-pub enum Evidence {
-    Proved(Box<Proof>),
-    Checked { scope: String, unproved: String },
-}
 
 pub struct Editorial {
     pub markdown: String,
@@ -76,7 +72,7 @@ pub fn write(analyst: &mut Analyst, evidence: &Evidence, programs: &[&str]) -> R
     let (module, contract) = (analyst.game().module().clone(), analyst.game().contract().clone());
     let proof = match evidence {
         Evidence::Proved(proof) => Some(&**proof),
-        Evidence::Checked { .. } => None,
+        Evidence::Checked(_) | Evidence::Untested => None,
     };
     let subject = Subject { module: &module, contract: &contract, proof };
     let small = Small::solve(analyst)?;
@@ -86,7 +82,7 @@ pub fn write(analyst: &mut Analyst, evidence: &Evidence, programs: &[&str]) -> R
 
     let mut page = Page::default();
     page.heading(1, statement::title(&subject));
-    if let Evidence::Checked { scope, .. } = evidence {
+    if let Evidence::Checked(Checked { scope, .. }) = evidence {
         let scope = text(scope);
         page.paragraph(format_args!("> **The rule below is only checked, not proved.** It agrees with search on {scope}, and may be wrong on others."));
     }
@@ -110,7 +106,8 @@ fn verdict(page: &mut Page, evidence: &Evidence, programs: &[&str]) {
         Evidence::Proved(_) => page.paragraph(format_args!(
             "**Proved** for every legal input, of any size. The steps of the proof are the files in the `{QUERIES}` folder: each asks for a counterexample to one step, and `z3 FILE` answers `unsat`, which means that there is none."
         )),
-        Evidence::Checked { scope, unproved } => {
+        Evidence::Untested => page.paragraph("**Unknown**: the rule is neither proved nor checked."),
+        Evidence::Checked(Checked { scope, unproved, .. }) => {
             page.paragraph(format_args!("**Checked** on {}. {}.", text(scope), text(&capitalised(unproved))));
         }
     }

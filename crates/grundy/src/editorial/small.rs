@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow::{Break, Continue};
-use std::time::Duration;
 
 use grundy_core::Outcome;
-use grundy_core::search::Effort;
 use grundy_lang::contract::Field;
 use grundy_lang::{Annotation, Value};
-use grundy_run::Error;
 use grundy_run::analyst::Analyst;
+use grundy_run::{Error, effort};
 use itertools::Itertools;
 
 use super::markdown::{Page, code};
@@ -18,8 +16,6 @@ use crate::picture::{Axis, Cell, Chart};
 use crate::show;
 
 const MOST_INPUTS: usize = 1000;
-const EFFORT: u64 = 2_000_000;
-const TIME: Duration = Duration::from_secs(3);
 
 /// The inputs of each size, with their outcomes by search. Every size in it is complete.
 pub struct Small(pub BTreeMap<u64, Vec<(Vec<Value>, Outcome)>>);
@@ -51,7 +47,7 @@ impl Small {
             }
             Ok(())
         };
-        analyst.within(Effort::moves(EFFORT).or_time(TIME), fill)?;
+        analyst.within(effort::EDITORIAL_CASES, fill)?;
         Ok(Self(sizes))
     }
 

@@ -1,13 +1,14 @@
 //! `LIMITS`: which inputs may be generated. Where it is silent, the small inputs show what is usual.
 
 pub mod draw;
+pub mod every;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use grundy_lang::{Annotation, Contract, Diagnostic, Value};
 use num_traits::ToPrimitive;
 
-use crate::judge::format::{Cases, Format, Size, is_collection};
+use crate::judge::format::{Cases, Format, Length, Size, is_collection};
 use crate::judge::writer::length_of;
 use crate::text::quote;
 
@@ -142,6 +143,34 @@ impl<'a> Limits<'a> {
         }
     }
 
+    /// A lower bound on the number of inputs within the limits. It is infinite if a number has no bounds.
+    pub fn fewest_inputs(&self) -> f64 {
+        let width = |knob| self.stated.get(&knob).map(|bounds| (bounds.high - bounds.low + 1) as f64);
+        let mut product = 1.0;
+        for (index, field) in self.format.inputs.iter().enumerate() {
+            let numbers = width(Knob::Number(index));
+            let length = self.longest(index).unwrap_or(1) as f64;
+            product *= match &field.annotation {
+                Annotation::Int => numbers.unwrap_or(f64::INFINITY),
+                Annotation::Str => width(Knob::Letter(index)).unwrap_or(1.0).powf(length),
+                Annotation::List(_) | Annotation::Tuple(_) => numbers.unwrap_or(1.0).powf(length),
+                // The number of multisets, C(numbers + length - 1, length), is at least this.
+                Annotation::Heaps => ((numbers.unwrap_or(1.0) + length - 1.0) / length.max(1.0)).powf(length),
+                _ => 1.0,
+            };
+        }
+        product
+    }
+
+    /// The greatest length of an input, if that is bounded.
+    fn longest(&self, input: usize) -> Option<i128> {
+        if let Some(Length::Given(size)) = self.format.lengths(input).first() {
+            let highest = |leaf: &Size| self.stated.get(&self.knob(leaf))?.high.try_into().ok();
+            return size.evaluate(&highest).map(i128::from);
+        }
+        Some(self.stated.get(&Knob::Length(input))?.high)
+    }
+
     /// The least and the most cases in one input.
     pub fn cases(&self) -> (usize, usize) {
         let usual = Bounds { low: 1, high: USUAL_CASES };
@@ -155,8 +184,7 @@ impl<'a> Limits<'a> {
     pub fn unstated(&self) -> Vec<String> {
         let derived = |index: usize| {
             let own = format!("len({})", self.format.inputs[index].name);
-            matches!(self.format.lengths(index), [crate::judge::format::Length::Given(_), ..])
-                && !self.format.counts.contains(&own)
+            matches!(self.format.lengths(index), [Length::Given(_), ..]) && !self.format.counts.contains(&own)
         };
         let open = |knob: &Knob| match *knob {
             Knob::Length(index) if derived(index) => false,
@@ -248,8 +276,12 @@ fn measure_value(
     }
 }
 
-/// A value as the game sees it, unless it holds a negative heap or a set has an item twice.
-pub fn tidied(annotation: &Annotation, value: &Value) -> Option<Value> {
+/// Inputs as the game sees them, unless they hold a negative heap or a set has an item twice.
+pub fn tidied_inputs(format: &Format, raw: &[Value]) -> Option<Vec<Value>> {
+    format.inputs.iter().zip(raw).map(|(field, value)| tidied(&field.annotation, value)).collect()
+}
+
+fn tidied(annotation: &Annotation, value: &Value) -> Option<Value> {
     let Some(items) = value.items() else { return Some(value.clone()) };
     let items = items.iter().enumerate().map(|(index, item)| tidied(annotation.item(index)?, item));
     crate::input::collect(annotation, items.collect::<Option<_>>()?).ok()

@@ -4,16 +4,14 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use grundy_lang::syntax::{Expr, ExprKind, Node, StmtKind, Unary};
 use grundy_lang::{Entry, Module, Source, Span, Value};
-use grundy_run::Error;
 use grundy_run::file::{Engine, GameFile, Options};
+use grundy_run::{Error, effort};
 use itertools::Itertools;
 
-/// How long the rule may take on one input, and how often it may take longer before it is left alone.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How often the rule may fail or be too slow before it is left alone.
 const CHANCES: u32 = 3;
 
 /// Branch `2 * i` is test `i` failing, and the next is its holding.
@@ -59,13 +57,13 @@ impl Branches {
             return Ok(Taken::new());
         }
         let budget = self.recorder.options().budget.clone();
-        match budget.within(PATIENCE, || self.recorder.write_case(0, inputs, "", None, &[])) {
-            Ok(text) => Ok(text.split(' ').filter_map(|branch| branch.parse().ok()).collect()),
-            Err(_) => {
-                self.chances -= 1;
-                Ok(budget.check().map(|()| Taken::new())?)
-            }
+        let record = || self.recorder.write_case(0, inputs, "", None, &[]);
+        if let Ok(Some(text)) = effort::optional(&budget, effort::BRANCHES, Error::limit, record) {
+            return Ok(text.split(' ').filter_map(|branch| branch.parse().ok()).collect());
         }
+        self.chances -= 1;
+        budget.check()?;
+        Ok(Taken::new())
     }
 
     /// A branch in words: "`n > 2` false (line 7)".

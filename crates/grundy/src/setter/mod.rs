@@ -4,30 +4,27 @@ mod branches;
 pub mod suite;
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
 
 use grundy_core::Limit;
 use grundy_lang::{Annotation, Diagnostic, Value};
+use grundy_run::effort::{self, Allowance};
 use grundy_run::file::GameFile;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::answer::Basis;
+use crate::answer::{Basis, Rules};
 use crate::failure::Failure;
 use crate::judge::format::Format;
 use crate::judge::writer::Written;
 use crate::limits::draw::{Aim, Draw, MOST_ITEMS};
-use crate::limits::{Limits, tidied};
+use crate::limits::{Limits, tidied_inputs};
 use crate::referee::{Referee, Ruling};
+use crate::rule::TRUST_HELP;
 use crate::session::Session;
 use crate::show;
 
-/// How long the answers to one input may take before it counts as out of reach.
-const PATIENCE: Duration = Duration::from_secs(15);
-/// What patience falls to once searches have taken that long in all.
-const HASTE: Duration = Duration::from_millis(250);
 /// An input takes no more cases once it has this many bytes.
 const FULL: usize = 1 << 20;
 /// How often a case is drawn again when it is not legal.
@@ -57,12 +54,18 @@ pub struct Setter<'a> {
     random: ChaCha8Rng,
     /// The largest scale at which answers are to be had.
     reach: f64,
-    /// The time that has gone on inputs which only search could answer.
-    searching: Duration,
+    /// For inputs that only search can answer. Once it is used up, each gets little.
+    searching: Allowance,
 }
 
 impl<'a> Setter<'a> {
-    pub fn new(session: &'a Session, game: GameFile, format: &'a Format, seed: u64) -> Result<Self, Failure> {
+    pub fn new(
+        session: &'a Session,
+        game: GameFile,
+        format: &'a Format,
+        seed: u64,
+        rules: Rules,
+    ) -> Result<Self, Failure> {
         if let Some(read) = game.module().function("read") {
             let fault = Diagnostic::at(
                 read.name_span,
@@ -71,8 +74,11 @@ impl<'a> Setter<'a> {
             return Err(fault.help("give the format in INPUT and HEADER instead").into());
         }
         let limits = Limits::of(game.contract(), format)?;
-        let (referee, random) = (Referee::new(game, format)?, ChaCha8Rng::seed_from_u64(seed));
-        Ok(Self { referee, limits, format, session, random, reach: 1.0, searching: Duration::ZERO })
+        let mut referee = Referee::new(game, format, rules)?;
+        referee.answerer.examine_rule(None)?;
+        let random = ChaCha8Rng::seed_from_u64(seed);
+        let searching = Allowance::new(effort::share(&session.budget(), effort::GENERATED_ANSWERS, 6));
+        Ok(Self { referee, limits, format, session, random, reach: 1.0, searching })
     }
 
     /// Whether answers were found all the way up to `LIMITS`.
@@ -86,10 +92,18 @@ impl<'a> Setter<'a> {
         work: impl FnOnce(&mut Self) -> Result<T, Failure>,
     ) -> Result<Option<T>, Failure> {
         let budget = self.session.budget();
-        match budget.within(if self.searching > PATIENCE { HASTE } else { PATIENCE }, || work(self)) {
-            Err(failure) if failure.limit() == Some(Limit::Time) => Ok(budget.check().map(|()| None)?),
-            result => result.map(Some),
-        }
+        let steps = self.quick_steps().max(self.searching.remaining() / 4);
+        effort::optional(&budget, steps, Failure::limit, || {
+            let result = work(self);
+            if result.as_ref().is_err_and(|failure| failure.limit() == Some(Limit::Memory)) {
+                self.referee.answerer.analyst().forget();
+            }
+            result
+        })
+    }
+
+    fn quick_steps(&self) -> u64 {
+        effort::share(&self.session.budget(), effort::QUICK_GENERATED_ANSWERS, 500)
     }
 
     /// The case with these inputs as written, if it may be set.
@@ -97,8 +111,9 @@ impl<'a> Setter<'a> {
         self.session.budget().check()?;
         let fields = &self.format.inputs;
         let written = self.format.write(&raw).filter(|written| self.limits.allow(&raw, &written.counts));
-        let inputs = fields.iter().zip(&raw).map(|(field, value)| tidied(&field.annotation, value)).collect();
-        let (Some(written), Some::<Vec<Value>>(inputs)) = (written, inputs) else { return Ok(None) };
+        let (Some(written), Some(inputs)) = (written, tidied_inputs(self.format, &raw)) else {
+            return Ok(None);
+        };
         match self.referee.game().legal(&inputs) {
             Ok(true) => {}
             // A `legal` that trips over a made-up input has not allowed it.
@@ -106,8 +121,16 @@ impl<'a> Setter<'a> {
             Err(stop) => return Err(stop.into()),
         }
         let context = || format!("on the generated input {}", show::brief(&show::named(fields, &inputs)));
-        let ruling = self.referee.rule(&inputs).map_err(|failure| failure.note(context()))?;
+        let ruling = self.ruling(&inputs).map_err(|failure| failure.note(context()))?;
         Ok(Some(Trial { raw, inputs, written, ruling }))
+    }
+
+    fn ruling(&mut self, inputs: &[Value]) -> Result<Ruling, Failure> {
+        let answerer = &mut self.referee.answerer;
+        let is_bounded = self.session.budget().effort_left().is_some();
+        let answer =
+            if is_bounded { answerer.answer_as_things_stand(inputs)? } else { answerer.answer(inputs)? };
+        self.referee.ruling(inputs, answer)
     }
 
     /// The inputs up to a size, or else of as many whole sizes as make about `most` cases.
@@ -173,9 +196,33 @@ impl<'a> Setter<'a> {
 
     /// Up to `cases` cases with one header. There are none if no legal one turns up, or no answer in time.
     pub fn batch(&mut self, aim: Aim, scale: f64, cases: usize) -> Result<Vec<Trial>, Failure> {
-        let (scale, started) = (scale.min(self.reach), Instant::now());
+        let scale = scale.min(self.reach);
+        if let Some(batch) = self.batch_in_reach(aim, scale, cases)? {
+            return Ok(batch);
+        }
+        let answerer = &mut self.referee.answerer;
+        if !answerer.has_rule() {
+            answerer.discover_rule(None)?;
+            answerer.use_reserve();
+            if answerer.has_rule() {
+                return self.batch(aim, scale, cases);
+            }
+        }
+        if self.reaches_limits() {
+            self.session.note("large inputs take too long to answer, so smaller ones are generated");
+            if let Some(reason) = self.referee.answerer.withheld() {
+                self.session.note(&format!("{reason}; {TRUST_HELP}"));
+            }
+        }
+        self.reach = scale * 0.8;
+        Ok(Vec::new())
+    }
+
+    fn batch_in_reach(&mut self, aim: Aim, scale: f64, cases: usize) -> Result<Option<Vec<Trial>>, Failure> {
+        let before = self.session.budget().work();
         let batch = self.patiently(|setter| {
-            let (mut batch, mut bytes) = (Vec::new(), 0);
+            let mut batch = Vec::new();
+            let mut bytes = 0;
             while batch.len() < cases && bytes < FULL {
                 let Some(trial) = setter.draw(aim, scale, batch.first())? else { break };
                 bytes += trial.written.case.len();
@@ -183,18 +230,12 @@ impl<'a> Setter<'a> {
             }
             Ok(batch)
         })?;
-        let searched =
-            |batch: &Vec<Trial>| batch.iter().all(|trial| trial.ruling.answer.basis == Basis::Search);
-        if batch.as_ref().is_none_or(searched) {
-            self.searching += started.elapsed().saturating_sub(HASTE);
+        let by_search = |trial: &Trial| trial.ruling.answer.basis == Basis::Search;
+        if batch.as_ref().is_none_or(|batch| batch.iter().all(by_search)) {
+            let spent = self.session.budget().work() - before;
+            self.searching.spend(spent.saturating_sub(self.quick_steps()));
         }
-        if batch.is_none() {
-            if self.reaches_limits() {
-                self.session.note("large inputs take too long to answer, so smaller ones are generated");
-            }
-            self.reach = scale * 0.7;
-        }
-        Ok(batch.unwrap_or_default())
+        Ok(batch)
     }
 
     fn draw(&mut self, aim: Aim, scale: f64, like: Option<&Trial>) -> Result<Option<Trial>, Failure> {

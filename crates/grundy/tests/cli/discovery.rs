@@ -56,8 +56,14 @@ def start(heaps: Heaps):
 #[test]
 fn a_rule_that_fails_only_far_away_is_not_reported() {
     let game = "def moves(n):\n    return [n - take for take in (1, 5000) if take <= n]\n";
-    let found = Scratch::with_game(game).run(&["discover", "game.py", "--json", "--time-limit", "20"]).json();
-    assert!(!found["rule"].as_str().is_some_and(|rule| rule.ends_with("return n % 2 == 1\n")), "{found}");
+    let scratch = Scratch::with_game(game);
+    let found = scratch.run(&["discover", "game.py", "--json"]).json();
+    if let Some(rule) = found["rule"].as_str() {
+        scratch.write("game.py", format!("{game}\n\n{rule}"));
+        scratch.run(&["check", "game.py", "--up-to", "12000"]).ok();
+    } else {
+        assert_eq!(found["verdict"], "unknown");
+    }
 }
 
 #[test]
@@ -110,7 +116,9 @@ fn an_unproved_editorial_says_so_first_and_keeps_text_as_text() {
 def first_wins(a, b):
     return min(a, b) != (abs(a - b) + isqrt(5 * (a - b) ** 2)) // 2
 ";
-    let game = format!("\"\"\"<b>W</b>: [a](b) *c*\"\"\"\nPLAYERS = 'A|<i>', 'B_b_'\n{WYTHOFF}{rule}");
+    let limits = "LIMITS = {'a': (0, 50), 'b': (0, 50)}\n";
+    let game =
+        format!("\"\"\"<b>W</b>: [a](b) *c*\"\"\"\nPLAYERS = 'A|<i>', 'B_b_'\n{limits}{WYTHOFF}{rule}");
     let scratch = Scratch::with_game(game);
     assert_eq!(run(&scratch, &["editorial", "game.py", "-o", "out", "--json"]).json()["verdict"], "checked");
     let page = scratch.read("out/editorial.md");

@@ -18,7 +18,7 @@ pub struct Program {
 impl Program {
     pub fn of(game: &str, language: &str) -> Self {
         let (scratch, is_cpp) = (Scratch::with_game(game), language == "cpp");
-        let text = scratch.run(&["emit", "game.py", "--lang", language]).ok();
+        let text = scratch.run(&["emit", "game.py", "--lang", language, "--trust-rule"]).ok();
         scratch.write(if is_cpp { "solution.cpp" } else { "solution.py" }, &text);
         if is_cpp {
             let flags = ["-std=c++17", "-Wall", "-Werror", "solution.cpp", "-o", "solution"];
@@ -50,7 +50,7 @@ impl Program {
 }
 
 pub fn emit(game: &str, language: &str) -> Run {
-    Scratch::with_game(game).run(&["emit", "game.py", "--lang", language])
+    Scratch::with_game(game).run(&["emit", "game.py", "--lang", language, "--trust-rule"])
 }
 
 #[test]

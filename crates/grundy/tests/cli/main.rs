@@ -12,6 +12,7 @@ mod memory;
 mod overwriting;
 mod process;
 mod proofs;
+mod rules;
 mod setting;
 mod solving;
 mod state;

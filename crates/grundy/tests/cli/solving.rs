@@ -47,7 +47,8 @@ fn a_playable_move_is_shown_at_the_full_limits_of_the_founding_problems() {
     assert!(text.contains("basis:  proved rule"), "{text}");
     // The label in a file's text is not believed.
     let edited = grundy(&["show", "alice-and-bob"]).ok().replace("steps <= 2", "steps < 3");
-    assert_eq!(solved(&edited, &args[2..])["basis"], "checked rule");
+    let text = on(&edited, "solve", &args[2..]).ok();
+    assert!(text.contains("basis:  proved rule (the file's"), "{text}");
 
     let rank = |rank| "ABCDEFGH".chars().map(move |file| format!("{file}{rank} "));
     let (white, black): (String, String) =
@@ -82,7 +83,7 @@ fn a_rule_answers_only_what_search_cannot_and_only_if_it_holds() {
     let wrong = on(
         &format!("{lazy}def first_wins(a, b):\n    return True\n"),
         "solve",
-        &["10^9", "10^9", "--time-limit", "3"],
+        &["10^9", "10^9", "--memory-limit", "1G"],
     );
     assert!(wrong.stderr.contains("`first_wins` is not used: it says True for a = 0, b = 0"), "{wrong:?}");
     assert!(!wrong.stdout.contains("the file's"), "{wrong:?}");
@@ -91,21 +92,11 @@ fn a_rule_answers_only_what_search_cannot_and_only_if_it_holds() {
 }
 
 #[test]
-fn a_rule_that_is_wrong_far_away_is_caught_by_its_own_moves() {
-    let source = grundy(&["show", "alice-and-bob"]).ok().replace("def first_wins", "def right")
-        + "\ndef first_wins(heaps: Heaps):\n    return sum(heaps) == 10**9 or right(heaps)\n";
-    assert_eq!(solved(&source, &["999999999"])["basis"], "checked rule");
-    let run = on(&source, "solve", &["10^9", "--time-limit", "4"]);
-    assert!(run.stderr.contains("it calls this input a win, yet no move wins by it"), "{run:?}");
-    assert!(!run.stdout.contains("first player"), "{run:?}");
-}
-
-#[test]
 fn a_rule_is_tried_on_small_likenesses_where_inputs_cannot_be_listed() {
     let game = "CASES = 'until end'\ndef moves(row: str):\n    return [row[:i] + '-' + row[i + 1 :] for i in range(len(row)) if row[i] == '+']\n";
     let judge = |rule: &str| {
         let source = format!("{game}def first_wins(row: str):\n    return {rule}\n");
-        Scratch::with_game(source).feed(&["judge", "game.py", "--time-limit", "2"], "+-".repeat(61))
+        Scratch::with_game(source).feed(&["judge", "game.py", "--trust-rule"], "+-".repeat(201))
     };
     assert_eq!(judge("row.count('+') % 2 == 1").ok(), "First\n");
     judge("len(row) % 2 == 1").fails(3, "`first_wins` is not used");

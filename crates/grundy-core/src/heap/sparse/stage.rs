@@ -20,6 +20,8 @@ const LEAST_REACH: usize = 1 << 15;
 const FAR_WITNESSES: usize = 8;
 /// A stage ends early once it has added this many anchors that must be followed heap by heap.
 const MOST_NEW_ANCHORS: usize = 2048;
+/// The work that a heap counts for.
+const STEPS_A_HEAP: u64 = 20;
 
 /// Threads share a tile's targets only if they have this many rows to follow. Tests need less work.
 const ROWS_FOR_THREADS: usize = if cfg!(test) { 2_000 } else { 24_000 };
@@ -130,8 +132,9 @@ impl<'a> Stage<'a> {
                     }
                 },
             );
-            budget.count((self.values.len() - self.tile) as u64);
-            budget.check()?;
+            let heaps = (self.values.len() - self.tile) as u64;
+            budget.count(heaps);
+            budget.spend(heaps * STEPS_A_HEAP)?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use super::Listed;
 use crate::Outcome::{Draw, Loss, Win};
 use crate::Player::{Left, Right};
-use crate::search::{Effort, Solver};
+use crate::search::Solver;
 use crate::{Budget, Game, Goal, Limit, Outcome, Rules, Stop};
 
 const PARTISAN: Rules = Rules { partisan: true, goal: Goal::Normal, endings: false };
@@ -21,7 +21,7 @@ where
 /// The outcome for the first player, if a modest effort finds it.
 fn outcome(game: &mut impl Game<Position = u64, Error = Stop>, parts: &[u64]) -> Option<Outcome> {
     let mut solver = Solver::new(Budget::default());
-    solver.within(Effort::moves(5000), |solver| solver.outcome(game, parts, Left)).unwrap()
+    solver.within(5000, |solver| solver.outcome(game, parts, Left)).unwrap()
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn an_inner_effort_does_not_outlast_an_outer_one() {
     let (game, mut solver) = (&mut plain(Rules::default(), |n| [n + 1]), Solver::new(Budget::default()));
     let mut nested = |outer, inner| {
         let endless = |solver: &mut Solver<_>| solver.outcome(game, &[0], Left);
-        solver.within(Effort::moves(outer), |solver| solver.within(Effort::moves(inner), endless))
+        solver.within(outer, |solver| solver.within(inner, endless))
     };
     assert_eq!((nested(100, 1000), nested(1000, 100)), (Ok(None), Ok(Some(None))));
 }

@@ -6,8 +6,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Listed;
 use super::twin::Graph;
+use crate::search::Solver;
 use crate::search::nimbers::Method;
-use crate::search::{Effort, Solver};
 use crate::{Budget, Goal, Outcome, Player, Rules, Stop};
 
 struct Case {
@@ -41,7 +41,7 @@ fn for_random_cases(games: u64, mut test: impl FnMut(&mut Case)) {
             case.parts = (0..count).map(|_| rng.random_range(0..top)).collect();
             case.player = if rng.random() { Player::Left } else { Player::Right };
             let Case { graph, solver, parts, player } = &mut case;
-            let effort = Effort::moves(rng.random_range(0..30));
+            let effort = rng.random_range(0..30);
             let _ = solver.within(effort, |solver| solver.outcome(graph, parts, *player));
             test(&mut case);
         }

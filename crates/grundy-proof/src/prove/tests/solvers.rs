@@ -8,7 +8,7 @@ use grundy_core::{Budget, Limit};
 use tempfile::TempDir;
 
 use super::{game, named};
-use crate::prove::solver::patience;
+use crate::prove::solver::patient_effort;
 use crate::prove::{Halt, Solver, Verdict, prove};
 
 /// A solver that runs `on_check` for each `(check-sat)`, and notes its process in `pids`.
@@ -35,7 +35,7 @@ esac; done
             .success()
     );
     std::fs::set_permissions(&program, PermissionsExt::from_mode(0o755)).unwrap();
-    (folder, Solver::at(program, patience, budget))
+    (folder, Solver::at(program, Budget::steps_in(patience), budget))
 }
 
 fn assert_all_ended(folder: &Path) {
@@ -100,13 +100,15 @@ fn the_budget_stops_a_solver() {
 
 #[test]
 fn a_long_time_limit_gives_each_query_more() {
-    let seconds = |limit: Option<u64>| patience(&Budget::new(limit.map(Duration::from_secs), None)).as_secs();
+    let seconds = |limit: Option<u64>| {
+        patient_effort(&Budget::new(limit.map(Duration::from_secs), None)) / Budget::STEPS_A_SECOND
+    };
     assert_eq!([None, Some(1), Some(122), Some(3000)].map(seconds), [8, 8, 30, 60]);
 }
 
 #[test]
 fn a_missing_solver_says_how_to_get_one() {
-    let mut solver = Solver::at("no-such-z3".into(), LONG, Budget::default());
+    let mut solver = Solver::at("no-such-z3".into(), 1000, Budget::default());
     let verdict = prove(&mut game(named("Nim")), &mut solver).unwrap();
     assert!(
         matches!(verdict, Verdict::Unknown(why) if why.help.as_ref().unwrap().contains("pip install z3-solver"))

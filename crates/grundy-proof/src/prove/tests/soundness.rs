@@ -19,7 +19,7 @@ use crate::prove::{Oracle, Solver, Verdict, by_methods, refute};
 
 /// A wrong rule can send z3 on a long hunt for a model, which would tell these tests nothing.
 fn solver() -> Solver {
-    Solver::at("z3".into(), Duration::from_millis(150), Budget::default())
+    Solver::at("z3".into(), Budget::steps_in(Duration::from_millis(150)), Budget::default())
 }
 
 /// Judges a rule both ways, and gives whether it is proved and whether search contradicts it.

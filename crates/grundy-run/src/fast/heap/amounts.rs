@@ -189,7 +189,7 @@ impl<'a> Probe<'a> {
             }
             turn = self.value(&next, top, turn)?;
             if turns % 1024 == 0 {
-                budget.check().ok()?;
+                budget.spend(if turns == 0 { 0 } else { 16 * 1024 }).ok()?;
             }
         }
         None

@@ -62,8 +62,8 @@ impl ByListing {
                 stack.pop();
                 continue;
             }
-            budget.check()?;
             let Some(options) = self.options(game, top)? else { return Ok(None) };
+            budget.spend(4 + 4 * options.len() as u64)?;
             if let Some(mut values) =
                 options.iter().map(|left| self.total(left)).collect::<Option<Vec<Worth>>>()
             {

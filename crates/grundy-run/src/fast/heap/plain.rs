@@ -52,11 +52,11 @@ impl Plain {
             let Some(value) = self.next_value(&mut steps) else { return Ok(None) };
             self.values.push(value);
             if steps >= 1 << 16 {
-                steps = 0;
-                budget.check()?;
+                budget.spend(std::mem::take(&mut steps) as u64 / 8)?;
             }
         }
         budget.count((self.values.len() - known) as u64);
+        budget.record(steps as u64 / 8);
         Ok(Some(&self.values[..count]))
     }
 

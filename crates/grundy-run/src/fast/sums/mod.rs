@@ -251,7 +251,7 @@ impl Path for Sums {
                 moved(game, part, &slot.after(&parts[part], at, left))
             };
             match self.kinds[kind].moves_to(game, size, solved.want, solved.target(value), leaves)? {
-                Some(ControlFlow::Continue(())) => game.options().budget.check()?,
+                Some(ControlFlow::Continue(())) => game.options().budget.spend(4)?,
                 stopped => return Ok(stopped.map(|_| ())),
             }
         }

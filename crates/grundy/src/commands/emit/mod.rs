@@ -5,31 +5,24 @@ mod limits;
 mod python;
 
 use std::io::Write;
-use std::time::Duration;
 
-use grundy_core::search::Effort;
 use grundy_lang::printable::is_command;
 use grundy_lang::{Diagnostic, Span};
-use grundy_proof::prove::{self, Halt, Solver, Verdict};
-use grundy_run::analyst::{Analyst, Check, Counterexample};
+use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
 use itertools::Itertools;
 use serde_json::json;
 
 use self::limits::Coverage;
-use super::discover;
-use crate::answer::refutation;
+use super::trust::Trust;
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::judge::format::{Format, Item, Piece};
-use crate::oracle::Real;
 use crate::output::{self, Data};
+use crate::rule::TRUST_HELP;
+use crate::rule::programs::{self, Evidence, Refusal, Wishes};
 use crate::session::Session;
-use crate::text::counted;
 
-/// How far a rule with no proof is checked.
-const CHECKED_MOVES: u64 = 2_000_000;
-const CHECKING_TIME: Duration = Duration::from_secs(2);
 const COMMENT_WIDTH: usize = 100;
 
 /// Print a program to submit
@@ -43,6 +36,8 @@ pub struct Args {
     /// The program's language
     #[arg(long, value_enum, default_value = "cpp", ignore_case = true)]
     lang: Language,
+    #[command(flatten)]
+    trust: Trust,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -61,10 +56,23 @@ pub enum Method {
     Proved,
     /// By a rule that agrees with search on these inputs.
     Checked(String),
+    /// By a rule that agrees with search on every input within `LIMITS`, and so only there.
+    WithinLimits(String),
     /// By a rule that could be neither proved nor checked.
     Untested,
     /// By search, which only Python does.
     Search,
+}
+
+impl Method {
+    pub fn by(evidence: &Evidence) -> Self {
+        match evidence {
+            Evidence::Proved(_) => Self::Proved,
+            Evidence::Checked(checked) if checked.covers_limits => Self::WithinLimits(checked.scope.clone()),
+            Evidence::Checked(checked) => Self::Checked(checked.scope.clone()),
+            Evidence::Untested => Self::Untested,
+        }
+    }
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
@@ -72,32 +80,30 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let game = analyst.game();
     let format = Format::of(game.contract())?;
     check_format(game, &format, args.lang)?;
-    let (text, method) = if shows(game, &format, "score", &Piece::Score).is_some() {
-        (program(game, args.lang, &Method::Search)?, Method::Search)
-    } else if game.has_rule() {
-        // A rule that cannot be translated is refused before any time goes into it.
-        program(game, args.lang, &Method::Untested)?;
-        let method = match examine(&mut analyst, session)? {
-            Ok(method) => method,
-            Err(wrong) => {
-                let why = refutation(analyst.game().contract(), &wrong);
-                let failure = Failure::bad(format!("the rule is refuted: {why}"));
-                session
-                    .report(&failure.help("mend `first_wins`, or remove it and let grundy look for a rule"));
-                return Ok(Exit::Refuted);
-            }
-        };
-        (program(analyst.game(), args.lang, &method)?, method)
+    let method = if shows(game, &format, "score", &Piece::Score).is_some() {
+        Method::Search
     } else {
-        without_rule(&mut analyst, args.lang)?
+        if game.has_rule() {
+            // A rule that cannot be translated is refused before any time goes into it.
+            program(game, args.lang, &Method::Untested)?;
+        }
+        let wishes = Wishes { trust: args.trust.trust_rule, explains: false };
+        match programs::choose(&mut analyst, wishes)? {
+            Ok(evidence) => Method::by(&evidence),
+            Err(refusal) => without_rule(&mut analyst, session, args.lang, refusal)?,
+        }
     };
+    // A discovered rule has been appended, so a fault may lie past the end of the user's file.
+    let game = analyst.game();
+    let text = program(game, args.lang, &method)
+        .map_err(|fault| Failure::in_text(fault, game.module().source.clone()))?;
     if method != Method::Proved {
         session.note(&standing(&method));
     }
     if session.json() {
         let (verdict, scope) = match &method {
             Method::Proved => (Some("proved"), Some("every legal input")),
-            Method::Checked(scope) => (Some("checked"), Some(&**scope)),
+            Method::Checked(scope) | Method::WithinLimits(scope) => (Some("checked"), Some(&**scope)),
             Method::Untested => (Some("unknown"), Some("no inputs")),
             Method::Search => (None, None),
         };
@@ -108,51 +114,30 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     Ok(Exit::Done)
 }
 
-/// What is known of the file's rule, or an input on which it is wrong.
-fn examine(analyst: &mut Analyst, session: &Session) -> Result<Result<Method, Counterexample>, Failure> {
-    let listed = analyst.game().has_inputs();
-    match prove::prove(&mut Real::new(&mut *analyst), &mut Solver::new(session.budget())) {
-        Ok(Verdict::Proved(_)) => return Ok(Ok(Method::Proved)),
-        Ok(Verdict::Refuted(found)) => {
-            return Ok(Err(Counterexample {
-                inputs: found.inputs,
-                outcome: found.outcome,
-                claim: found.claimed,
-            }));
+/// Search, if a program can do that. Otherwise there is no program.
+fn without_rule(
+    analyst: &mut Analyst,
+    session: &Session,
+    language: Language,
+    refusal: Refusal,
+) -> Result<Method, Failure> {
+    match refusal {
+        Refusal::Refuted(refutation) => {
+            let failure = Failure::refuted(format!("the rule is refuted: {}", refutation.reason));
+            Err(failure.help("mend `first_wins`, or remove it and let grundy look for a rule"))
         }
-        Ok(Verdict::Unknown(why)) => session.detail(&format!("there is no proof: {why}")),
-        Err(Halt::Fault(_)) if !listed => {}
-        Err(halt) => return Err(halt.into()),
-    }
-    if !listed {
-        session.note("to have the rule checked, define `inputs(size)`, which yields the inputs of that size");
-        return Ok(Ok(Method::Untested));
-    }
-    let mut checked = Check::default();
-    analyst.within(Effort::moves(CHECKED_MOVES).or_time(CHECKING_TIME), |analyst| {
-        analyst.check(None, &mut checked)
-    })?;
-    Ok(match checked.counterexample.take() {
-        Some(wrong) => Err(wrong),
-        None if checked.inputs == 0 => Ok(Method::Untested),
-        None => Ok(Method::Checked(counted(checked.inputs, "small input"))),
-    })
-}
-
-fn without_rule(analyst: &mut Analyst, language: Language) -> Result<(String, Method), Failure> {
-    match discover::find(analyst, false)? {
-        Some(found) => {
-            let method = if found.proved { Method::Proved } else { Method::Checked(found.scope) };
-            let in_rule = |fault| Failure::in_text(fault, found.game.module().source.clone());
-            Ok((program(&found.game, language, &method).map_err(in_rule)?, method))
+        Refusal::Unproved(reason) if language == Language::Python && programs::can_search(analyst)? => {
+            session.note(&format!("{reason}; {TRUST_HELP}"));
+            Ok(Method::Search)
         }
-        None if language == Language::Python => {
-            Ok((program(analyst.game(), language, &Method::Search)?, Method::Search))
+        Refusal::Unproved(reason) => {
+            Err(Failure::unknown("no program is sure to be right").note(reason).help(TRUST_HELP))
         }
-        None => {
-            let failure = Failure::unknown("the file has no `first_wins`, and no rule was found");
-            Err(failure
-                .help("`--lang python` gives a program that searches; `grundy discover` says what was tried"))
+        Refusal::NoRule(_) if language == Language::Python => Ok(Method::Search),
+        Refusal::NoRule(reason) => {
+            let failure =
+                Failure::unknown("the file has no `first_wins`, and no rule was found").note(reason);
+            Err(failure.help("`--lang python` gives a program that searches"))
         }
     }
 }
@@ -166,7 +151,10 @@ pub fn program(game: &GameFile, language: Language, method: &Method) -> Result<S
     }
     let title = game.module().docstring.as_deref().and_then(|text| text.trim().split("\n\n").next());
     let mut remarks = title.map(str::to_owned).into_iter().chain([standing(method)]).collect_vec();
-    let coverage = Coverage::EveryLegalInput;
+    let coverage = match method {
+        Method::WithinLimits(_) => Coverage::WithinLimits,
+        _ => Coverage::EveryLegalInput,
+    };
     let (mark, code) = match language {
         Language::Cpp => ("//", cpp::program(game, &format, coverage, &mut remarks)?),
         Language::Python => {
@@ -180,6 +168,7 @@ fn standing(method: &Method) -> String {
     match method {
         Method::Proved => "The rule is proved for every legal input.".into(),
         Method::Checked(scope) => format!("The rule is not proved. It is checked on {scope}."),
+        Method::WithinLimits(scope) => format!("The rule agrees with search on {scope}."),
         Method::Untested => "The rule is neither proved nor checked.".into(),
         Method::Search => {
             "This program uses no rule. It searches the game, so it suits only small inputs.".into()

@@ -13,7 +13,8 @@ use grundy_run::analyst::{Analyst, Choice};
 use self::menu::{Menu, Reply};
 use self::opponent::Opponent;
 use self::state::State;
-use crate::answer::{Answerer, Purpose};
+use super::trust::Trust;
+use crate::answer::{Answerer, Rules};
 use crate::failure::{Exit, Failure};
 use crate::game::GameArg;
 use crate::input::InputArgs;
@@ -44,6 +45,8 @@ pub struct Args {
     /// Let grundy start
     #[arg(long)]
     second: bool,
+    #[command(flatten)]
+    trust: Trust,
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
@@ -57,14 +60,14 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
         let mut game = session.open(&args.game)?;
         let inputs = args.inputs.read(&mut game)?;
         let start = State::new(game.start(&inputs)?);
-        let mut answerer = Answerer::new(Analyst::new(game), Purpose::Solve);
+        let mut answerer = Answerer::new(Analyst::new(game), Rules::trusting(args.trust.trust_rule));
         answerer.begin();
         let basis = answerer.answer(&inputs)?.basis;
         Ok((answerer, basis, start))
     })?;
     let opponent = Opponent::new(answerer, basis);
     if !opponent.is_perfect() {
-        session.note(&format!("this is too large to search, so grundy plays by a {}", basis.name()));
+        session.note("this is too large to search, so grundy plays by a checked rule");
     }
     let human = if args.second { Player::Right } else { Player::Left };
     writeln!(

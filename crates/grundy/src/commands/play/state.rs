@@ -7,7 +7,8 @@ use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::{GameFile, Position};
 use itertools::Itertools;
 
-use crate::answer::{describe_move, ending};
+use crate::answer::describe_move;
+use crate::rule::moves::ending;
 use crate::show;
 
 #[derive(Clone)]

@@ -13,10 +13,12 @@ use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::{GameFile, Position};
 use itertools::Itertools;
 
-use super::purse::weight;
+use super::samples::weight;
 
 /// The effort for one move before others are tried: enough to ask the rule about thousands of replies.
-const FIRST_TURN: u64 = 1 << 16;
+const FIRST_TURN: u64 = 1 << 17;
+/// The work of asking the rule about a small position.
+const STEPS_A_CLAIM: u64 = 4;
 
 /// Hands `found` each of `player`'s moves that wins if the rule is right.
 pub fn winning_moves(
@@ -72,20 +74,29 @@ fn second_loses(analyst: &mut Analyst, parts: &[Position]) -> Result<bool, Error
     Ok(!(stuck && rules.goal == Goal::Misere))
 }
 
-/// What the rule says of `parts`, if they can be found as the start of some legal inputs.
+/// What the rule says of `parts`, if it speaks of them.
 fn claim(analyst: &mut Analyst, parts: &[Position]) -> Result<Option<bool>, Error> {
+    let Some(inputs) = inputs_for(analyst, parts)? else { return Ok(None) };
+    analyst.first_wins(&inputs).map(Some)
+}
+
+/// Legal inputs that start at `parts`, if some can be found.
+pub fn inputs_for(analyst: &mut Analyst, parts: &[Position]) -> Result<Option<Vec<Value>>, Error> {
     let game = analyst.game();
     let values: Vec<_> = parts.iter().map(|&part| game.values(part)).try_collect()?;
-    let cost = 4 * values.iter().map(|part| weight(part)).sum::<u64>();
-    analyst.meter().spend(cost)?;
+    let steps = STEPS_A_CLAIM * values.iter().map(|part| weight(part)).sum::<u64>();
+    analyst.meter().charge(steps)?;
     let game = analyst.game();
     let started = game.contract().has(Entry::Start);
     let Some(inputs) = likely_inputs(&game.contract().inputs, started, values) else { return Ok(None) };
-    let sorted = |parts: &[Position]| parts.iter().copied().sorted_unstable().collect_vec();
-    if !game.legal(&inputs)? || (started && sorted(&game.start(&inputs)?) != sorted(parts)) {
+    if !game.legal(&inputs)? || !analyst.can_start(&inputs) {
         return Ok(None);
     }
-    analyst.first_wins(&inputs).map(Some)
+    let sorted = |parts: &[Position]| parts.iter().copied().sorted_unstable().collect_vec();
+    if started && sorted(&analyst.game().start(&inputs)?) != sorted(parts) {
+        return Ok(None);
+    }
+    Ok(Some(inputs))
 }
 
 /// Inputs from which `start` may well give these parts: a lone position's first values, or the parts as a

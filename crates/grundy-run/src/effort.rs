@@ -1,0 +1,164 @@
+//! How hard grundy tries: every bound on work that is welcome but not needed, in one table.
+//!
+//! Work is counted in the steps of a [`Budget`], never read off the clock, so a busy machine gives the same
+//! results as an idle one. The bounds are written as the time that an ordinary machine needs for them.
+
+use grundy_core::{Budget, Limit};
+
+const SECOND: u64 = Budget::STEPS_A_SECOND;
+const MILLISECOND: u64 = SECOND / 1000;
+
+// Answering an input.
+
+/// Search before a rule is considered, shared by all the inputs of a run.
+pub const QUICK_SEARCH: u64 = 200 * MILLISECOND;
+/// Search before an input is called out of reach.
+pub const SHORT_SEARCH: u64 = 400 * MILLISECOND;
+/// Search before a rule is looked for.
+pub const FIRST_SEARCH: u64 = 2 * SECOND;
+/// Search before a discovered rule that has no proof is trusted.
+pub const LONG_SEARCH: u64 = 30 * SECOND;
+/// Searching scaled-down copies of an input, to foresee what it will cost.
+pub const FORECAST: u64 = 250 * MILLISECOND;
+/// With no time limit, a search that is foreseen to need more than this is out of reach.
+pub const OUT_OF_REACH: u64 = 3600 * SECOND;
+/// Looking for a rule because search is too slow.
+pub const DISCOVERY_FOR_ANSWER: u64 = 15 * SECOND;
+/// Looking for a rule that can be proved, in place of the file's.
+pub const DISCOVERY_OF_ANOTHER: u64 = 5 * SECOND;
+/// Looking for the first winning move by a rule, shared by all the inputs of a run.
+pub const MOVE_BY_RULE: u64 = 600 * MILLISECOND;
+/// Looking for further winning moves, once one is known.
+pub const FURTHER_MOVES: u64 = 100 * MILLISECOND;
+/// The Python child's first turn, before the solver looks for a short win beside an endless line.
+pub const FIRST_PYTHON_TURN: u64 = 500 * MILLISECOND;
+
+// Examining a rule.
+
+/// A proof, when the input could be searched instead.
+pub const PROOF_FOR_ANSWER: u64 = 10 * SECOND;
+/// A proof, for a program or an editorial.
+pub const PROOF_FOR_PROGRAM: u64 = 60 * SECOND;
+/// Comparing a rule with search on small inputs: before an answer, and for `check`, a program or an editorial.
+pub const SHORT_CHECK: u64 = 100 * MILLISECOND;
+pub const CHECK: u64 = SECOND;
+/// Comparing a rule with search on every input within `LIMITS`.
+pub const EXHAUSTIVE_CHECK: u64 = 20 * SECOND;
+/// Trying to refute a rule on large inputs, before it is trusted.
+pub const CHALLENGE: u64 = 3 * SECOND;
+/// The same, around each input that the rule answers; shared by all the inputs of a run.
+pub const CHALLENGE_IN_HAND: u64 = 2 * SECOND;
+/// The most that a program in Python can be expected to search.
+pub const SEARCHING_PROGRAM: u64 = 150 * MILLISECOND;
+
+// Inside the prover.
+
+/// Listing small inputs, and again comparing the rule with search on them.
+pub const PROOF_SMALL_INPUTS: u64 = 500 * MILLISECOND;
+/// Replaying what the solver suggests, and again shrinking it.
+pub const PROOF_REPLAY: u64 = 2 * SECOND;
+/// Working out nimbers until they repeat.
+pub const PROOF_PERIOD: u64 = 3 * SECOND;
+/// Searching one small position, to learn from.
+pub const PROOF_SAMPLE: u64 = 300 * MILLISECOND;
+/// Learning a formula for positions.
+pub const PROOF_LESSON: u64 = 4 * SECOND;
+/// One query to the solver: when the input could be searched instead, usually, and at most.
+pub const HASTY_QUERY: u64 = 2 * SECOND;
+pub const QUERY: u64 = 8 * SECOND;
+pub const LONGEST_QUERY: u64 = 60 * SECOND;
+
+// Discovery.
+
+/// All of `discover`, if there is no time limit. Each of its steps gets a share.
+pub const DISCOVERY: u64 = 30 * SECOND;
+
+// A file's `parts`.
+
+/// Search without `parts`, for small positions. Larger ones get less.
+pub const WITHOUT_PARTS: u64 = 250 * MILLISECOND;
+/// Testing `parts` on all that can be reached from small inputs.
+pub const PARTS_ON_SMALL_INPUTS: u64 = 5 * MILLISECOND;
+/// Testing `parts` along random games from the position in hand, and playing those games.
+pub const PARTS_IN_GAMES: u64 = 25 * MILLISECOND;
+pub const RANDOM_GAMES: u64 = 200 * MILLISECOND;
+/// Where the moves run in Python, these four are this many times as long.
+pub const PARTS_IN_PYTHON: u64 = 8;
+
+// Generated input.
+
+/// All the searches for answers to generated input, after which only quick ones are made.
+pub const GENERATED_ANSWERS: u64 = 15 * SECOND;
+/// The answers to one generated input, after that.
+pub const QUICK_GENERATED_ANSWERS: u64 = 250 * MILLISECOND;
+/// Following the branches of a rule on one input.
+pub const BRANCHES: u64 = SECOND;
+
+// Editorials.
+
+/// The table of small cases, and again choosing the worked example.
+pub const EDITORIAL_CASES: u64 = 500 * MILLISECOND;
+
+/// `steps`, or one part in `parts` of what the time limit or the current effort affords, if that is less.
+pub fn share(budget: &Budget, steps: u64, parts: u64) -> u64 {
+    budget.affordable().map_or(steps, |affordable| steps.min(affordable / parts))
+}
+
+/// Runs work that can be done without, and gives `None` if `steps` or the memory run out first.
+///
+/// It also stops half way to the user's deadline, so that there is time left to do without it. `limit` tells
+/// which limit an error stands for.
+pub fn optional<T, E: From<Limit>>(
+    budget: &Budget,
+    steps: u64,
+    limit: impl Fn(&E) -> Option<Limit>,
+    work: impl FnOnce() -> Result<T, E>,
+) -> Result<Option<T>, E> {
+    let result = match budget.time_left() {
+        Some(left) => budget.within(left / 2, || budget.with_effort(steps, work)),
+        None => budget.with_effort(steps, work),
+    };
+    match result {
+        Err(error) if matches!(limit(&error), Some(Limit::Time | Limit::Memory)) => match budget.check() {
+            Ok(()) | Err(Limit::Memory) => Ok(None),
+            Err(outer) => Err(outer.into()),
+        },
+        result => result,
+    }
+}
+
+/// Work that the inputs of a run share, so that a thousand of them take little longer than one.
+#[derive(Clone, Debug)]
+pub struct Allowance {
+    remaining: u64,
+    capacity: u64,
+}
+
+impl Allowance {
+    pub fn new(capacity: u64) -> Self {
+        Self { remaining: capacity, capacity }
+    }
+
+    pub fn remaining(&self) -> u64 {
+        self.remaining
+    }
+
+    pub fn spend(&mut self, steps: u64) {
+        self.remaining = self.remaining.saturating_sub(steps);
+    }
+
+    /// Adds steps, up to the capacity.
+    pub fn add(&mut self, steps: u64) {
+        self.remaining = self.capacity.min(self.remaining.saturating_add(steps));
+    }
+
+    /// Adds a new input's small share.
+    pub fn refill(&mut self) {
+        self.add(self.capacity / 1000);
+    }
+
+    /// Scales `limit` by the fraction of the allowance that remains.
+    pub fn scale(&self, limit: u64) -> u64 {
+        limit * self.remaining / self.capacity
+    }
+}

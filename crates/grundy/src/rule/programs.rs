@@ -1,0 +1,159 @@
+//! The rule for a program or an editorial, which must hold for inputs that grundy never sees.
+
+use grundy_core::{Player, Solver};
+use grundy_proof::discover::Wanted;
+use grundy_proof::prove::Proof;
+use grundy_run::analyst::Analyst;
+use grundy_run::{Error, effort};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use super::discovery::{self, Discovered};
+use super::exhaustive::{self, Comparison};
+use super::{Checked, Examination, Refutation, Standing, challenge, examine, why_untested};
+use crate::judge::format::Format;
+use crate::limits::draw::{Aim, Draw, MOST_ITEMS};
+use crate::limits::{Limits, tidied_inputs};
+use crate::text::counted;
+
+/// How many of the largest inputs are tried, to see whether a program could search them.
+const LARGE_INPUTS: usize = 6;
+
+/// What stands behind a rule that may be used.
+pub enum Evidence {
+    Proved(Box<Proof>),
+    /// It covers `LIMITS`, or else the user trusts it.
+    Checked(Checked),
+    /// The user trusts it, though nothing could test it.
+    Untested,
+}
+
+/// Why no rule may be used.
+pub enum Refusal {
+    /// The file's rule is wrong.
+    Refuted(Refutation),
+    /// There is a rule, which `--trust-rule` would use. It holds the reason why that is needed.
+    Unproved(String),
+    /// None was found, for this reason.
+    NoRule(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Wishes {
+    pub trust: bool,
+    /// Whether a proof is to list its cases.
+    pub explains: bool,
+}
+
+type Decision = Result<Evidence, Refusal>;
+
+/// Settles on the file's rule or a discovered one. If it is discovered, the analyst's game gets it appended.
+pub fn choose(analyst: &mut Analyst, wishes: Wishes) -> Result<Decision, Error> {
+    if !analyst.game().has_rule() {
+        return match discovery::find(analyst, Wanted::Any)? {
+            Ok(found) => adopt(analyst, found, wishes),
+            Err(reason) => Ok(Err(Refusal::NoRule(reason))),
+        };
+    }
+    let standing = examine(analyst, &examination(wishes))?;
+    let slow_to_prove = matches!(&standing, Standing::Checked(checked) if checked.slow_to_prove);
+    let decision = decide(analyst, standing, "`first_wins`", wishes)?;
+    // The same rule may have another spelling, which the prover can read.
+    if let Err(Refusal::Unproved(reason)) = &decision
+        && !slow_to_prove
+        && discovery::could_prove(analyst.game())
+        && let Some(found) = discovery::find_within(analyst, Wanted::Proved, effort::DISCOVERY_OF_ANOTHER)?
+        && matches!(found.standing, Standing::Proved(_))
+    {
+        (analyst.game().options().note)(&format!("a rule that was discovered and proved is used: {reason}"));
+        return adopt(analyst, found, wishes);
+    }
+    Ok(decision)
+}
+
+fn examination(wishes: Wishes) -> Examination<'static> {
+    Examination { hasty: false, explains: wishes.explains, like: None }
+}
+
+fn adopt(analyst: &mut Analyst, found: Discovered, wishes: Wishes) -> Result<Decision, Error> {
+    let mut with_rule = Analyst::new(found.game);
+    let mut standing = found.standing;
+    // The proof that discovery made does not list its cases.
+    if wishes.explains
+        && matches!(standing, Standing::Proved(_))
+        && let explained @ Standing::Proved(_) = examine(&mut with_rule, &examination(wishes))?
+    {
+        standing = explained;
+    }
+    Ok(match decide(&mut with_rule, standing, "a discovered rule", wishes)? {
+        Ok(evidence) => {
+            *analyst = with_rule;
+            Ok(evidence)
+        }
+        Err(Refusal::Refuted(refutation)) => Err(Refusal::NoRule(format!(
+            "the rule that fits the small inputs is wrong: {}",
+            refutation.reason
+        ))),
+        Err(refusal) => Err(refusal),
+    })
+}
+
+fn decide(analyst: &mut Analyst, standing: Standing, rule: &str, wishes: Wishes) -> Result<Decision, Error> {
+    let (checked, unproved) = match standing {
+        Standing::Proved(proof) => return Ok(Ok(Evidence::Proved(proof))),
+        Standing::Refuted(refutation) => return Ok(Err(Refusal::Refuted(refutation))),
+        Standing::Checked(checked) => (Some(checked.clone()), checked.unproved),
+        Standing::Untested(unproved) => (None, unproved),
+    };
+    match exhaustive::compare(analyst)? {
+        Comparison::Agrees(inputs) => {
+            let scope = format!("every input within LIMITS ({})", counted(inputs, "input"));
+            let checked =
+                Checked { scope, covers_limits: true, unproved, slow_to_prove: false, suspects: Vec::new() };
+            return Ok(Ok(Evidence::Checked(checked)));
+        }
+        Comparison::Differs(wrong) => {
+            return Ok(Err(Refusal::Refuted(Refutation::by(analyst.game().contract(), &wrong))));
+        }
+        Comparison::OutOfReach => {}
+    }
+    if !wishes.trust {
+        let reason = checked.map_or_else(|| why_untested(&unproved), |checked| checked.why_withheld(rule));
+        return Ok(Err(Refusal::Unproved(reason)));
+    }
+    let suspects = checked.as_ref().map_or(&[][..], |checked| &checked.suspects);
+    if let Some(refutation) = challenge::refute(analyst, None, suspects)? {
+        return Ok(Err(Refusal::Refuted(refutation)));
+    }
+    Ok(Ok(checked.map_or(Evidence::Untested, Evidence::Checked)))
+}
+
+/// Whether a program that searches can answer the largest inputs that `LIMITS` allows. True if it does not say.
+pub fn can_search(analyst: &mut Analyst) -> Result<bool, Error> {
+    let contract = analyst.game().contract().clone();
+    let format = Format::of(&contract)?;
+    let limits = Limits::of(&contract, &format)?;
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    for (slack, aim) in (0..).zip([Aim::Greatest, Aim::Longest].repeat(LARGE_INPUTS / 2)) {
+        let random = &mut random;
+        let mut draw =
+            Draw { format: &format, limits: &limits, random, aim, scale: 1.0, slack, room: MOST_ITEMS };
+        let Some(inputs) = draw.case(None).and_then(|raw| tidied_inputs(&format, &raw)) else { continue };
+        if !analyst.game().legal(&inputs).unwrap_or(false) {
+            continue;
+        }
+        if !analyst.can_start(&inputs) {
+            return Ok(false);
+        }
+        // The program has no fast path and no `parts`, so neither has this.
+        let mut solver = Solver::new(analyst.budget());
+        let searched = analyst.unless_faulty(effort::SEARCHING_PROGRAM, |analyst| {
+            let parts = analyst.game().start(&inputs)?;
+            solver.outcome(analyst.game(), &parts, Player::Left)
+        })?;
+        if searched.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
