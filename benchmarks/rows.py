@@ -129,13 +129,13 @@ def uva(cases: int) -> Row:
 
 
 def uva_from_own_file(row: Row) -> Row:
-    """One added comment makes the file a stranger's, whose rule is tried against search before it is used."""
+    """One added comment makes the file a stranger's, whose rule is proved before it is used."""
 
     def make(bench: Bench) -> Job:
         text = bench.run([bench.grundy, "show", "alice-and-bob"]).stdout
         return replace(row.ours(bench), command=[bench.grundy, "judge", bench.file("own.py", f"{text}#\n")])
 
-    return replace(row, name="UVa 1500, from one's own file", ours=make, ratio=None, megabytes=None)
+    return replace(row, name="UVa 1500, from one's own file", ours=with_z3(make), ratio=None, megabytes=None)
 
 
 def with_z3(maker: Maker) -> Maker:

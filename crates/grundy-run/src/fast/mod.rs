@@ -31,6 +31,9 @@ use crate::file::{GameFile, Position};
 /// The paths, in the order in which they are asked.
 const PATHS: [Recognise; 3] = [sums::recognise, lines::recognise, dense::recognise];
 
+/// The work of making a winning move and showing it, for each number in the position that it leaves.
+const STEPS_AN_ITEM: u64 = 16;
+
 /// Takes on an impartial game that is played to win, given its forms if it has any.
 type Recognise = fn(&GameFile, Option<&Forms>) -> Option<Box<dyn Path>>;
 
@@ -119,7 +122,10 @@ impl Fast {
             let (mut moves, mut seen) = (Vec::new(), HashSet::new());
             let listed = path.winning_moves(game, values, &mut |game, index, result| {
                 if !moves.is_empty() {
-                    game.options().budget.check()?;
+                    let items = result.iter().flatten().map(|value| value.items().map_or(1, <[Value]>::len));
+                    game.options()
+                        .budget
+                        .spend(STEPS_AN_ITEM * (parts.len() + items.sum::<usize>()) as u64)?;
                 }
                 let result = result.iter().map(|part| game.position(&flat::arguments(game, part)));
                 let result = result.collect::<Result<Vec<_>, _>>()?;
