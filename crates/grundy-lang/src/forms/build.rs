@@ -18,7 +18,8 @@ impl From<i64> for Term {
 impl Term {
     pub fn binary(operator: Operator, a: Term, b: Term) -> Term {
         use Operator::*;
-        if let (Self::Int(a), Self::Int(b)) = (&a, &b)
+        if let Self::Int(a) = &a
+            && let Self::Int(b) = &b
             && let Some(value) = operate(operator, *a, *b)
         {
             return Self::Int(value);

@@ -1,7 +1,7 @@
 //! Calls: their arguments, and methods.
 
 use super::reader::{Read, Reader};
-use super::symbol::{Callee, Kind, Order, Seq, Symbol};
+use super::symbol::{Callee, CollectionKind, Order, Seq, Symbol};
 use super::term::{Builtin, Term};
 use crate::syntax::{Arguments, Expr, ExprKind};
 
@@ -22,7 +22,9 @@ fn with_ones_counted<'e>(receiver: &'e Expr, arguments: &Arguments) -> Option<&'
 impl Reader<'_> {
     pub(super) fn call(&mut self, callee: &Expr, arguments: &Arguments) -> Read<Symbol> {
         if let ExprKind::Attribute(receiver, method) = &callee.kind {
-            if let Some(n) = with_ones_counted(receiver, arguments).filter(|_| method == "count") {
+            if method == "count"
+                && let Some(n) = with_ones_counted(receiver, arguments)
+            {
                 return Ok(Term::call(Builtin::BitCount, vec![self.integer(n)?]).into());
             }
             let receiver = self.value(receiver)?;
@@ -40,7 +42,7 @@ impl Reader<'_> {
         let callee = self.value(callee)?;
         // `Sum` takes any number of arguments, so a starred collection need not be a fixed list.
         if matches!(&callee, Symbol::Library(name) if name == "grundy.Sum") && arguments.keywords.is_empty() {
-            return Ok(Symbol::Sum(self.display(Kind::Tuple, &arguments.positional)?));
+            return Ok(Symbol::Sum(self.display(CollectionKind::Tuple, &arguments.positional)?));
         }
         let positional = self.positional(arguments)?;
         let keywords =
@@ -91,7 +93,7 @@ impl Reader<'_> {
                     && text.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic()) =>
             {
                 let words = text.split_whitespace().map(|word| Symbol::Str(word.to_owned()));
-                return Ok(Seq::of(Kind::List, words).into());
+                return Ok(Seq::of(CollectionKind::List, words).into());
             }
             ("count", [item], _) => {
                 let seq = self.sequence(receiver)?;
@@ -100,23 +102,24 @@ impl Reader<'_> {
                 }
                 return Ok(self.occurrences(&seq, item)?.into());
             }
-            ("copy", [], Some((id, Kind::List | Kind::Set))) => {
+            ("copy", [], Some((id, CollectionKind::List | CollectionKind::Set))) => {
                 return Ok(Seq { fresh: true, ..self.look(id)? }.into());
             }
-            ("append", [item], Some((id, Kind::List))) => {
+            ("append", [item], Some((id, CollectionKind::List))) => {
                 let item = self.store(item.clone())?;
-                self.extend(id, Seq::of(Kind::List, [item]))?;
+                self.extend(id, Seq::of(CollectionKind::List, [item]))?;
             }
-            ("add", [item], Some((id, Kind::Set))) => {
+            ("add", [item], Some((id, CollectionKind::Set))) => {
                 let item = self.store(item.clone())?;
-                let set = self.convert(Kind::Set, Seq::of(Kind::List, [item]))?;
+                let set = self.convert(CollectionKind::Set, Seq::of(CollectionKind::List, [item]))?;
                 self.sequence(set).and_then(|set| self.extend(id, set))?;
             }
-            ("extend", [more], Some((id, Kind::List))) => {
+            ("extend", [more], Some((id, CollectionKind::List))) => {
                 self.sequence(more.clone()).and_then(|more| self.extend(id, more))?
             }
-            ("update", [more], Some((id, Kind::Set))) => {
-                let set = self.sequence(more.clone()).and_then(|more| self.convert(Kind::Set, more))?;
+            ("update", [more], Some((id, CollectionKind::Set))) => {
+                let set =
+                    self.sequence(more.clone()).and_then(|more| self.convert(CollectionKind::Set, more))?;
                 self.sequence(set).and_then(|set| self.extend(id, set))?;
             }
             ("sort", [], _) => self.sort(&receiver, false)?,
@@ -125,11 +128,11 @@ impl Reader<'_> {
             {
                 return Ok(if method == "pop" { old } else { Symbol::None });
             }
-            ("remove", [item], Some((_, Kind::List | Kind::Set)))
-            | ("discard", [item], Some((_, Kind::Set))) => {
+            ("remove", [item], Some((_, CollectionKind::List | CollectionKind::Set)))
+            | ("discard", [item], Some((_, CollectionKind::Set))) => {
                 self.edit(&receiver, |reader, seq| reader.without(&seq, item))?;
             }
-            ("pop", [Symbol::Place(place, 0)], Some((id, Kind::List)))
+            ("pop", [Symbol::Place(place, 0)], Some((id, CollectionKind::List)))
                 if self.cells[id].seq.order == Order::Of(place.from) && self.cells[id].edit.is_none() =>
             {
                 let item = self.variable(place.item)?;
@@ -143,12 +146,12 @@ impl Reader<'_> {
 
     fn sort(&mut self, list: &Symbol, reverse: bool) -> Read<()> {
         self.edit(list, |reader, seq| match seq.kind {
-            Kind::List => reader.sorted(seq, reverse),
+            CollectionKind::List => reader.sorted(seq, reverse),
             _ => reader.decline("the method `sort` here"),
         })
     }
 
-    /// Changes a list on every path since it was made.
+    /// Applies `edit` to a list. Declines if only some of the paths since the list was made reach here.
     fn edit(&mut self, list: &Symbol, edit: impl FnOnce(&mut Self, Seq) -> Read<Seq>) -> Read<()> {
         self.rewrite(list, |reader, seq, when| match when {
             Term::Bool(true) => edit(reader, seq),

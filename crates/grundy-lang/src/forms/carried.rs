@@ -1,4 +1,5 @@
-//! What one turn of a loop hands to the next: totals, which become folds, and counters, which get closed forms.
+//! What one iteration of a loop hands to the next: totals, which become folds, and counters, which get closed
+//! forms.
 
 use super::symbol::Place;
 use super::term::{Binder, Builtin, Each, Fold, Term, Var};
@@ -6,7 +7,7 @@ use crate::syntax::{Local, Operator};
 
 /// Something that a loop may change.
 #[derive(Clone, Copy)]
-pub(super) enum Slot {
+pub(super) enum CarriedLocation {
     Local(Local),
     /// The item at a place of the list in a cell.
     Item(usize, Place),
@@ -15,11 +16,12 @@ pub(super) enum Slot {
 /// A number or a flag that was set before a loop, and that the loop assigns to.
 #[derive(Clone)]
 pub(super) struct Carried {
-    pub slot: Slot,
+    pub slot: CarriedLocation,
     pub initial: Term,
-    /// Stands for its value as a turn begins. Nothing binds it, so a result that needs it is declined.
+    /// Stands for its value as an iteration begins. Nothing binds it, so a result that needs it is declined.
     pub var: Var,
-    /// Its value as a turn begins, where that is known, and what a turn adds to it, if that is all it does.
+    /// Its closed form at the start of an iteration, if one is known, and the amount that each iteration
+    /// adds, if it only adds.
     pub solved: Option<(Term, Option<Term>)>,
 }
 
@@ -32,23 +34,26 @@ impl Carried {
         }
     }
 
-    /// Its value after these turns, each of which leaves it as `after`, and the fold that changes it, if any does.
-    pub fn total(&self, turns: &Each<()>, counted: bool, after: &Term) -> Option<(Term, Option<Fold>)> {
+    /// Its value after all these iterations, with the fold that computes it, or no fold if it is unchanged.
+    /// `after` is its value at the end of one iteration.
+    pub fn total(&self, iterations: &Each<()>, counted: bool, after: &Term) -> Option<(Term, Option<Fold>)> {
         let after = match &self.solved {
             Some((_, Some(Term::Int(0)))) => return Some((self.initial.clone(), None)),
             Some((_, step)) => Term::Var(self.var) + step.clone()?,
             None if *after == self.at_start() => return Some((self.initial.clone(), None)),
             None => after.clone(),
         };
-        accumulate(turns, counted, &self.initial, self.var, &after).map(|(total, fold)| (total, Some(fold)))
+        accumulate(iterations, counted, &self.initial, self.var, &after)
+            .map(|(total, fold)| (total, Some(fold)))
     }
 }
 
-/// One turn's effect on what a loop carries.
+/// One iteration's effect on what a loop carries.
 pub(super) struct Steps {
-    /// The value that each has at the end, if it is a term.
+    /// The value of each carried variable at the end of an iteration, if it is a term.
     pub after: Vec<Option<Term>>,
-    /// Variables from this one on were made for the loop. The others are the same on each turn, but its own.
+    /// The first variable that was made for the loop. Earlier ones, apart from the loop's own binder, have
+    /// the same value on every iteration.
     pub made: Var,
 }
 
@@ -57,7 +62,8 @@ impl Steps {
         term.free().iter().all(|&other| other == var || other < self.made)
     }
 
-    /// Picks the counter of a `while` loop that stops when `stop` holds, and gives a loop over all its values.
+    /// Picks the counter of a `while` loop that stops when `stop` holds, and gives a loop over all its
+    /// values.
     pub fn counter(&self, carried: &mut [Carried], stop: &Term) -> Option<Binder> {
         let own = carried.iter_mut().zip(&self.after).filter_map(|(counter, next)| {
             let next = next.as_ref().filter(|next| !next.is_bool() && !counter.initial.is_bool())?;
@@ -67,18 +73,21 @@ impl Steps {
         let (counter, next) = own.min_by_key(|(counter, next)| {
             (!stop.mentions(counter.var), stride(counter.var, next).map_or(u64::MAX, i64::unsigned_abs))
         })?;
-        let (var, first) = (counter.var, counter.initial.clone());
+        let var = counter.var;
+        let first = counter.initial.clone();
         counter.solved = Some((Term::Var(var), None));
         Some(Binder::While { var, first, next: next.clone(), test: Term::Bool(true) })
     }
 
-    /// Gives closed forms to all that it can, in a loop that takes each turn of `binder` in order.
+    /// Finds closed forms for the carried variables where it can. The loop must take every value of `binder`,
+    /// in order.
     pub fn solve(&self, carried: &mut [Carried], binder: Option<&Binder>) {
-        let course = binder.and_then(course);
+        let progression = binder.and_then(progression);
         // A closed form may rest on another's.
         for _ in 0..2 {
             for at in 0..carried.len() {
-                let (this, Some(after)) = (&carried[at], &self.after[at]) else { continue };
+                let this = &carried[at];
+                let Some(after) = &self.after[at] else { continue };
                 if this.solved.is_some() || this.initial.is_bool() || after.is_bool() {
                     continue;
                 }
@@ -89,7 +98,7 @@ impl Steps {
                 carried[at].solved = if after == Term::Var(this.var) {
                     Some((this.initial.clone(), Some(0.into())))
                 } else {
-                    course.as_ref().and_then(|course| self.closed_form(this, &after, course))
+                    progression.as_ref().and_then(|progression| self.closed_form(this, &after, progression))
                 };
             }
         }
@@ -107,11 +116,15 @@ impl Steps {
             return fits.then(|| (at(after, Term::Var(var) - step), None));
         }
         let added = change(after, carried.var, Fold::Sum, &0.into())?;
-        let growth = added.slope(var).filter(|_| self.depends_only_on(&added, var))?.checked_mul(step)?;
+        if !self.depends_only_on(&added, var) {
+            return None;
+        }
+        let growth = added.slope(var)?.checked_mul(step)?;
         let gone = if step > 0 { Term::Var(var) - first.clone() } else { first.clone() - Term::Var(var) };
-        let turns = gone / step.checked_abs()?;
-        let curve = if growth == 0 { 0.into() } else { turns.clone() * (turns.clone() - 1) / 2 * growth };
-        Some((carried.initial.clone() + at(&added, first.clone()) * turns + curve, Some(added)))
+        let iterations = gone / step.checked_abs()?;
+        let curve =
+            if growth == 0 { 0.into() } else { iterations.clone() * (iterations.clone() - 1) / 2 * growth };
+        Some((carried.initial.clone() + at(&added, first.clone()) * iterations + curve, Some(added)))
     }
 }
 
@@ -122,7 +135,7 @@ pub(super) fn stride(var: Var, next: &Term) -> Option<i64> {
 }
 
 /// A loop's variable, first value and step, if the step is a constant.
-fn course(binder: &Binder) -> Option<(Var, Term, i64)> {
+fn progression(binder: &Binder) -> Option<(Var, Term, i64)> {
     match binder {
         Binder::Range { var, start, step: Term::Int(step), .. } if *step != 0 => {
             Some((*var, start.clone(), *step))
@@ -132,7 +145,8 @@ fn course(binder: &Binder) -> Option<(Var, Term, i64)> {
     }
 }
 
-/// The `change` for which `after` is `fold` of `before` and `change`; `unit` is no change.
+/// Finds the term that `fold` combines with `before` to give `after`. It is `unit` where `after` is just
+/// `before`.
 fn change(after: &Term, before: Var, fold: Fold, unit: &Term) -> Option<Term> {
     let inner = |term: &Term| change(term, before, fold, unit);
     let split =
@@ -156,9 +170,10 @@ fn change(after: &Term, before: Var, fold: Fold, unit: &Term) -> Option<Term> {
     }
 }
 
-/// The value after a loop of a variable that was `initial`, and that one turn takes from `before` to `after`.
+/// The value after a loop of a variable that was `initial`, and that one iteration takes from `before` to
+/// `after`.
 fn accumulate(
-    turns: &Each<()>,
+    iterations: &Each<()>,
     counted: bool,
     initial: &Term,
     before: Var,
@@ -166,17 +181,20 @@ fn accumulate(
 ) -> Option<(Term, Fold)> {
     let total = |fold, after: &Term, unit: Term| {
         let step = change(after, before, fold, &unit).filter(|step| !step.mentions(before))?;
-        Some((Term::fold_all(fold, [Each::one(initial.clone()), turns.with(step)]), fold))
+        Some((Term::fold_all(fold, [Each::one(initial.clone()), iterations.with(step)]), fold))
     };
     if initial.is_bool() {
         // A flag that can only be cleared is the negation of one that can only be set.
         let cleared = !after.replace(&Term::Flag(before), &!Term::Flag(before));
         return total(Fold::Any, after, Term::Bool(false)).or_else(|| {
             let step = change(&cleared, before, Fold::Any, &Term::Bool(false))?;
-            Some((initial.clone() & !Term::fold(Fold::Any, turns.with(step)), Fold::Min))
+            Some((initial.clone() & !Term::fold(Fold::Any, iterations.with(step)), Fold::Min))
         });
     }
-    let sums = [Fold::Sum, Fold::Xor].into_iter().filter(|_| counted).map(|fold| (fold, 0.into()));
-    let extremes = [Fold::Min, Fold::Max].map(|fold| (fold, initial.clone()));
-    sums.chain(extremes).find_map(|(fold, unit)| total(fold, after, unit))
+    let mut candidates = Vec::new();
+    if counted {
+        candidates.extend([Fold::Sum, Fold::Xor].map(|fold| (fold, Term::Int(0))));
+    }
+    candidates.extend([Fold::Min, Fold::Max].map(|fold| (fold, initial.clone())));
+    candidates.into_iter().find_map(|(fold, unit)| total(fold, after, unit))
 }

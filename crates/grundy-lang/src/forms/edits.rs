@@ -1,12 +1,15 @@
 //! Changes to the picked item of a row, which a later change can undo.
 //!
-//! The cell goes on holding the row as it was. Beside it stands what has been put at the one place, and when.
+//! The cell keeps the original row. An [`Edit`] beside it records each value put at that one index, with the
+//! conditions under which it was put.
 
 use std::rc::Rc;
 
 use super::Splice;
-use super::reader::{Conditions, Pin, READS_AS_IT_BUILDS, Read, Reader, beyond};
-use super::symbol::{Kind, Order, Place, Seq, Symbol};
+use super::cells::Pin;
+use super::paths::{Conditions, beyond};
+use super::reader::{READS_AS_IT_BUILDS, Read, Reader};
+use super::symbol::{CollectionKind, Order, Place, Seq, Symbol};
 use super::term::{Each, Term};
 use crate::annotation::Annotation;
 
@@ -18,7 +21,7 @@ pub(super) struct Edit {
 }
 
 impl Edit {
-    /// What stands at the place, given that these conditions hold.
+    /// The item at the edited index, given that these conditions hold.
     fn value(&self, given: &Conditions) -> Symbol {
         let is_ruled_out = |condition: &Rc<Term>| given.contains(&Rc::new(!Term::clone(condition)));
         let possible = self.values.iter().filter(|(conditions, _)| !conditions.iter().any(is_ruled_out));
@@ -42,10 +45,10 @@ impl Reader<'_> {
         self.cells[id].edit.as_ref().is_none_or(|edit| edit.is_undone(&self.path.conditions))
     }
 
-    /// What stands at a place of a list of integers, if no other place has been edited.
+    /// The current item at a picked index of a list of integers, unless another index has been edited.
     pub(super) fn item(&self, id: usize, place: Place) -> Option<Symbol> {
         let cell = &self.cells[id];
-        let is_row = (cell.seq.kind, cell.seq.order) == (Kind::List, Order::Of(place.from));
+        let is_row = (cell.seq.kind, cell.seq.order) == (CollectionKind::List, Order::Of(place.from));
         match &cell.edit {
             _ if !is_row || self.vars[place.item].annotation != Annotation::Int => None,
             Some(edit) if edit.place == place => Some(edit.value(&self.path.conditions)),
@@ -85,7 +88,7 @@ impl Reader<'_> {
         let Some(edit) = self.cells[id].edit.clone().filter(|edit| !edit.is_undone(given)) else {
             return Ok(self.cells[id].seq.clone());
         };
-        let mut seq = Seq { kind: Kind::List, ..self.rest(edit.place)? };
+        let mut seq = Seq { kind: CollectionKind::List, ..self.rest(edit.place)? };
         for (guard, item) in edit.value(given).cases().into_iter().filter(|(_, item)| *item != Symbol::None) {
             seq.pieces.push(Each { binders: Vec::new(), guard, item });
             seq.order = Order::Spliced(Splice::InPlace);

@@ -1,4 +1,4 @@
-//! The plain meaning of terms and forms.
+//! Evaluates terms and forms on concrete values.
 
 use num_integer::Integer;
 
@@ -30,7 +30,8 @@ pub(super) fn operate(operator: Operator, a: i64, b: i64) -> Option<i64> {
 }
 
 pub(super) fn apply(builtin: Builtin, arguments: &[i64]) -> Option<i64> {
-    let (a, b) = (*arguments.first()?, *arguments.last()?);
+    let a = *arguments.first()?;
+    let b = *arguments.last()?;
     match builtin {
         Builtin::Min => Some(a.min(b)),
         Builtin::Max => Some(a.max(b)),
@@ -58,10 +59,10 @@ impl Default for Scope {
     }
 }
 
-/// The turns of all loops that one scope will take.
+/// The iterations of all loops that one scope will take.
 const MOST_STEPS: u32 = 200_000;
 
-/// What is done on each turn of a loop; `None` gives up.
+/// What is done on each iteration of a loop; `None` gives up.
 type Visit<'a> = &'a mut dyn FnMut(&mut Scope) -> Option<()>;
 
 impl Scope {
@@ -69,7 +70,7 @@ impl Scope {
         Self { values: vars.iter().copied().zip(values.iter().cloned()).collect(), ..Self::default() }
     }
 
-    /// Lets its loops take at most this many turns in all.
+    /// Lets its loops take at most this many iterations in all.
     #[must_use]
     pub fn within(self, most_steps: u32) -> Self {
         Self { most_steps, ..self }
@@ -83,7 +84,9 @@ impl Scope {
     #[inline]
     pub fn restart(&mut self, values: &[i64]) {
         self.steps = 0;
-        self.values.iter_mut().zip(values).for_each(|((_, old), &new)| *old = Value::Int(new));
+        for ((_, old), &new) in self.values.iter_mut().zip(values) {
+            *old = Value::Int(new);
+        }
     }
 
     /// Gives `var` a value, which hides any that it had.
@@ -155,7 +158,7 @@ impl Scope {
         let mut found = false;
         let done = self.each(each, &mut |scope| {
             found = scope.holds(&each.item)?;
-            (!found).then_some(())
+            if found { None } else { Some(()) }
         });
         (found || done.is_some()).then_some(found)
     }
@@ -187,16 +190,18 @@ impl Scope {
         let visit: Visit<'_> = &mut |scope| scope.nest(inner, visit);
         match binder {
             Binder::Range { var, start, stop, step } => {
-                let (mut at, stop, step) = (self.value(start)?, self.value(stop)?, self.value(step)?);
+                let mut at = self.value(start)?;
+                let stop = self.value(stop)?;
+                let step = self.value(step)?;
                 while (step > 0 && at < stop) || (step < 0 && at > stop) {
-                    self.turn([(*var, at.into())], visit)?;
+                    self.iteration([(*var, at.into())], visit)?;
                     at = at.saturating_add(step);
                 }
             }
             Binder::While { var, first, next, test } => {
                 let mut coming = Some(self.value(first)?);
                 while let Some(at) = coming.take() {
-                    self.turn([(*var, at.into())], &mut |scope| {
+                    self.iteration([(*var, at.into())], &mut |scope| {
                         if scope.holds(test)? {
                             visit(scope)?;
                             coming = Some(scope.value(next)?);
@@ -210,7 +215,7 @@ impl Scope {
                 for at in 0..items.len() {
                     let mut others = items.clone();
                     self.steps += items.len() as u32 / 16;
-                    self.turn([(*item, others.remove(at)), (*rest, Value::Row(others))], visit)?;
+                    self.iteration([(*item, others.remove(at)), (*rest, Value::Row(others))], visit)?;
                 }
             }
             Binder::Subset { chosen, rest, from } => {
@@ -220,14 +225,14 @@ impl Scope {
                         let kept = items.iter().enumerate().filter(|(at, _)| mask >> at & 1 == bit);
                         Value::Row(kept.map(|(_, item)| item.clone()).collect())
                     };
-                    self.turn([(*chosen, side(1)), (*rest, side(0))], visit)?;
+                    self.iteration([(*chosen, side(1)), (*rest, side(0))], visit)?;
                 }
             }
         }
         Some(())
     }
 
-    fn turn<const N: usize>(&mut self, values: [(Var, Value); N], visit: Visit<'_>) -> Option<()> {
+    fn iteration<const N: usize>(&mut self, values: [(Var, Value); N], visit: Visit<'_>) -> Option<()> {
         self.steps += 1;
         if self.steps > self.most_steps {
             return None;

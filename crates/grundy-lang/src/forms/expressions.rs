@@ -1,9 +1,10 @@
 //! Expressions, operators and comparisons.
 
 use super::Fault;
+use super::cells::Pin;
 use super::floats;
-use super::reader::{ORDER, Pin, Read, Reader};
-use super::symbol::{Callee, Kind, Seq, Symbol};
+use super::reader::{ORDER, Read, Reader};
+use super::symbol::{Callee, CollectionKind, Seq, Symbol};
 use super::term::{Binder, Each, Fold, Relation, Term};
 use crate::constant::{self, Constant};
 use crate::syntax::{Comparison, Expr, ExprKind, Global, Local, Operator, Unary};
@@ -12,7 +13,7 @@ impl Reader<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Read<Symbol> {
         self.at(expr.span, |reader| {
             let value = reader.evaluate(expr)?;
-            reader.weigh(&value)?;
+            reader.spend_on(&value)?;
             Ok(value)
         })
     }
@@ -32,17 +33,18 @@ impl Reader<'_> {
                 },
             },
             ExprKind::Library(name) => Symbol::Library(name.clone()),
-            ExprKind::Tuple(items) => self.display(Kind::Tuple, items)?.into(),
-            ExprKind::List(items) => self.display(Kind::List, items)?.into(),
-            ExprKind::Set(items) => {
-                self.display(Kind::List, items).and_then(|seq| self.convert(Kind::Set, seq))?
-            }
+            ExprKind::Tuple(items) => self.display(CollectionKind::Tuple, items)?.into(),
+            ExprKind::List(items) => self.display(CollectionKind::List, items)?.into(),
+            ExprKind::Set(items) => self
+                .display(CollectionKind::List, items)
+                .and_then(|seq| self.convert(CollectionKind::Set, seq))?,
             ExprKind::Unary(Unary::Not, operand) => (!self.test(operand)?).into(),
             ExprKind::Unary(Unary::Plus, operand) => self.integer(operand)?.into(),
             ExprKind::Unary(Unary::Negate, operand) => (-self.integer(operand)?).into(),
             ExprKind::Unary(Unary::Invert, operand) => (-self.integer(operand)? - 1).into(),
             ExprKind::Binary(operator, a, b) => {
-                let (a, b) = (self.value(a)?, self.value(b)?);
+                let a = self.value(a)?;
+                let b = self.value(b)?;
                 self.binary(*operator, a, b)?
             }
             ExprKind::And(operands) => self.logic(true, operands, false)?,
@@ -56,7 +58,8 @@ impl Reader<'_> {
             }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments)?,
             ExprKind::Index(value, index) => {
-                let (value, index) = (self.value(value)?, self.value(index)?);
+                let value = self.value(value)?;
+                let index = self.value(index)?;
                 self.index(value, index)?
             }
             ExprKind::Slice(value, bounds) => self.slice(value, bounds)?,
@@ -76,7 +79,9 @@ impl Reader<'_> {
     }
 
     fn held(&mut self, local: Local) -> Read<Symbol> {
-        self.lazy_reads.extend(self.lazy.first().map(|_| Pin::Local(local)));
+        if !self.lazy.is_empty() {
+            self.lazy_reads.push(Pin::Local(local));
+        }
         match self.path.locals.get(&local) {
             None | Some(Symbol::Unknown) => {
                 self.decline(format!("a value of `{}` that a loop or a branch has hidden", self.name(local)))
@@ -97,17 +102,19 @@ impl Reader<'_> {
             Constant::None => return Ok(Symbol::None),
             Constant::Bool(flag) => return Ok(Term::Bool(flag).into()),
             Constant::Int(n) => {
-                return i64::try_from(n)
-                    .map_or_else(|_| self.decline("an integer past 64 bits"), |n| Ok(Term::Int(n).into()));
+                return match i64::try_from(n) {
+                    Ok(n) => Ok(Term::Int(n).into()),
+                    Err(_) => self.decline("an integer past 64 bits"),
+                };
             }
             Constant::Str(text) => return Ok(Symbol::Str(text)),
             Constant::Float(0.5) => return Ok(Symbol::Half),
             Constant::Float(_) => return self.decline("a float"),
             Constant::Dict(_) => return self.decline("a dict"),
-            Constant::Tuple(items) => (Kind::Tuple, items),
-            Constant::List(items) => (Kind::List, items),
-            Constant::Range(items) => (Kind::Range, items),
-            Constant::Set(items) => (Kind::Set, items),
+            Constant::Tuple(items) => (CollectionKind::Tuple, items),
+            Constant::List(items) => (CollectionKind::List, items),
+            Constant::Range(items) => (CollectionKind::Range, items),
+            Constant::Set(items) => (CollectionKind::Set, items),
         };
         let integer = |item: &Constant| if let Constant::Int(n) = item { n.try_into().ok() } else { None };
         if let Some(integers) = items.iter().map(integer).collect() {
@@ -125,7 +132,8 @@ impl Reader<'_> {
         }
     }
 
-    /// `and`, or else `or`: its value, or just its truth.
+    /// Evaluates a chain of `and`, or of `or` if `and` is false. With `truth`, only its truth value is
+    /// needed.
     fn logic(&mut self, and: bool, operands: &[Expr], truth: bool) -> Read<Symbol> {
         let (first, rest) = operands.split_first().expect("an operator has operands");
         let value = if truth { self.test(first)?.into() } else { self.value(first)? };
@@ -180,8 +188,8 @@ impl Reader<'_> {
             Symbol::Str(text) => Ok(Term::Bool(!text.is_empty())),
             Symbol::Choice(test, then, orelse) => Ok(test.choose(self.truth(*then)?, self.truth(*orelse)?)),
             _ => match self.sequence(value)? {
-                Seq { kind: Kind::Iterator, .. } => self.decline("the truth of an iterator"),
-                seq => self.inhabited(&seq),
+                Seq { kind: CollectionKind::Iterator, .. } => self.decline("the truth of an iterator"),
+                seq => self.nonempty(&seq),
             },
         }
     }
@@ -256,17 +264,21 @@ impl Reader<'_> {
         } else if let Some(holds) = floats::compare(relation, &a, &b) {
             return Ok(holds);
         }
-        let (a, b) = (self.sequence(a)?, self.sequence(b)?);
-        let (true, Some(a), Some(b)) =
-            (a.kind == b.kind && matches!(a.kind, Kind::Tuple | Kind::List), a.literal(), b.literal())
-        else {
+        let a = self.sequence(a)?;
+        let b = self.sequence(b)?;
+        let comparable = a.kind == b.kind && matches!(a.kind, CollectionKind::Tuple | CollectionKind::List);
+        if !comparable {
+            return self.decline("a comparison of collections");
+        }
+        let (Some(a), Some(b)) = (a.literal(), b.literal()) else {
             return self.decline("a comparison of collections");
         };
         let mut holds = Term::Bool(relation.holds(a.len() as i64, b.len() as i64));
         for (a, b) in a.into_iter().zip(b).rev() {
-            let (a, b) = (self.integer_of(a)?, self.integer_of(b)?);
+            let a = self.integer_of(a)?;
+            let b = self.integer_of(b)?;
             holds = a.clone().equals(b.clone()).choose(holds, a.compare(relation, b));
-            self.weigh(&holds.clone().into())?;
+            self.spend_on(&holds.clone().into())?;
         }
         Ok(holds)
     }
@@ -290,13 +302,14 @@ impl Reader<'_> {
             (a, b) => (self.sequence(a)?, self.sequence(b)?),
         };
         match (a.kind, a.literal(), b.kind, b.literal()) {
-            (Kind::Tuple, Some(a), Kind::Tuple, Some(b)) | (Kind::List, Some(a), Kind::List, Some(b)) => {
+            (CollectionKind::Tuple, Some(a), CollectionKind::Tuple, Some(b))
+            | (CollectionKind::List, Some(a), CollectionKind::List, Some(b)) => {
                 if a.len() != b.len() {
                     return Ok(Term::Bool(false));
                 }
                 a.into_iter().zip(b).map(|(a, b)| self.equal(a, b)).collect::<Read<Vec<_>>>().map(Term::all)
             }
-            (Kind::Heaps, _, Kind::Tuple, Some(sizes)) => {
+            (CollectionKind::Heaps, _, CollectionKind::Tuple, Some(sizes)) => {
                 let sizes = sizes.into_iter().map(|size| self.integer_of(size)).collect::<Read<Vec<_>>>()?;
                 let mut holds = vec![self.length(&a)?.equals(sizes.len() as i64)];
                 holds.extend(sizes.windows(2).map(|pair| pair[0].clone().at_most(pair[1].clone())));
@@ -319,7 +332,7 @@ impl Reader<'_> {
             (&seq.pieces[..], item)
             && let [Binder::Range { var, start, stop, step }] = &binders[..]
             && *listed == Term::Var(*var).into()
-            && !matches!(seq.kind, Kind::Heaps | Kind::Counter)
+            && !matches!(seq.kind, CollectionKind::Heaps | CollectionKind::Counter)
         {
             return Ok(item.clone().number().in_range(start, stop, step));
         }

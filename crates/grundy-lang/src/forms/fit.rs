@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::reader::{ORDER, Read, Reader};
-use super::symbol::{Kind, Order, Piece, Symbol};
+use super::symbol::{CollectionKind, Order, Piece, Symbol};
 use super::term::{Binder, Each, Term, Var};
 use super::{Argument, Ending, Form, Splice};
 use crate::annotation::Annotation;
@@ -109,7 +109,12 @@ impl Reader<'_> {
     fn fixed(&mut self, value: Symbol, length: usize) -> Read<Vec<Symbol>> {
         let seq = self.sequence(value)?;
         match seq.literal() {
-            Some(items) if items.len() == length && matches!(seq.kind, Kind::Tuple | Kind::List) => Ok(items),
+            Some(items)
+                if items.len() == length
+                    && matches!(seq.kind, CollectionKind::Tuple | CollectionKind::List) =>
+            {
+                Ok(items)
+            }
             _ => self.decline("a result that may not fit the position"),
         }
     }
@@ -146,12 +151,14 @@ impl Reader<'_> {
         }
         let pieces = match annotation {
             Annotation::Heaps => {
-                let pieces = self.convert(Kind::Heaps, seq).and_then(|heaps| self.sequence(heaps))?.pieces;
+                let pieces =
+                    self.convert(CollectionKind::Heaps, seq).and_then(|heaps| self.sequence(heaps))?.pieces;
                 pieces.into_iter().map(|piece| self.unfiltered(piece)).collect()
             }
             _ => self.open(&seq)?,
         };
-        let (mut whole, mut items) = (Vec::new(), Vec::new());
+        let mut whole = Vec::new();
+        let mut items = Vec::new();
         for piece in pieces {
             match piece.whole(self.vars) {
                 Some(place) if self.vars[place.from].annotation == *annotation => whole.push(place.from),
@@ -168,7 +175,7 @@ impl Reader<'_> {
         Ok(Argument::Bag { whole, items })
     }
 
-    /// A piece without a test that only drops zeros, if it lists the items of `Heaps`, which has none.
+    /// Removes a guard that only drops zeros from the items of `Heaps`, which has no zeros.
     fn unfiltered(&self, piece: Piece) -> Piece {
         let [Binder::Pick { item, from, .. }] = piece.binders[..] else { return piece };
         let tests = [Term::Var(item).above(0), Term::Var(item).truth()];

@@ -1,22 +1,22 @@
 //! Top-level variables: plain constants, and collections of integers that the module builds as it loads.
 
 use super::eval::Scope;
-use super::reader::{Frame, Read, Reader};
-use super::symbol::{Kind, Order, Seq, Symbol};
+use super::reader::{InlinedCall, Read, Reader};
+use super::symbol::{CollectionKind, Order, Seq, Symbol};
 use super::term::Vars;
 use super::{Fault, Hazard};
 use crate::constant::{self, Constant};
 use crate::syntax::{Expr, ExprKind, Global, Local, Module, Node, Stmt, StmtKind};
 use crate::value::Value;
 
-/// The turns that the loops behind one collection may take.
+/// The iterations that the loops behind one collection may take.
 const MOST_STEPS: u32 = 1 << 22;
 
 /// The value of a top-level variable, in a form that needs no variables.
 #[derive(Clone)]
 pub(super) enum Fixed {
     Constant(Constant),
-    Integers(Kind, Vec<i64>),
+    Integers(CollectionKind, Vec<i64>),
 }
 
 impl Fixed {
@@ -60,7 +60,9 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn global(&mut self, name: &str) -> Read<Symbol> {
-        let (module, loading, known) = (self.module, self.loading, self.globals.clone());
+        let module = self.module;
+        let loading = self.loading;
+        let known = self.globals.clone();
         let fixed = (known.borrow_mut().entry(name.to_owned()))
             .or_insert_with(|| match constant::global(module, name) {
                 Some(constant) => Some(Fixed::Constant(constant)),
@@ -80,7 +82,7 @@ impl<'a> Reader<'a> {
     /// Runs the statements of the module that may bear on its variables.
     fn load(&mut self) -> Read<()> {
         self.loading = true;
-        self.frames.push(Frame::default());
+        self.frames.push(InlinedCall::default());
         for stmt in &self.module.body {
             if !is_idle(self.module, stmt) {
                 self.block(std::slice::from_ref(stmt))?;
@@ -136,23 +138,36 @@ fn built(module: &Module, name: &str) -> Option<Fixed> {
             return Some(Fixed::Constant(Constant::Int(scope.value(&term)?.into())));
         }
         Symbol::Cell(id) if !reader.cells[id].sealed => reader.look(id).ok()?,
-        Symbol::Seq(seq) if matches!(seq.kind, Kind::Tuple | Kind::FrozenSet | Kind::Range) => seq,
+        Symbol::Seq(seq)
+            if matches!(
+                seq.kind,
+                CollectionKind::Tuple | CollectionKind::FrozenSet | CollectionKind::Range
+            ) =>
+        {
+            seq
+        }
         _ => return None,
     };
     let mut items = Vec::new();
     for piece in &seq.pieces {
         let Symbol::Term(item) = &piece.item else { return None };
-        scope
-            .each(piece, &mut |scope| scope.value(item).filter(|_| !item.is_bool()).map(|n| items.push(n)))?;
+        scope.each(piece, &mut |scope| {
+            if item.is_bool() {
+                return None;
+            }
+            items.push(scope.value(item)?);
+            Some(())
+        })?;
     }
-    // Pieces that share a loop take turns.
-    let in_turn = seq.pieces.iter().filter(|piece| !piece.binders.is_empty()).count() < 2;
+    // Two pieces with binders may come from one loop, and then Python interleaves their items.
+    let in_order = seq.pieces.iter().filter(|piece| !piece.binders.is_empty()).count() < 2;
     match (seq.kind, seq.order) {
-        (Kind::Set | Kind::FrozenSet, _) => {
+        (CollectionKind::Set | CollectionKind::FrozenSet, _) => {
             items.sort_unstable();
             items.dedup();
         }
-        (Kind::Tuple | Kind::List | Kind::Range, Order::Known) if seq.counted && in_turn => {}
+        (CollectionKind::Tuple | CollectionKind::List | CollectionKind::Range, Order::Known)
+            if seq.counted && in_order => {}
         _ => return None,
     }
     Some(Fixed::Integers(seq.kind, items))

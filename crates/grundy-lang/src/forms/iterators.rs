@@ -6,7 +6,7 @@ use super::library::SHORT_LIST;
 use super::reader::{ORDER, Read, Reader};
 use super::runs::Run;
 use super::sequences::joined;
-use super::symbol::{Kind, Order, Piece, Seq, Symbol};
+use super::symbol::{CollectionKind, Order, Piece, Seq, Symbol};
 use super::term::{Binder, Each, Term};
 use crate::annotation::Annotation;
 
@@ -14,7 +14,7 @@ impl Reader<'_> {
     /// Functions that give an iterator. Python reads their arguments only as it is used.
     pub(super) fn iterator(&mut self, name: &str, arguments: &[Symbol]) -> Read<Option<Symbol>> {
         let seq = self.lazily(|reader| reader.stream(name, arguments))?;
-        Ok(seq.map(|seq| Seq { kind: Kind::Iterator, ..seq }.into()))
+        Ok(seq.map(|seq| Seq { kind: CollectionKind::Iterator, ..seq }.into()))
     }
 
     fn stream(&mut self, name: &str, arguments: &[Symbol]) -> Read<Option<Seq>> {
@@ -22,12 +22,12 @@ impl Reader<'_> {
             let seq = self.iterated(items.clone())?;
             Read::Ok(Seq { pieces: self.open(&seq)?, ..seq })
         };
-        let list = |items: Vec<Symbol>| Seq::of(Kind::Iterator, items);
+        let list = |items: Vec<Symbol>| Seq::of(CollectionKind::Iterator, items);
         Ok(match (name, arguments) {
             ("reversed", [items]) => {
                 Some(read(items)?).filter(|seq| seq.kind.is_indexed()).map(|seq| match seq.literal() {
                     Some(items) => list(items.into_iter().rev().collect()),
-                    None if let Some(run) = Run::of(&seq) => run.reversed(Kind::Iterator),
+                    None if let Some(run) = Run::of(&seq) => run.reversed(CollectionKind::Iterator),
                     None => Seq { order: Order::Lost, ..seq },
                 })
             }
@@ -54,7 +54,7 @@ impl Reader<'_> {
                 Some(self.take_while(function, seq)?)
             }
             ("itertools.chain", _) => {
-                Some(joined(Kind::Iterator, arguments.iter().map(read).collect::<Read<Vec<_>>>()?))
+                Some(joined(CollectionKind::Iterator, arguments.iter().map(read).collect::<Read<Vec<_>>>()?))
             }
             ("itertools.product", _) => {
                 let factors = arguments.iter().map(read).collect::<Read<Vec<_>>>()?;
@@ -62,7 +62,9 @@ impl Reader<'_> {
             }
             ("itertools.combinations", [items, Symbol::Term(Term::Int(count @ 0..))]) => {
                 let seq = read(items)?;
-                if let (Some(run), 2) = (Run::of(&seq), count) {
+                if *count == 2
+                    && let Some(run) = Run::of(&seq)
+                {
                     return Ok(Some(self.pairs(&run)));
                 }
                 let items = seq.literal().filter(|items| items.len() <= SHORT_LIST);
@@ -85,19 +87,24 @@ impl Reader<'_> {
         })
     }
 
-    /// The numbers from `first` on, or else `item` once for each of them.
+    /// An endless iterator: `count(first, step)`, or `repeat(item)` if there is an `item`.
     pub(super) fn endless(&mut self, first: Term, step: Term, item: Option<Symbol>) -> Seq {
         let var = self.vars.fresh("k", Annotation::Int);
         let binders = vec![Binder::While { var, first, next: Term::Var(var) + step, test: Term::Bool(true) }];
-        // A `for` loop notes the turns that it takes. Anything else may try to take them all.
+        // A `for` loop records its own `While`, narrowed to the iterations that it runs. Any other consumer
+        // may run for ever, so it is recorded here.
         if self.span != self.iterable {
             self.note_while(&binders);
         }
-        Seq::new(Kind::Iterator, vec![Each { binders, ..Each::one(item.unwrap_or(Term::Var(var).into())) }])
+        Seq::new(
+            CollectionKind::Iterator,
+            vec![Each { binders, ..Each::one(item.unwrap_or(Term::Var(var).into())) }],
+        )
     }
 
     fn take_while(&mut self, function: &Symbol, mut seq: Seq) -> Read<Seq> {
-        let (is_plain, ordered) = (seq.is_plain(), seq.order == Order::Known && seq.pieces.len() == 1);
+        let is_plain = seq.is_plain();
+        let ordered = seq.order == Order::Known && seq.pieces.len() == 1;
         let mut so_far = Term::Bool(true);
         for piece in &mut seq.pieces {
             let test = self.within(piece, |reader| {
@@ -122,16 +129,16 @@ impl Reader<'_> {
         if let Some(items) = seq.literal() {
             let pairs =
                 (0i64..).zip(items).map(|(at, item)| Symbol::tuple([(start.clone() + at).into(), item]));
-            return Ok(Seq::of(Kind::Iterator, pairs));
+            return Ok(Seq::of(CollectionKind::Iterator, pairs));
         }
         match (seq.order, &seq.pieces[..], start) {
             _ if let Some(run) = Run::of(seq) => {
                 let pair = |at: Term| Symbol::tuple([(start.clone() + at.clone()).into(), run.at(at)]);
-                Ok(self.indexed(Kind::Iterator, 0.into(), run.length(), pair))
+                Ok(self.indexed(CollectionKind::Iterator, 0.into(), run.length(), pair))
             }
             (Order::Of(_), [piece], Term::Int(0)) if let Some(place) = piece.whole(self.vars) => {
                 let pair = Symbol::tuple([Symbol::Place(place, 0), piece.item.clone()]);
-                Ok(Seq { order: Order::Lost, ..Seq::new(Kind::Iterator, vec![piece.with(pair)]) })
+                Ok(Seq { order: Order::Lost, ..Seq::new(CollectionKind::Iterator, vec![piece.with(pair)]) })
             }
             _ => self.decline(ORDER),
         }
@@ -153,7 +160,7 @@ impl Reader<'_> {
         Ok(Seq {
             order,
             counted: factors.iter().all(|factor| factor.counted),
-            ..Seq::new(Kind::Iterator, pieces)
+            ..Seq::new(CollectionKind::Iterator, pieces)
         })
     }
 
@@ -167,7 +174,8 @@ impl Reader<'_> {
                     (reader.store(value)?, Term::Bool(true))
                 })
             })?;
-            (piece.item, piece.guard) = (value, piece.guard.clone() & test);
+            piece.item = value;
+            piece.guard = piece.guard.clone() & test;
         }
         Ok(Seq { order: seq.derived_order(), ..seq })
     }
@@ -175,7 +183,10 @@ impl Reader<'_> {
     /// `pick` of `count` items, or else `pick_some`.
     fn pick(&mut self, items: &Symbol, count: Option<i64>) -> Read<Option<Seq>> {
         let seq = self.sequence(items.clone())?;
-        let Some(mut from) = self.whole(&seq).filter(|_| seq.kind.is_indexed() || seq.kind.is_set()) else {
+        if !seq.kind.is_indexed() && !seq.kind.is_set() {
+            return Ok(None);
+        }
+        let Some(mut from) = self.whole(&seq) else {
             return Ok(None);
         };
         let in_order = seq.order == Order::Of(from);
@@ -185,10 +196,11 @@ impl Reader<'_> {
             Read::Ok(Symbol::Seq(Seq { kind: seq.kind, order, fresh: false, ..part }))
         };
         // `Heaps` of a row would drop its zeros, and the parts must be of the same kind as their variables.
-        if seq.kind == Kind::Heaps && self.vars[from].annotation != Annotation::Heaps {
+        if seq.kind == CollectionKind::Heaps && self.vars[from].annotation != Annotation::Heaps {
             return Ok(None);
         }
-        let (mut binders, mut row) = (Vec::new(), Vec::new());
+        let mut binders = Vec::new();
+        let mut row = Vec::new();
         for _ in 0..count.unwrap_or(1) {
             let Some(place) = self.place(from) else { return Ok(None) };
             if count.is_some() {
@@ -203,6 +215,10 @@ impl Reader<'_> {
         }
         row.push(like(self, from)?);
         let piece: Piece = Each { binders, ..Each::one(Symbol::tuple(row)) };
-        Ok(Some(Seq { order: Order::Lost, counted: false, ..Seq::new(Kind::Iterator, vec![piece]) }))
+        Ok(Some(Seq {
+            order: Order::Lost,
+            counted: false,
+            ..Seq::new(CollectionKind::Iterator, vec![piece])
+        }))
     }
 }

@@ -5,13 +5,14 @@ use itertools::Itertools;
 use super::reader::{Read, Reader};
 use super::runs::Run;
 use super::sequences::joined;
-use super::symbol::{Kind, Order, Seq, Symbol};
+use super::symbol::{CollectionKind, Order, Seq, Symbol};
 use super::term::{Binder, Builtin, Each, Fold, Term};
 use super::{Fault, Splice};
 use crate::annotation::Annotation;
 use crate::syntax::Operator;
 
-/// A constant range up to this long is a fixed list. As the module loads, each turn may well need the last.
+/// A constant range up to this long is unrolled. The limit is higher while the module loads, where an
+/// iteration often depends on the one before.
 const SHORT_RANGE: usize = 12;
 const SHORT_RANGE_IN_MODULE: usize = 128;
 
@@ -34,7 +35,7 @@ impl Reader<'_> {
             ("min" | "max", [_, ..], None) | ("min" | "max", [_], Some(("default", _))) => {
                 let seq = match arguments {
                     [items] => self.sequence(items.clone())?,
-                    _ => Seq::of(Kind::Tuple, arguments.to_vec()),
+                    _ => Seq::of(CollectionKind::Tuple, arguments.to_vec()),
                 };
                 let default = keywords.first().map(|(_, default)| default.clone());
                 Some(self.extreme(if name == "min" { Fold::Min } else { Fold::Max }, &seq, default)?)
@@ -47,7 +48,7 @@ impl Reader<'_> {
             ("copy.copy" | "copy.deepcopy", [items], None) => {
                 let seq = self.sequence(items.clone())?;
                 let is_flat = seq.pieces.iter().all(|piece| matches!(piece.item, Symbol::Term(_)));
-                (is_flat && seq.kind == Kind::List).then(|| Seq { fresh: true, ..seq }.into())
+                (is_flat && seq.kind == CollectionKind::List).then(|| Seq { fresh: true, ..seq }.into())
             }
             (_, _, None) if let Some(value) = self.rounding(name, arguments)? => Some(value),
             (_, _, None) if let Some(value) = self.arithmetic(name, arguments)? => Some(value),
@@ -94,14 +95,15 @@ impl Reader<'_> {
             }
             ("range", [Term::Len(var)]) => {
                 let Some(place) = self.place(*var) else { return Ok(None) };
-                let places = Seq::new(Kind::Iterator, vec![place.each(Symbol::Place(place, 0))]);
+                let places = Seq::new(CollectionKind::Iterator, vec![place.each(Symbol::Place(place, 0))]);
                 Seq { order: Order::Lost, ..places }.into()
             }
             ("range", [stop]) => self.range(0.into(), stop.clone(), 1.into())?.into(),
             ("range", [start, stop]) => self.range(start.clone(), stop.clone(), 1.into())?.into(),
             ("range", [start, stop, step]) => self.range(start.clone(), stop.clone(), step.clone())?.into(),
             ("itertools.count", [] | [_] | [_, _]) => {
-                let (first, step) = (terms.first().cloned().unwrap_or(0.into()), terms.get(1).cloned());
+                let first = terms.first().cloned().unwrap_or(0.into());
+                let step = terms.get(1).cloned();
                 self.endless(first, step.unwrap_or(1.into()), None).into()
             }
             ("grundy.divisors", [n]) => {
@@ -110,7 +112,7 @@ impl Reader<'_> {
                 for piece in &mut divisors.pieces {
                     piece.guard = (n.clone() % self.integer_of(piece.item.clone())?).equals(0);
                 }
-                Seq { kind: Kind::List, ..divisors }.into()
+                Seq { kind: CollectionKind::List, ..divisors }.into()
             }
             _ => return Ok(None),
         }))
@@ -124,23 +126,23 @@ impl Reader<'_> {
             let short = if self.loading { SHORT_RANGE_IN_MODULE } else { SHORT_RANGE };
             let values: Vec<i64> = values.take(short + 1).collect();
             if values.len() <= short {
-                return Ok(Seq::of(Kind::Range, values.into_iter().map(|n| Term::Int(n).into())));
+                return Ok(Seq::of(CollectionKind::Range, values.into_iter().map(|n| Term::Int(n).into())));
             }
         }
         let var = self.vars.fresh("k", Annotation::Int);
         let binders = vec![Binder::Range { var, start, stop, step }];
-        Ok(Seq::new(Kind::Range, vec![Each { binders, ..Each::one(Term::Var(var).into()) }]))
+        Ok(Seq::new(CollectionKind::Range, vec![Each { binders, ..Each::one(Term::Var(var).into()) }]))
     }
 
     /// Functions that take a whole collection at once.
     fn collection(&mut self, name: &str, arguments: &[Symbol]) -> Read<Option<Symbol>> {
         let kind = match name {
-            "tuple" => Some(Kind::Tuple),
-            "list" => Some(Kind::List),
-            "set" => Some(Kind::Set),
-            "frozenset" => Some(Kind::FrozenSet),
-            "grundy.Heaps" => Some(Kind::Heaps),
-            "collections.Counter" => Some(Kind::Counter),
+            "tuple" => Some(CollectionKind::Tuple),
+            "list" => Some(CollectionKind::List),
+            "set" => Some(CollectionKind::Set),
+            "frozenset" => Some(CollectionKind::FrozenSet),
+            "grundy.Heaps" => Some(CollectionKind::Heaps),
+            "collections.Counter" => Some(CollectionKind::Counter),
             _ => None,
         };
         let (items, initial) = match (name, arguments) {
@@ -158,7 +160,7 @@ impl Reader<'_> {
         Ok(Some(match (name, kind) {
             (_, Some(kind)) => self.convert(kind, seq)?,
             ("sorted", _) => self.sorted(seq, false)?.into(),
-            ("len", _) if seq.kind == Kind::Iterator => return Ok(None),
+            ("len", _) if seq.kind == CollectionKind::Iterator => return Ok(None),
             ("len", _) => self.length(&seq)?.into(),
             ("any", _) => self.fold(Fold::Any, &seq, |reader, item| reader.truth(item))?.into(),
             ("all", _) => (!self.fold(Fold::Any, &seq, |reader, item| Ok(!reader.truth(item)?))?).into(),
@@ -180,14 +182,14 @@ impl Reader<'_> {
             return Ok(None);
         };
         let seq = self.sequence(items).and_then(|seq| self.opened(seq))?;
-        let seq = joined(Kind::List, [seq, Seq::of(Kind::List, initial)]);
-        let inhabited = self.inhabited(&seq)?;
-        self.hazard(Fault::Empty, !inhabited)?;
+        let seq = joined(CollectionKind::List, [seq, Seq::of(CollectionKind::List, initial)]);
+        let nonempty = self.nonempty(&seq)?;
+        self.hazard(Fault::Empty, !nonempty)?;
         Ok(Some(self.fold(fold, &seq, |reader, item| reader.integer_of(item))?.into()))
     }
 
     pub(super) fn sorted(&mut self, seq: Seq, reverse: bool) -> Read<Seq> {
-        let mut seq = Seq { kind: Kind::List, fresh: true, ..self.opened(seq)? };
+        let mut seq = Seq { kind: CollectionKind::List, fresh: true, ..self.opened(seq)? };
         let terms = seq.literal().and_then(|items| {
             items.into_iter().map(|item| self.integer_of(item).ok()).collect::<Option<Vec<_>>>()
         });
@@ -198,8 +200,8 @@ impl Reader<'_> {
             Some(mut terms) if terms.len() <= SHORT_LIST => {
                 for (i, j) in (0..terms.len()).tuple_combinations() {
                     let pair = vec![terms[i].clone(), terms[j].clone()];
-                    (terms[i], terms[j]) =
-                        (Term::call(Builtin::Min, pair.clone()), Term::call(Builtin::Max, pair));
+                    terms[i] = Term::call(Builtin::Min, pair.clone());
+                    terms[j] = Term::call(Builtin::Max, pair);
                     self.spend(terms[i].size())?;
                 }
                 terms
@@ -208,10 +210,12 @@ impl Reader<'_> {
             _ if seq.pieces.iter().all(|piece| matches!(piece.item, Symbol::Term(_) | Symbol::Side(..)))
                 || self.whole(&seq).is_some() =>
             {
-                seq.order = match reverse {
-                    false if Run::ascends(&seq) => Order::Known,
-                    false => Order::Spliced(Splice::Ascending),
-                    true => Order::Spliced(Splice::Descending),
+                seq.order = if reverse {
+                    Order::Spliced(Splice::Descending)
+                } else if Run::ascends(&seq) {
+                    Order::Known
+                } else {
+                    Order::Spliced(Splice::Ascending)
                 };
                 return Ok(seq);
             }
@@ -220,6 +224,6 @@ impl Reader<'_> {
         if reverse {
             terms.reverse();
         }
-        Ok(Seq::of(Kind::List, terms.into_iter().map(Symbol::Term)))
+        Ok(Seq::of(CollectionKind::List, terms.into_iter().map(Symbol::Term)))
     }
 }

@@ -1,22 +1,25 @@
-//! Loops: unrolled where their items are a fixed list, and else run once for all their [`turns`](super::turns).
+//! Loops: unrolled where their items are a fixed list, and else run once for all their
+//! [`iterations`](super::iterations).
 
 use std::collections::BTreeSet;
 
 use super::Fault;
-use super::reader::{Frame, Pin, Read, Reader};
-use super::symbol::{Kind, Order, Piece, Place, Seq, Symbol};
+use super::cells::Pin;
+use super::iterations::Body;
+use super::reader::{InlinedCall, Read, Reader};
+use super::symbol::{CollectionKind, Order, Piece, Place, Seq, Symbol};
 use super::term::{Each, Term};
-use super::turns::Body;
 use crate::syntax::{
     Comparison, Comprehension, ComprehensionKind, Expr, ExprKind, Local, Node, Stmt, StmtKind,
 };
 
 /// A `while` loop with no counter is unrolled at most this often, until one of its numbers is this large.
-const MOST_TURNS: usize = 128;
+const MOST_ITERATIONS: usize = 128;
 const LARGE: u64 = 1 << 60;
 
 impl Reader<'_> {
-    /// The variables that these nodes may assign to, with or without those that only `updates` such as `+=` do.
+    /// The variables that these nodes may assign to. Augmented assignments such as `+=` count only with
+    /// `updates`.
     pub(super) fn assigned<'n>(
         &self,
         nodes: impl IntoIterator<Item = Node<'n>>,
@@ -37,7 +40,9 @@ impl Reader<'_> {
             Node::Expr(Expr { kind: ExprKind::Walrus(target, _), .. }) => locals.extend(self.targets(target)),
             _ => {}
         };
-        nodes.into_iter().for_each(|node| node.walk(&mut visit));
+        for node in nodes {
+            node.walk(&mut visit);
+        }
         locals
     }
 
@@ -60,7 +65,8 @@ impl Reader<'_> {
         orelse: &[Stmt],
     ) -> Read<()> {
         self.iterable = iterable.span;
-        let (pins, value) = (self.pins.len(), self.value(iterable)?);
+        let pins = self.pins.len();
+        let value = self.value(iterable)?;
         if let Symbol::Cell(id) = value {
             self.pins.push(Pin::Cell(id));
         }
@@ -73,7 +79,7 @@ impl Reader<'_> {
                 reader.branch(&piece.guard, |reader, holds| {
                     if holds {
                         reader.assign(target, piece.item.clone())?;
-                        reader.turn(block)?;
+                        reader.iteration(block)?;
                     }
                     Ok(())
                 })?;
@@ -83,16 +89,19 @@ impl Reader<'_> {
         if let [piece] = &pieces[..]
             && let Some(place) = piece.place()
         {
-            if let (&[Pin::Cell(id)], true) = (&self.pins[pins..], is_enumerate(iterable)) {
+            if is_enumerate(iterable)
+                && let [Pin::Cell(id)] = self.pins[pins..]
+            {
                 self.pins[pins] = Pin::Row(id, place.item);
             }
             if let Some(outer) = self.compared_place(target, block).filter(|outer| outer.from == place.from) {
-                pieces = apart(piece, place, outer);
+                pieces = split_at_outer(piece, place, outer);
             }
         }
         let ordered = seq.order == Order::Known && pieces.len() == 1;
-        let (target, has_else) = (Some(target), !orelse.is_empty());
-        self.all_turns(
+        let target = Some(target);
+        let has_else = !orelse.is_empty();
+        self.all_iterations(
             &pieces,
             &Body { target, test: None, block, ordered, counted: seq.counted, has_else },
         )?;
@@ -101,11 +110,13 @@ impl Reader<'_> {
 
     /// The place of an outer loop that a loop's body compares its own index with.
     fn compared_place(&self, target: &Expr, block: &[Stmt]) -> Option<Place> {
-        let (own, mut found) = (self.targets(target), None);
+        let own = self.targets(target);
+        let mut found = None;
         let mut visit = |node: Node<'_>| {
             if let Node::Expr(Expr { kind: ExprKind::Compare(first, rest), .. }) = node
                 && let [(Comparison::Equal | Comparison::NotEqual, second)] = &rest[..]
-                && let (Some(a), Some(b)) = (self.local(first), self.local(second))
+                && let Some(a) = self.local(first)
+                && let Some(b) = self.local(second)
                 && own.contains(&a) != own.contains(&b)
                 && let Some(Symbol::Place(place, 0)) =
                     self.path.locals.get(if own.contains(&a) { &b } else { &a })
@@ -113,14 +124,18 @@ impl Reader<'_> {
                 found = Some(*place);
             }
         };
-        block.iter().for_each(|stmt| Node::Stmt(stmt).walk(&mut visit));
+        for stmt in block {
+            Node::Stmt(stmt).walk(&mut visit);
+        }
         found
     }
 
-    /// Runs `turn` until it says that there are no more, and then joins the paths that broke out.
-    fn unroll(&mut self, orelse: &[Stmt], mut turn: impl FnMut(&mut Self) -> Read<bool>) -> Read<()> {
-        let (base, exits, outer) = (self.path.conditions.clone(), self.exits(), self.frame().breaks.len());
-        while !self.path.is_dead() && turn(self)? {
+    /// Runs `iteration` until it says that there are no more, and then joins the paths that broke out.
+    fn unroll(&mut self, orelse: &[Stmt], mut iteration: impl FnMut(&mut Self) -> Read<bool>) -> Read<()> {
+        let base = self.path.conditions.clone();
+        let exits = self.exits();
+        let outer = self.frame().breaks.len();
+        while !self.path.is_dead() && iteration(self)? {
             self.spend(1)?;
         }
         let breaks = self.frame().breaks.split_off(outer);
@@ -129,9 +144,11 @@ impl Reader<'_> {
         self.join(&base, breaks.into_iter().map(|exit| exit.path).collect(), total)
     }
 
-    /// Runs a loop's body, and joins the paths that went on to the next turn early.
-    pub(super) fn turn(&mut self, block: &[Stmt]) -> Read<()> {
-        let (base, exits, outer) = (self.path.conditions.clone(), self.exits(), self.frame().continues.len());
+    /// Runs a loop's body, and joins the paths that went on to the next iteration early.
+    pub(super) fn iteration(&mut self, block: &[Stmt]) -> Read<()> {
+        let base = self.path.conditions.clone();
+        let exits = self.exits();
+        let outer = self.frame().continues.len();
         self.block(block)?;
         let continues = self.frame().continues.split_off(outer);
         let total = self.exits() == exits;
@@ -143,16 +160,17 @@ impl Reader<'_> {
         let body =
             Body { target: None, test: Some(test), block, ordered: true, counted: true, has_else: false };
         self.unroll(orelse, |reader| {
-            let (before, writes) = (reader.path.clone(), reader.writes.len());
+            let before = reader.path.clone();
+            let writes = reader.writes.len();
             match reader.condition(test)? {
                 Term::Bool(false) => Ok(false),
-                Term::Bool(true) if !endless => reader.turn(block).map(|()| true),
+                Term::Bool(true) if !endless => reader.iteration(block).map(|()| true),
                 _ if !orelse.is_empty() => reader.decline("a `while` loop with `else`"),
                 _ if reader.writes.len() > writes => reader.decline("a test that changes a list"),
                 _ => {
                     reader.path = before;
-                    if !reader.all_turns(&[Each::one(Symbol::None)], &body)? {
-                        reader.grow(&body)?;
+                    if !reader.all_iterations(&[Each::one(Symbol::None)], &body)? {
+                        reader.unroll_growing(&body)?;
                     }
                     Ok(false)
                 }
@@ -161,12 +179,13 @@ impl Reader<'_> {
     }
 
     /// Unrolls a `while` loop whose numbers are constants that soon outgrow 64 bits, such as Fibonacci's.
-    fn grow(&mut self, body: &Body<'_>) -> Read<()> {
-        let (changed, breaks) = (self.assigned(body.nodes(), true), self.frame().breaks.len());
+    fn unroll_growing(&mut self, body: &Body<'_>) -> Read<()> {
+        let changed = self.assigned(body.nodes(), true);
+        let breaks = self.frame().breaks.len();
         let numbers: Vec<Local> = (changed.iter().copied())
             .filter(|local| matches!(self.path.locals.get(local), Some(Symbol::Term(_))))
             .collect();
-        for _ in 0..MOST_TURNS {
+        for _ in 0..MOST_ITERATIONS {
             let size = |local| match self.path.locals.get(local)? {
                 Symbol::Term(term) => term.as_int().map(i64::unsigned_abs),
                 _ => None,
@@ -177,7 +196,7 @@ impl Reader<'_> {
                 self.leave(|frame, _| frame.raises += 1)?;
             } else {
                 self.begin(body, &Symbol::None)?;
-                self.turn(body.block)?;
+                self.iteration(body.block)?;
             }
             if self.path.is_dead() {
                 for exit in &mut self.frame().breaks[breaks..] {
@@ -217,7 +236,8 @@ impl Reader<'_> {
             for test in clause.conditions.iter().rev() {
                 body = at(test.span, StmtKind::If(test.clone(), body, Vec::new()));
             }
-            let (target, iterable) = (clause.target.clone(), clause.iterable.clone());
+            let target = clause.target.clone();
+            let iterable = clause.iterable.clone();
             body = at(self.span, StmtKind::For { target, iterable, body, orelse: Vec::new() });
         }
         let changed = self.assigned(body.iter().map(Node::Stmt), true);
@@ -225,7 +245,7 @@ impl Reader<'_> {
         {
             return self.decline("a comprehension that assigns to a variable in use");
         }
-        let items = self.lazily(|reader| reader.run(Frame::default(), Vec::new(), &body, true))?;
+        let items = self.lazily(|reader| reader.run(InlinedCall::default(), Vec::new(), &body, true))?;
         let items = self.sequence(items)?;
         match comprehension.kind {
             ComprehensionKind::Generator => {
@@ -237,8 +257,8 @@ impl Reader<'_> {
                 }
                 Ok(items.into())
             }
-            ComprehensionKind::List => self.convert(Kind::List, items),
-            ComprehensionKind::Set => self.convert(Kind::Set, items),
+            ComprehensionKind::List => self.convert(CollectionKind::List, items),
+            ComprehensionKind::Set => self.convert(CollectionKind::Set, items),
             ComprehensionKind::Dict => self.decline("a dict"),
         }
     }
@@ -251,8 +271,8 @@ fn is_enumerate(expr: &Expr) -> bool {
             && matches!(&arguments.positional[..], [Expr { kind: ExprKind::Local(_), .. }]))
 }
 
-/// A loop over all places of a row, as the one turn at `outer` and a loop over the others.
-fn apart(piece: &Piece, own: Place, outer: Place) -> Vec<Piece> {
+/// A loop over all places of a row, as the one iteration at `outer` and a loop over the others.
+fn split_at_outer(piece: &Piece, own: Place, outer: Place) -> Vec<Piece> {
     let item = |index: Symbol, item| match piece.item {
         Symbol::Place(..) => index,
         _ => Symbol::tuple([index, Term::Var(item).into()]),

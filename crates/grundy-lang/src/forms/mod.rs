@@ -7,15 +7,20 @@
 mod build;
 mod calls;
 mod carried;
+mod cells;
 mod edits;
 mod eval;
 mod expressions;
 mod fit;
 mod floats;
+mod folds;
 mod globals;
+mod indexing;
+mod iterations;
 mod iterators;
 mod library;
 mod loops;
+mod paths;
 mod print;
 mod reader;
 mod runs;
@@ -26,7 +31,6 @@ mod symbol;
 mod term;
 #[cfg(test)]
 mod tests;
-mod turns;
 
 pub use eval::Scope;
 pub use print::Printer;

@@ -160,13 +160,18 @@ impl Printer<'_> {
             }
             _ => self.binders(std::slice::from_ref(binder)),
         });
-        let guard = (each.guard != Term::Bool(true)).then(|| format!("if {}", self.within(&each.guard, OR)));
-        [item.to_owned()].into_iter().chain(loops).chain(guard).join(" ")
+        let mut clauses = vec![item.to_owned()];
+        clauses.extend(loops);
+        if each.guard != Term::Bool(true) {
+            clauses.push(format!("if {}", self.within(&each.guard, OR)));
+        }
+        clauses.join(" ")
     }
 
     /// Nested loops, as the clauses of a comprehension.
     pub fn binders(&self, binders: &[Binder]) -> String {
-        let (mut clauses, mut binders) = (Vec::new(), binders.iter().peekable());
+        let mut clauses = Vec::new();
+        let mut binders = binders.iter().peekable();
         while let Some(binder) = binders.next() {
             clauses.push(match binder {
                 Binder::Range { var, start, stop, step } => {
@@ -188,7 +193,8 @@ impl Printer<'_> {
                     )
                 }
                 Binder::Pick { item, rest, from } => {
-                    let (mut items, mut left) = (vec![self.var(*item)], *rest);
+                    let mut items = vec![self.var(*item)];
+                    let mut left = *rest;
                     while let Some(Binder::Pick { item, rest, .. }) =
                         binders.next_if(|next| matches!(next, Binder::Pick { from, .. } if *from == left))
                     {
@@ -244,17 +250,25 @@ impl Printer<'_> {
                     [each] if !each.binders.is_empty() => self.generator(each, &self.term(&each.item)),
                     _ => items.iter().map(|each| self.spread(each, self.term(&each.item))).join(", "),
                 };
-                let list = (!items.is_empty() || whole.is_empty()).then(|| format!("[{listed}]"));
-                whole.iter().map(|var| self.var(*var).to_owned()).chain(list).join(" + ")
+                let mut parts: Vec<String> = whole.iter().map(|var| self.var(*var).to_owned()).collect();
+                if !items.is_empty() || whole.is_empty() {
+                    parts.push(format!("[{listed}]"));
+                }
+                parts.join(" + ")
             }
         }
     }
 
     /// A whole form, as a comprehension would give it.
     pub fn form(&self, form: &Form) -> String {
-        let guard = (form.each.guard != Term::Bool(true))
-            .then(|| format!("if {}", self.within(&form.each.guard, OR)));
-        let loops = Some(self.binders(&form.each.binders)).filter(|loops| !loops.is_empty());
-        [self.result(form)].into_iter().chain(loops).chain(guard).join(" ")
+        let mut clauses = vec![self.result(form)];
+        let loops = self.binders(&form.each.binders);
+        if !loops.is_empty() {
+            clauses.push(loops);
+        }
+        if form.each.guard != Term::Bool(true) {
+            clauses.push(format!("if {}", self.within(&form.each.guard, OR)));
+        }
+        clauses.join(" ")
     }
 }

@@ -1,7 +1,7 @@
 //! Sequences whose item is a term of its index: ranges, what is mapped from them, and long constant lists.
 
 use super::reader::{Read, Reader};
-use super::symbol::{Kind, Order, Seq, Symbol};
+use super::symbol::{CollectionKind, Order, Seq, Symbol};
 use super::term::{Binder, Builtin, Each, Term, Var};
 use crate::annotation::Annotation;
 
@@ -31,18 +31,18 @@ impl Run {
     fn among(seq: &Seq) -> Option<Self> {
         let [Each { binders, guard: Term::Bool(true), item }] = &seq.pieces[..] else { return None };
         let [Binder::Range { var, start, stop, step: Term::Int(step) }] = &binders[..] else { return None };
-        (*step != 0 && *step != i64::MIN && seq.counted && !matches!(seq.kind, Kind::Heaps | Kind::Counter))
-            .then(|| Self {
-                var: *var,
-                start: start.clone(),
-                stop: stop.clone(),
-                step: *step,
-                item: item.clone(),
-            })
+        if *step == 0
+            || *step == i64::MIN
+            || !seq.counted
+            || matches!(seq.kind, CollectionKind::Heaps | CollectionKind::Counter)
+        {
+            return None;
+        }
+        Some(Self { var: *var, start: start.clone(), stop: stop.clone(), step: *step, item: item.clone() })
     }
 
     pub fn of(seq: &Seq) -> Option<Self> {
-        Self::among(seq).filter(|_| seq.order == Order::Known)
+        if seq.order == Order::Known { Self::among(seq) } else { None }
     }
 
     /// Whether the piece of a sequence plainly lists its items in ascending order.
@@ -57,7 +57,9 @@ impl Run {
     }
 
     pub fn length(&self) -> Term {
-        let (start, stop, size) = (self.start.clone(), self.stop.clone(), self.step.abs());
+        let start = self.start.clone();
+        let stop = self.stop.clone();
+        let size = self.step.abs();
         most(((if self.step > 0 { stop - start } else { start - stop }) + (size - 1)) / size, 0)
     }
 
@@ -71,7 +73,7 @@ impl Run {
         self.item.substituted(self.var, &value)
     }
 
-    pub fn reversed(self, kind: Kind) -> Seq {
+    pub fn reversed(self, kind: CollectionKind) -> Seq {
         let Self { var, step, .. } = self;
         let last =
             if step.abs() == 1 { self.stop - step } else { self.start.clone() + (self.length() - 1) * step };
@@ -84,7 +86,7 @@ impl Reader<'_> {
     /// `item` of each index from `start` up to `stop`.
     pub(super) fn indexed(
         &mut self,
-        kind: Kind,
+        kind: CollectionKind,
         start: Term,
         stop: Term,
         item: impl FnOnce(Term) -> Symbol,
@@ -95,7 +97,7 @@ impl Reader<'_> {
     }
 
     /// A collection of these integers. Those of a set must differ.
-    pub(super) fn listed(&mut self, kind: Kind, items: Vec<i64>) -> Read<Seq> {
+    pub(super) fn listed(&mut self, kind: CollectionKind, items: Vec<i64>) -> Read<Seq> {
         let step = items.get(1).and_then(|second| second.checked_sub(items[0])).filter(|&step| step != 0);
         let stop = step
             .filter(|&step| items.windows(2).all(|pair| pair[0].checked_add(step) == Some(pair[1])))
@@ -114,7 +116,7 @@ impl Reader<'_> {
     }
 
     /// `run[start:stop]`.
-    pub(super) fn cut(&mut self, kind: Kind, run: &Run, bounds: [&Option<Symbol>; 2]) -> Read<Seq> {
+    pub(super) fn cut(&mut self, kind: CollectionKind, run: &Run, bounds: [&Option<Symbol>; 2]) -> Read<Seq> {
         let length = run.length();
         let mut ends = [0.into(), length.clone()];
         for (end, bound) in ends.iter_mut().zip(bounds) {
@@ -148,7 +150,7 @@ impl Reader<'_> {
                 columns.into_iter().map(|column| column.map_or_else(|same| same, |run| run.at(at.clone()))),
             )
         };
-        Some(self.indexed(Kind::Iterator, 0.into(), length, item))
+        Some(self.indexed(CollectionKind::Iterator, 0.into(), length, item))
     }
 
     /// `combinations(run, 2)`.
@@ -157,6 +159,6 @@ impl Reader<'_> {
         let range = |var, start| Binder::Range { var, start, stop: run.length(), step: 1.into() };
         let binders = vec![range(first, 0.into()), range(second, Term::Var(first) + 1)];
         let pair = Symbol::tuple([first, second].map(|var| run.at(Term::Var(var))));
-        Seq::new(Kind::Iterator, vec![Each { binders, ..Each::one(pair) }])
+        Seq::new(CollectionKind::Iterator, vec![Each { binders, ..Each::one(pair) }])
     }
 }

@@ -1,12 +1,10 @@
-//! Collections: building, joining, indexing and folding them.
+//! Collections: building, converting and joining them.
 
 use itertools::Itertools;
 
-use super::eval::Scope;
-use super::reader::{IN_USE, ORDER, Read, Reader};
-use super::runs::Run;
-use super::symbol::{Kind, Order, Piece, Place, Seq, Side, Symbol};
-use super::term::{Binder, Each, Fold, Term, Var};
+use super::reader::{ORDER, Read, Reader};
+use super::symbol::{CollectionKind, Order, Piece, Place, Seq, Side, Symbol};
+use super::term::{Binder, Each, Term, Var};
 use super::{Fault, Splice};
 use crate::annotation::Annotation;
 use crate::syntax::{Expr, ExprKind, Operator};
@@ -18,11 +16,11 @@ impl Reader<'_> {
         let kind = match annotation {
             Annotation::Bool => return Ok(Term::Flag(var).into()),
             _ if let Some(item) = Symbol::item(var, &annotation) => return Ok(item),
-            Annotation::Heaps => Some(Kind::Heaps),
-            Annotation::Tuple(_) => Some(Kind::Tuple),
-            Annotation::List(_) => Some(Kind::List),
-            Annotation::Set(_) => Some(Kind::Set),
-            Annotation::Cells | Annotation::FrozenSet(_) => Some(Kind::FrozenSet),
+            Annotation::Heaps => Some(CollectionKind::Heaps),
+            Annotation::Tuple(_) => Some(CollectionKind::Tuple),
+            Annotation::List(_) => Some(CollectionKind::List),
+            Annotation::Set(_) => Some(CollectionKind::Set),
+            Annotation::Cells | Annotation::FrozenSet(_) => Some(CollectionKind::FrozenSet),
             _ => None,
         };
         if let (Some(kind), Some(place)) = (kind, self.place(var))
@@ -40,7 +38,7 @@ impl Reader<'_> {
         Some(Place { item, rest: self.vars.fresh("rest", annotation), from })
     }
 
-    /// The variable whose items these are, in any order.
+    /// The variable that has exactly the items of `seq`, in any order, if there is one.
     pub(super) fn whole(&self, seq: &Seq) -> Option<Var> {
         match &seq.pieces[..] {
             [piece] if seq.counted => piece.whole(self.vars).map(|place| place.from),
@@ -59,16 +57,19 @@ impl Reader<'_> {
             Symbol::Seq(seq) => Ok(seq),
             Symbol::Cell(id) => self.look(id),
             Symbol::Choice(test, then, orelse) => {
-                let (mut then, mut orelse) = (self.sequence(*then)?, self.sequence(*orelse)?);
+                let mut then = self.sequence(*then)?;
+                let mut orelse = self.sequence(*orelse)?;
                 for (seq, test) in [(&mut then, test.clone()), (&mut orelse, !test)] {
-                    seq.pieces.iter_mut().for_each(|piece| piece.guard = test.clone() & piece.guard.clone());
+                    for piece in &mut seq.pieces {
+                        piece.guard = test.clone() & piece.guard.clone();
+                    }
                 }
                 if then.kind == orelse.kind {
                     return Ok(Seq { fresh: false, ..joined(then.kind, [then, orelse]) });
                 }
                 // All that two kinds of collection have in common is that they can be looped over.
                 let sides = [self.opened(then)?, self.opened(orelse)?];
-                Ok(joined(Kind::Iterator, sides))
+                Ok(joined(CollectionKind::Iterator, sides))
             }
             Symbol::Str(_) => self.decline("a string"),
             Symbol::Real(..) | Symbol::Half => self.decline("a float"),
@@ -81,13 +82,14 @@ impl Reader<'_> {
     pub(super) fn iterated(&mut self, value: Symbol) -> Read<Seq> {
         match value {
             Symbol::Str(text) => {
-                Ok(Seq::of(Kind::Iterator, text.chars().map(|letter| Symbol::Str(letter.into()))))
+                Ok(Seq::of(CollectionKind::Iterator, text.chars().map(|letter| Symbol::Str(letter.into()))))
             }
             other => self.sequence(other),
         }
     }
 
-    /// The pieces that a loop sees, with new variables.
+    /// The pieces of `seq` with fresh variables, ready to be looped over. Declines a piece that is the part
+    /// of a row before or after an index.
     pub(super) fn open(&mut self, seq: &Seq) -> Read<Vec<Piece>> {
         if seq.pieces.iter().any(Piece::is_side) {
             return self.decline(ORDER);
@@ -97,7 +99,7 @@ impl Reader<'_> {
 
     /// The same items with new variables, and with no zero left in pieces of `Heaps`.
     pub(super) fn opened(&mut self, seq: Seq) -> Read<Seq> {
-        if seq.kind == Kind::Counter {
+        if seq.kind == CollectionKind::Counter {
             return self.decline("a loop over a `Counter`");
         }
         self.spend(seq.pieces.len())?;
@@ -109,7 +111,7 @@ impl Reader<'_> {
             let name = |var| old.iter().position(|other| *other == var).map_or(var, |at| new[at]);
             let mut piece =
                 if old.is_empty() { piece.clone() } else { piece.rename(&name, piece.item.rename(&name)) };
-            if seq.kind == Kind::Heaps && !piece.is_side() && !self.is_heap(&piece) {
+            if seq.kind == CollectionKind::Heaps && !piece.is_side() && !self.is_heap(&piece) {
                 piece.guard = piece.guard & self.integer_of(piece.item.clone())?.truth();
             }
             pieces.push(piece);
@@ -127,7 +129,7 @@ impl Reader<'_> {
     }
 
     /// `(a, *b)` or `[a, *b]`.
-    pub(super) fn display(&mut self, kind: Kind, exprs: &[Expr]) -> Read<Seq> {
+    pub(super) fn display(&mut self, kind: CollectionKind, exprs: &[Expr]) -> Read<Seq> {
         let mut runs = Vec::new();
         for expr in exprs {
             runs.push(match &expr.kind {
@@ -135,11 +137,11 @@ impl Reader<'_> {
                 _ => Seq::of(kind, [self.value(expr).and_then(|value| self.store(value))?]),
             });
         }
-        self.mend(joined(kind, runs))
+        self.rejoin_sides(joined(kind, runs))
     }
 
-    /// Replaces the two sides of a place by the rest of its collection.
-    fn mend(&mut self, mut seq: Seq) -> Read<Seq> {
+    /// Recognises `row[:i]` together with `row[i + 1:]`, and replaces the two by the row without item `i`.
+    fn rejoin_sides(&mut self, mut seq: Seq) -> Read<Seq> {
         let sides = seq.pieces.iter().enumerate().filter_map(|(at, piece)| match piece.only() {
             Some(Symbol::Side(place, side)) => Some((at, *place, *side)),
             _ => None,
@@ -166,10 +168,10 @@ impl Reader<'_> {
     }
 
     /// The items of `seq` as a new collection of this kind.
-    pub(super) fn convert(&mut self, kind: Kind, seq: Seq) -> Read<Symbol> {
+    pub(super) fn convert(&mut self, kind: CollectionKind, seq: Seq) -> Read<Symbol> {
         let was = seq.kind;
         let mut seq = if kind == was { seq } else { self.opened(seq)? };
-        if kind == Kind::Heaps && was != kind {
+        if kind == CollectionKind::Heaps && was != kind {
             for piece in &seq.pieces {
                 let heaps = |place: &Place| self.vars[place.from].annotation == Annotation::Heaps;
                 if !self.is_heap(piece) && !matches!(&piece.item, Symbol::Side(place, _) if heaps(place)) {
@@ -209,16 +211,19 @@ impl Reader<'_> {
             let seq = self.sequence(seq.clone())?;
             return self.repeat(seq, times.clone().number());
         }
-        let (a, b) = (self.sequence(a)?, self.sequence(b)?);
+        let a = self.sequence(a)?;
+        let b = self.sequence(b)?;
         match (operator, a.kind, b.kind) {
-            (Operator::Add, Kind::Heaps, _) | (Operator::Add, _, Kind::Heaps) => {
-                let sides =
-                    [a, b].map(|seq| self.convert(Kind::Heaps, seq).and_then(|heaps| self.sequence(heaps)));
+            (Operator::Add, CollectionKind::Heaps, _) | (Operator::Add, _, CollectionKind::Heaps) => {
+                let sides = [a, b].map(|seq| {
+                    self.convert(CollectionKind::Heaps, seq).and_then(|heaps| self.sequence(heaps))
+                });
                 let [a, b] = sides;
-                Ok(self.mend(joined(Kind::Heaps, [a?, b?]))?.into())
+                Ok(self.rejoin_sides(joined(CollectionKind::Heaps, [a?, b?]))?.into())
             }
-            (Operator::Add, Kind::Tuple, Kind::Tuple) | (Operator::Add, Kind::List, Kind::List) => {
-                Ok(self.mend(joined(a.kind, [a, b]))?.into())
+            (Operator::Add, CollectionKind::Tuple, CollectionKind::Tuple)
+            | (Operator::Add, CollectionKind::List, CollectionKind::List) => {
+                Ok(self.rejoin_sides(joined(a.kind, [a, b]))?.into())
             }
             (Operator::Subtract, ..) if a.kind.is_set() && b.kind.is_set() => {
                 let rest = match &b.pieces[..] {
@@ -242,14 +247,14 @@ impl Reader<'_> {
     }
 
     fn repeat(&mut self, seq: Seq, times: Term) -> Read<Symbol> {
-        if !matches!(seq.kind, Kind::Tuple | Kind::List) {
+        if !matches!(seq.kind, CollectionKind::Tuple | CollectionKind::List) {
             return self.decline("`*` on a collection");
         }
-        let turns = self.range(0.into(), times, 1.into())?;
-        let order = if turns.is_plain() { seq.derived_order() } else { Order::Lost };
+        let iterations = self.range(0.into(), times, 1.into())?;
+        let order = if iterations.is_plain() { seq.derived_order() } else { Order::Lost };
         let pieces = self.open(&seq)?;
-        let repeated = turns.pieces.iter().cartesian_product(&pieces).map(|(turn, piece)| Each {
-            binders: [turn.binders.clone(), piece.binders.clone()].concat(),
+        let repeated = iterations.pieces.iter().cartesian_product(&pieces).map(|(iteration, piece)| Each {
+            binders: [iteration.binders.clone(), piece.binders.clone()].concat(),
             ..piece.clone()
         });
         Ok(Seq { pieces: repeated.collect(), order, fresh: true, ..seq }.into())
@@ -257,7 +262,8 @@ impl Reader<'_> {
 
     /// A collection without an item that a loop has picked from it.
     pub(super) fn without(&mut self, seq: &Seq, item: &Symbol) -> Read<Seq> {
-        let (whole, around) = (self.whole(seq), self.loops.iter().flat_map(|active| &active.binders));
+        let whole = self.whole(seq);
+        let around = self.loops.iter().flat_map(|active| &active.binders);
         let found = around.into_iter().find_map(|binder| match *binder {
             Binder::Pick { item: var, rest, from } if whole == Some(from) => {
                 let picked = Symbol::item(var, &self.vars[var].annotation)?;
@@ -269,214 +275,6 @@ impl Reader<'_> {
             return self.decline("the removal of an item that no loop has picked");
         };
         Ok(Seq { kind: seq.kind, order: Order::Lost, ..self.rest(place)? })
-    }
-
-    pub(super) fn index(&mut self, value: Symbol, index: Symbol) -> Read<Symbol> {
-        if let (Symbol::Str(text), Symbol::Term(Term::Int(at))) = (&value, &index)
-            && let Some(letter) = usize::try_from(*at).ok().and_then(|at| text.chars().nth(at))
-        {
-            return Ok(Symbol::Str(letter.into()));
-        }
-        if let (Symbol::Cell(id), Symbol::Place(place, 0)) = (&value, &index)
-            && let Some(item @ Symbol::Term(_)) = self.item(*id, *place)
-        {
-            return self.look(*id).map(|_| item);
-        }
-        let seq = self.sequence(value)?;
-        match (seq.kind, index) {
-            (Kind::Counter, item) => Ok(self.occurrences(&Seq { kind: Kind::List, ..seq }, &item)?.into()),
-            (kind, _) if !kind.is_indexed() => self.decline("an index into a set or an iterator"),
-            (_, Symbol::Place(place, 0)) if seq.order == Order::Of(place.from) => self.variable(place.item),
-            (_, Symbol::Elsewhere(place, item)) if seq.order == Order::Of(place.from) => self.variable(item),
-            (_, Symbol::Term(index)) if let Some(run) = Run::of(&seq) => {
-                Ok(run.at(self.offset(index.number(), run.length())?))
-            }
-            (Kind::Heaps, Symbol::Term(Term::Int(at @ (0 | -1)))) => {
-                self.extreme(if at == 0 { Fold::Min } else { Fold::Max }, &seq, None)
-            }
-            (_, index) => {
-                let (Some(items), Symbol::Term(index)) = (seq.literal(), index) else {
-                    return self.decline(ORDER);
-                };
-                let index = self.offset(index.number(), (items.len() as i64).into())?;
-                if let Some(item) = index.as_int().and_then(|at| items.get(usize::try_from(at).ok()?)) {
-                    return Ok(item.clone());
-                }
-                let terms = items.into_iter().map(|item| self.scalar(item)).collect::<Read<Vec<_>>>()?;
-                let flags = !terms.is_empty() && terms.iter().all(Term::is_bool);
-                let found = Term::lookup(terms.into_iter().map(Term::number).collect(), index);
-                Ok(if flags { found.truth() } else { found }.into())
-            }
-        }
-    }
-
-    /// An index as counted from the front.
-    fn offset(&mut self, index: Term, length: Term) -> Read<Term> {
-        if let Term::Binary(Operator::Modulo, _, modulus) = &index
-            && modulus.as_int().is_some_and(|modulus| modulus > 0 && Some(modulus) <= length.as_int())
-        {
-            return Ok(index);
-        }
-        self.hazard(
-            Fault::Index,
-            index.clone().below(-length.clone()) | index.clone().at_least(length.clone()),
-        )?;
-        Ok(index.clone().below(0).choose(index.clone() + length, index))
-    }
-
-    pub(super) fn slice(&mut self, value: &Expr, bounds: &[Option<Expr>; 3]) -> Read<Symbol> {
-        let value = self.value(value)?;
-        let bounds = bounds.iter().map(|bound| bound.as_ref().map(|bound| self.value(bound)).transpose());
-        let bounds = bounds.collect::<Read<Vec<_>>>()?;
-        if let (Symbol::Str(text), [Some(Symbol::Term(Term::Int(start @ 0..))), None, None]) =
-            (&value, &bounds[..])
-        {
-            return Ok(Symbol::Str(text.chars().skip(*start as usize).collect()));
-        }
-        // Working out a bound may have changed the list.
-        let seq = self.sequence(value)?;
-        let side = |place: &Place, side| Seq::of(seq.kind, [Symbol::Side(*place, side)]);
-        let own = |place: &Place| seq.order == Order::Of(place.from);
-        let cut = match (&bounds[..], seq.literal()) {
-            _ if !seq.kind.is_indexed() => return self.decline("a slice of a set or an iterator"),
-            ([None, None, None], _) => Seq { fresh: true, ..seq },
-            ([None, Some(Symbol::Place(place, 0)), None], _) if own(place) => side(place, Side::Before),
-            ([Some(Symbol::Place(place, 1)), None, None], _) if own(place) => side(place, Side::After),
-            ([None, None, Some(Symbol::Term(Term::Int(-1)))], Some(items)) => {
-                Seq::of(seq.kind, items.into_iter().rev())
-            }
-            ([None, None, Some(Symbol::Term(Term::Int(-1)))], _) if let Some(run) = Run::of(&seq) => {
-                run.reversed(seq.kind)
-            }
-            ([start, stop, None], _) if let Some(run) = Run::of(&seq) => {
-                self.cut(seq.kind, &run, [start, stop])?
-            }
-            ([start, stop, None], Some(items)) => {
-                let length = items.len() as i64;
-                let clamp = |bound: &Option<Symbol>, absent: i64| match bound {
-                    None => Ok(absent as usize),
-                    Some(Symbol::Term(Term::Int(at))) => {
-                        Ok(if *at < 0 { at + length } else { *at }.clamp(0, length) as usize)
-                    }
-                    _ => self.decline("a slice whose bounds vary"),
-                };
-                Seq::of(seq.kind, items.into_iter().take(clamp(stop, length)?).skip(clamp(start, 0)?))
-            }
-            _ => return self.decline(ORDER),
-        };
-        Ok(cut.into())
-    }
-
-    /// `list[index] = value`.
-    pub(super) fn set_item(&mut self, list: &Symbol, index: Symbol, value: Symbol) -> Read<()> {
-        let value = self.store(value)?;
-        if matches!(value, Symbol::Term(_)) && self.replace(list, &index, &value)?.is_some() {
-            return Ok(());
-        }
-        self.rewrite(list, |reader, seq, when| match (seq.kind, index, seq.literal()) {
-            (Kind::List, Symbol::Place(place, 0), _)
-                if seq.order == Order::Of(place.from) && when == Term::Bool(true) =>
-            {
-                let runs = [reader.rest(place)?, Seq::of(Kind::List, [value])];
-                Ok(Seq { order: Order::Lost, ..joined(Kind::List, runs) })
-            }
-            (Kind::List, Symbol::Term(index), Some(items)) => {
-                let index = reader.offset(index.number(), (items.len() as i64).into())?;
-                let set =
-                    |(at, old)| Symbol::merge(when.clone() & index.clone().equals(at), value.clone(), old);
-                Ok(Seq::of(Kind::List, (0i64..).zip(items).map(set)))
-            }
-            _ => reader.decline(ORDER),
-        })
-    }
-
-    /// Replaces what a cell holds by `edit` of it and of the condition under which the edit is made.
-    pub(super) fn rewrite(
-        &mut self,
-        list: &Symbol,
-        edit: impl FnOnce(&mut Self, Seq, Term) -> Read<Seq>,
-    ) -> Read<()> {
-        let Symbol::Cell(id) = *list else {
-            return self.decline(IN_USE);
-        };
-        let (old, around) = (self.look(id)?, self.change(id)?);
-        let new = edit(self, old, around.guard)?;
-        self.weigh(&new.clone().into())?;
-        self.cells[id].seq = new;
-        Ok(())
-    }
-
-    /// The fold of `term` of each item.
-    pub(super) fn fold(
-        &mut self,
-        fold: Fold,
-        seq: &Seq,
-        mut term: impl FnMut(&mut Self, Symbol) -> Read<Term>,
-    ) -> Read<Term> {
-        if !seq.counted && matches!(fold, Fold::Sum | Fold::Xor) {
-            return self.decline("a count of items that may repeat");
-        }
-        let mut pieces = Vec::new();
-        for piece in self.open(seq)? {
-            pieces.push(piece.with(self.within(&piece, |reader| term(reader, piece.item.clone()))?));
-        }
-        Ok(worked_out(Term::fold_all(fold, pieces)))
-    }
-
-    pub(super) fn length(&mut self, seq: &Seq) -> Read<Term> {
-        self.fold(Fold::Sum, seq, |_, _| Ok(1.into()))
-    }
-
-    pub(super) fn inhabited(&mut self, seq: &Seq) -> Read<Term> {
-        self.fold(Fold::Any, seq, |_, _| Ok(Term::Bool(true)))
-    }
-
-    pub(super) fn occurrences(&mut self, seq: &Seq, item: &Symbol) -> Read<Term> {
-        self.fold(Fold::Sum, seq, |reader, other| Ok(reader.equal(other, item.clone())?.number()))
-    }
-
-    /// `min` or `max` of integers, or of tuples of them.
-    pub(super) fn extreme(&mut self, fold: Fold, seq: &Seq, default: Option<Symbol>) -> Read<Symbol> {
-        let width = match seq.pieces.first().map(|piece| &piece.item) {
-            Some(Symbol::Seq(first)) => Some(first.pieces.len()),
-            _ => None,
-        };
-        let fields = |reader: &mut Self, item: Symbol| match (width, item) {
-            (None, item) => Ok(vec![reader.integer_of(item)?]),
-            (Some(width), Symbol::Seq(seq))
-                if let Some(items) =
-                    seq.literal().filter(|items| items.len() == width && seq.kind == Kind::Tuple) =>
-            {
-                items.into_iter().map(|item| reader.integer_of(item)).collect()
-            }
-            _ => reader.decline("a comparison of collections"),
-        };
-        let mut best: Vec<Term> = Vec::new();
-        for at in 0..width.unwrap_or(1) {
-            let mut pieces = Vec::new();
-            for piece in self.open(seq)? {
-                let mut terms = fields(self, piece.item.clone())?;
-                let tied =
-                    Term::all(terms.iter().zip(&best).map(|(term, best)| term.clone().equals(best.clone())));
-                pieces.push(Each {
-                    binders: piece.binders,
-                    guard: piece.guard & tied,
-                    item: terms.swap_remove(at),
-                });
-            }
-            best.push(worked_out(Term::fold_all(fold, pieces)));
-            self.spend(best[at].size())?;
-        }
-        let best = if width.is_some() {
-            Symbol::tuple(best.into_iter().map(Symbol::Term))
-        } else {
-            best.swap_remove(0).into()
-        };
-        let inhabited = self.inhabited(seq)?;
-        match default {
-            Some(default) => self.merge(&inhabited, best, default),
-            None => self.hazard(Fault::Empty, !inhabited).map(|()| best),
-        }
     }
 }
 
@@ -490,21 +288,11 @@ impl Place {
     }
 }
 
-/// A fold with no variables as its value, if that is quick to find.
-fn worked_out(term: Term) -> Term {
-    let is_closed = matches!(term, Term::Fold(..)) && term.free().is_empty();
-    match is_closed.then(|| Scope::default().value(&term)).flatten() {
-        Some(value) if term.is_bool() => Term::Bool(value != 0),
-        Some(value) => Term::Int(value),
-        None => term,
-    }
-}
-
 /// Whether nothing in a value can change.
 pub(super) fn hashable(symbol: &Symbol) -> bool {
     match symbol {
         Symbol::Seq(seq) | Symbol::Sum(seq) => {
-            !matches!(seq.kind, Kind::List | Kind::Set | Kind::Counter)
+            !matches!(seq.kind, CollectionKind::List | CollectionKind::Set | CollectionKind::Counter)
                 && seq.pieces.iter().all(|piece| hashable(&piece.item))
         }
         Symbol::Choice(_, then, orelse) => hashable(then) && hashable(orelse),
@@ -513,7 +301,7 @@ pub(super) fn hashable(symbol: &Symbol) -> bool {
 }
 
 /// The items of `runs`, one after another.
-pub(super) fn joined(kind: Kind, runs: impl IntoIterator<Item = Seq>) -> Seq {
+pub(super) fn joined(kind: CollectionKind, runs: impl IntoIterator<Item = Seq>) -> Seq {
     let mut whole = Seq::new(kind, Vec::new());
     for run in runs {
         whole.order = whole.order_before(run.order);

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::Fault;
-use super::reader::{Exit, Frame, IN_USE, ORDER, Pin, Read, Reader, beyond, in_turn};
+use super::cells::Pin;
+use super::paths::{Exit, beyond, shorten_guards};
+use super::reader::{IN_USE, InlinedCall, ORDER, Read, Reader};
 use super::sequences::hashable;
-use super::symbol::{Callee, Kind, Seq, Symbol};
+use super::symbol::{Callee, CollectionKind, Seq, Symbol};
 use super::term::Term;
 use crate::syntax::{Expr, ExprKind, Function, Local, Operator, ParameterKind, Stmt, StmtKind};
 
@@ -30,7 +32,10 @@ impl Reader<'_> {
                 let value = self.value(value)?;
                 let value = self.hold(value)?;
                 self.unpin(pins);
-                targets.iter().try_for_each(|target| self.assign(target, value.clone()))
+                for target in targets {
+                    self.assign(target, value.clone())?;
+                }
+                Ok(())
             }
             StmtKind::Update(target, operator, value) => self.update(target, *operator, value),
             StmtKind::If(test, then, orelse) => {
@@ -46,7 +51,7 @@ impl Reader<'_> {
                 if value.is_iterator() {
                     self.lasting_pins = self.pins.len();
                 }
-                if matches!(&self.frames[..], [Frame { sink: None, .. }]) {
+                if matches!(&self.frames[..], [InlinedCall { sink: None, .. }]) {
                     self.yields = vec![stmt.span];
                 }
                 self.leave(|frame, exit| frame.returns.push((exit, value)))
@@ -57,7 +62,7 @@ impl Reader<'_> {
                 } else {
                     self.value(value).and_then(|value| self.store(value))?
                 };
-                self.give(Seq::of(Kind::Iterator, [item]))
+                self.give(Seq::of(CollectionKind::Iterator, [item]))
             }
             StmtKind::YieldFrom(values) => {
                 let values = self.items(values)?;
@@ -90,7 +95,9 @@ impl Reader<'_> {
     /// What the entry function yields. The engine copies it at once, so its lists may go on changing.
     fn taken(&mut self, expr: &Expr) -> Read<Symbol> {
         let copy = |reader: &mut Self, value| match value {
-            Symbol::Cell(id) if reader.cells[id].seq.kind != Kind::Iterator => Ok(reader.look(id)?.into()),
+            Symbol::Cell(id) if reader.cells[id].seq.kind != CollectionKind::Iterator => {
+                Ok(reader.look(id)?.into())
+            }
             other => Ok(other),
         };
         match &expr.kind {
@@ -104,8 +111,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Ends the current path, once `note` has put it where it will go on.
-    pub(super) fn leave(&mut self, note: impl FnOnce(&mut Frame, Exit)) -> Read<()> {
+    /// Ends the current path. `note` records it in the call, as a `break`, `continue`, `return` or `raise`.
+    pub(super) fn leave(&mut self, note: impl FnOnce(&mut InlinedCall, Exit)) -> Read<()> {
         self.spend(self.path.conditions.len())?;
         let exit = self.exit();
         note(self.frame(), exit);
@@ -132,7 +139,8 @@ impl Reader<'_> {
         if self.pins.contains(&Pin::Local(local)) && self.path.locals.contains_key(&local) {
             return self.decline("a change to a variable that a generator has yet to read");
         }
-        if let (1, Symbol::Term(term)) = (self.frames.len(), &value)
+        if self.frames.len() == 1
+            && let Symbol::Term(term) = &value
             && !matches!(term, Term::Int(_) | Term::Bool(_) | Term::Var(_) | Term::Flag(_))
         {
             self.names.push((self.name(local).to_owned(), term.clone()));
@@ -150,18 +158,24 @@ impl Reader<'_> {
                     return self.decline(ORDER);
                 };
                 let starred = targets.iter().position(|target| matches!(target.kind, ExprKind::Starred(_)));
-                if let Some(at) = starred.filter(|_| items.len() + 1 >= targets.len()) {
+                if let Some(at) = starred
+                    && items.len() + 1 >= targets.len()
+                {
                     let middle: Vec<_> = items.drain(at..at + items.len() + 1 - targets.len()).collect();
-                    items.insert(at, Seq::of(Kind::List, middle).into());
+                    items.insert(at, Seq::of(CollectionKind::List, middle).into());
                 }
                 if items.len() != targets.len() {
                     return self.decline("an unpacking of the wrong length");
                 }
-                targets.iter().zip(items).try_for_each(|(target, item)| self.assign(target, item))
+                for (target, item) in targets.iter().zip(items) {
+                    self.assign(target, item)?;
+                }
+                Ok(())
             }
             ExprKind::Starred(inner) => self.assign(inner, value),
             ExprKind::Index(list, index) => {
-                let (list, index) = (self.value(list)?, self.value(index)?);
+                let list = self.value(list)?;
+                let index = self.value(index)?;
                 self.set_item(&list, index, value)
             }
             _ => self.decline("an assignment to a slice or a global"),
@@ -171,27 +185,32 @@ impl Reader<'_> {
     fn update(&mut self, target: &Expr, operator: Operator, value: &Expr) -> Read<()> {
         let pins = self.pins.len();
         if let ExprKind::Index(list, index) = &target.kind {
-            let (list, index) = (self.value(list)?, self.value(index)?);
+            let list = self.value(list)?;
+            let index = self.value(index)?;
             let old = self.index(list.clone(), index.clone())?;
-            let (old, value) = (self.integer_of(old)?, self.value(value)?);
+            let old = self.integer_of(old)?;
+            let value = self.value(value)?;
             let new = self.binary(operator, old.into(), value)?;
             self.unpin(pins);
             return self.set_item(&list, index, new);
         }
-        let (old, value) = (self.value(target)?, self.value(value)?);
+        let old = self.value(target)?;
+        let value = self.value(value)?;
         let in_place = |(_, case): &(Term, Symbol)| {
-            matches!(case, Symbol::Seq(Seq { kind: Kind::List | Kind::Set, .. }))
+            matches!(case, Symbol::Seq(Seq { kind: CollectionKind::List | CollectionKind::Set, .. }))
         };
         match old {
             Symbol::Cell(id) => match (self.cells[id].seq.kind, operator, self.sequence(value)?) {
-                (Kind::List, Operator::Add, more) if more.kind != Kind::Heaps => self.extend(id, more),
-                (Kind::Set, Operator::Or, more) if more.kind.is_set() => self.extend(id, more),
+                (CollectionKind::List, Operator::Add, more) if more.kind != CollectionKind::Heaps => {
+                    self.extend(id, more)
+                }
+                (CollectionKind::Set, Operator::Or, more) if more.kind.is_set() => self.extend(id, more),
                 _ => self.decline("this change to a collection"),
             },
             _ if old.clone().cases().iter().any(in_place) => self.decline(IN_USE),
             _ => {
                 let new = self.binary(operator, old, value)?;
-                self.weigh(&new)?;
+                self.spend_on(&new)?;
                 self.unpin(pins);
                 self.assign(target, new)
             }
@@ -210,12 +229,12 @@ impl Reader<'_> {
         } else if function.cached && function.generator {
             return self.decline("a cached generator");
         } else if function.cached && self.loading {
-            // It would go on giving what it made of variables that the module has yet to change.
+            // The cache would keep results computed from variables that the module changes later.
             return self.decline("a cache that is filled as the module loads");
         }
         let arguments = self.bind(function, positional, keywords)?;
-        let frame = Frame { callee, ..Frame::default() };
-        // Nothing that could see the difference runs between the yields of the entry function.
+        let frame = InlinedCall { callee, ..InlinedCall::default() };
+        // The entry function need not be run lazily: none of the game's code runs between its yields.
         let result = if function.generator && !self.frames.is_empty() {
             self.lazily(|reader| reader.run(frame, arguments, &function.body, true))?
         } else {
@@ -228,7 +247,8 @@ impl Reader<'_> {
         }
     }
 
-    /// A value that outlives a call, so that code which is not being read could change it, if anything could.
+    /// Checks that a cached result or a default is immutable. It outlives the call, so code that is not being
+    /// read could otherwise change it.
     fn unchanging(&mut self, value: Symbol) -> Read<Symbol> {
         let value = self.store(value)?;
         if hashable(&value) {
@@ -255,8 +275,10 @@ impl Reader<'_> {
                 }
                 ParameterKind::KeywordOnly => None,
             };
-            let named = (keywords.iter().position(|(name, _)| name == self.module.name(parameter.local)))
-                .filter(|_| parameter.kind != ParameterKind::PositionalOnly);
+            let named = match parameter.kind {
+                ParameterKind::PositionalOnly => None,
+                _ => keywords.iter().position(|(name, _)| name == self.module.name(parameter.local)),
+            };
             let value = match (by_place, named, &parameter.default) {
                 (Some(value), _, _) => value,
                 (None, Some(at), _) => keywords.swap_remove(at).1,
@@ -276,17 +298,17 @@ impl Reader<'_> {
     /// Runs a body in a new frame, and gives what it returns or generates.
     pub(super) fn run(
         &mut self,
-        mut frame: Frame,
+        mut frame: InlinedCall,
         arguments: Vec<(Local, Symbol)>,
         body: &[Stmt],
         generator: bool,
     ) -> Read<Symbol> {
         let outer = self.path.clone();
         self.path.locals.extend(arguments);
-        frame.sink = generator.then(|| self.cell(Seq::new(Kind::Iterator, Vec::new())));
+        frame.sink = generator.then(|| self.cell(Seq::new(CollectionKind::Iterator, Vec::new())));
         self.frames.push(frame);
         self.block(body)?;
-        let Frame { sink, mut returns, .. } = self.frames.pop().expect("it was just pushed");
+        let InlinedCall { sink, mut returns, .. } = self.frames.pop().expect("it was just pushed");
         if !self.path.is_dead() {
             returns.push((self.exit(), Symbol::None));
         }
@@ -299,7 +321,7 @@ impl Reader<'_> {
         let Some((_, mut result)) = returns.pop() else {
             return self.decline("a function that always raises");
         };
-        for ((_, value), guard) in returns.into_iter().zip(in_turn(&guards)).rev() {
+        for ((_, value), guard) in returns.into_iter().zip(shorten_guards(&guards)).rev() {
             result = self.merge(&guard, value, result)?;
         }
         Ok(result)

@@ -1,11 +1,11 @@
-//! Loops that stop early, and the ranges that they plainly are.
+//! Cuts a loop short where it stops, and turns it into a `range` where its tests allow.
 
 use super::carried::stride;
 use super::term::{Binder, Builtin, Each, Relation, Term, Var};
 use crate::syntax::Operator;
 
 impl Binder {
-    /// The turns before the first on which `going` fails, if they have an order.
+    /// The iterations before the first on which `going` fails, if they have an order.
     pub(super) fn as_long_as(&self, going: &Term) -> Option<Each<()>> {
         let (var, first, next, test) = match self.clone() {
             Self::Range { var, start, stop, step: Term::Int(step) } if step != 0 => {
@@ -17,27 +17,29 @@ impl Binder {
             _ => return None,
         };
         let test = test & going.clone();
-        let range = stride(var, &next).and_then(|step| Course { var, first: &first, step }.range(&test));
+        let range = stride(var, &next).and_then(|step| Progression { var, first: &first, step }.range(&test));
         range.or(Some(Each { binders: vec![Self::While { var, first, next, test }], ..Each::one(()) }))
     }
 }
 
 /// The values `first`, `first + step` and so on.
-struct Course<'a> {
+struct Progression<'a> {
     var: Var,
     first: &'a Term,
     step: i64,
 }
 
-impl Course<'_> {
-    /// The values before the first that fails `test`, if no condition of it can hold again once it has failed.
+impl Progression<'_> {
+    /// The values before the first that fails `test`, if no condition of it can hold again once it has
+    /// failed.
     fn range(&self, test: &Term) -> Option<Each<()>> {
         let mut tests: Vec<Term> = test.conjuncts().iter().flat_map(|test| self.spread(test)).collect();
         let stops = tests.iter().enumerate().filter_map(|(at, test)| Some((at, self.stop(test)?)));
         let (at, (_, stop)) = stops.min_by_key(|(_, (slope, _))| *slope)?;
         tests.remove(at);
         let guard = tests.into_iter().map(|test| match self.trend(&test, &stop)? {
-            // What can only come to hold must hold from the start.
+            // A test that can only go from false to true stops the loop at once or never, so it is checked on
+            // the first value.
             1 => Some(test.replace(&Term::Var(self.var), self.first)),
             _ => Some(test),
         });
@@ -46,7 +48,7 @@ impl Course<'_> {
         Some(Each { binders: vec![range], guard, item: () })
     }
 
-    /// A bound on the least or greatest of two, as a bound on each.
+    /// Splits `x < min(a, b)` into `x < a` and `x < b`, and likewise `max(a, b) < x`.
     fn spread(&self, test: &Term) -> Vec<Term> {
         let both = |terms: &[Term], test: &dyn Fn(Term) -> Term| {
             terms.iter().flat_map(|term| self.spread(&test(term.clone()))).collect()
@@ -66,12 +68,14 @@ impl Course<'_> {
         }
     }
 
-    /// For a linear test that must come to fail: how steep it is, and the `stop` of the range that passes it.
+    /// For a linear test that eventually fails: its absolute slope, and the `stop` of the range that passes
+    /// it.
     fn stop(&self, test: &Term) -> Option<(i64, Term)> {
         let (low, high, relation) = sides(test)?;
         let slope = high.slope(self.var)?.checked_sub(low.slope(self.var)?)?;
         let at_zero = |term: &Term| term.replace(&Term::Var(self.var), &0.into());
-        let (steep, strict) = (slope.checked_abs()?, i64::from(relation == Relation::Less));
+        let steep = slope.checked_abs()?;
+        let strict = i64::from(relation == Relation::Less);
         let room = (at_zero(high) - at_zero(low) - strict) / steep;
         match (self.step.signum(), slope.signum()) {
             (1, -1) => Some((steep, room + 1)),
@@ -81,7 +85,8 @@ impl Course<'_> {
         }
     }
 
-    /// Up to `stop`, 1 if a test can only come to hold, -1 if it can only come to fail, and 0 if it stays.
+    /// How a test can change over the values before `stop`: 1 for only from false to true, -1 for only from
+    /// true to false, and 0 for not at all.
     fn trend(&self, test: &Term, stop: &Term) -> Option<i64> {
         match test {
             _ if !test.mentions(self.var) => Some(0),
@@ -117,6 +122,7 @@ impl Course<'_> {
     }
 }
 
+/// Combines two trends of -1, 0 or 1, unless they are opposite.
 fn together(a: i64, b: i64) -> Option<i64> {
     (a * b >= 0).then_some((a + b).signum())
 }

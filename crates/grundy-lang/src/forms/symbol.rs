@@ -28,9 +28,10 @@ pub(super) enum Symbol {
     Library(String),
     /// The index of a picked item, plus a constant.
     Place(Place, i64),
-    /// An index of the same row that is not this place, and the item there.
+    /// Another index of the same row as this place, and the variable for the item at that index.
     Elsewhere(Place, Var),
-    /// As an item of a sequence: all that stands before a place, or after it.
+    /// Stands for all the items before a place, or all those after it. It occurs only as an item of a
+    /// sequence.
     Side(Place, Side),
     /// What a loop or a branch leaves in a variable, when that cannot be followed.
     Unknown,
@@ -64,17 +65,17 @@ pub(super) type Piece = Each<Symbol>;
 /// Anything that can be looped over: the items of all its pieces.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Seq {
-    pub kind: Kind,
+    pub kind: CollectionKind,
     pub pieces: Vec<Piece>,
     pub order: Order,
-    /// Whether each item comes as often as the pieces say, and not only whether it comes at all.
+    /// Whether the pieces say how many times each item occurs. If not, they only say which items occur.
     pub counted: bool,
     /// Whether nothing else refers to it, so that it may become a cell.
     pub fresh: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum CollectionKind {
     Tuple,
     List,
     Set,
@@ -87,7 +88,7 @@ pub(super) enum Kind {
     Counter,
 }
 
-impl Kind {
+impl CollectionKind {
     pub fn is_set(self) -> bool {
         matches!(self, Self::Set | Self::FrozenSet)
     }
@@ -99,11 +100,13 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Order {
-    /// That of the pieces, if none has binders or there is just one piece.
+    /// The order of the pieces. That is the order of the items only if no piece has binders, or there is just
+    /// one piece.
     Known,
-    /// It is this variable, item for item.
+    /// The same order as the items of this variable.
     Of(Var),
-    /// It is the items of one variable and some others, arranged so. Only [`Reading`](super::Reading) tells it.
+    /// The items of one variable, with new items placed as the [`Splice`] says. This order is only reported
+    /// in [`Reading`](super::Reading).
     Spliced(Splice),
     Lost,
 }
@@ -121,12 +124,12 @@ impl From<Seq> for Symbol {
 }
 
 impl Seq {
-    pub fn new(kind: Kind, pieces: Vec<Piece>) -> Self {
+    pub fn new(kind: CollectionKind, pieces: Vec<Piece>) -> Self {
         let order = if kind.is_set() { Order::Lost } else { Order::Known };
         Self { kind, pieces, order, counted: true, fresh: true }
     }
 
-    pub fn of(kind: Kind, items: impl IntoIterator<Item = Symbol>) -> Self {
+    pub fn of(kind: CollectionKind, items: impl IntoIterator<Item = Symbol>) -> Self {
         Self::new(kind, items.into_iter().map(Each::one).collect())
     }
 
@@ -138,7 +141,10 @@ impl Seq {
 
     /// The items in order, if they are a fixed list.
     pub fn literal(&self) -> Option<Vec<Symbol>> {
-        self.is_plain().then(|| self.pieces.iter().map(|piece| piece.only().cloned()).collect())?
+        if !self.is_plain() {
+            return None;
+        }
+        self.pieces.iter().map(|piece| piece.only().cloned()).collect()
     }
 
     /// An order for a sequence that has these items, moved about or changed.
@@ -149,7 +155,7 @@ impl Seq {
     /// The order of these items with items in the order `next` after them.
     pub fn order_before(&self, next: Order) -> Order {
         match (self.order, next) {
-            _ if self.kind == Kind::Heaps => Order::Lost,
+            _ if self.kind == CollectionKind::Heaps => Order::Lost,
             (Order::Known, Order::Known) => Order::Known,
             (Order::Known, Order::Of(_)) if self.pieces.is_empty() => Order::Spliced(Splice::Last),
             (Order::Known, Order::Of(_) | Order::Spliced(Splice::First)) => Order::Spliced(Splice::First),
@@ -176,7 +182,8 @@ impl Piece {
             return None;
         };
         let place = Place { item: *item, rest: *rest, from: *from };
-        let (index, item) = (Symbol::Place(place, 0), Term::Var(place.item).into());
+        let index = Symbol::Place(place, 0);
+        let item = Term::Var(place.item).into();
         (self.item == index || self.item.same(&Symbol::tuple([index, item]))).then_some(place)
     }
 
@@ -192,7 +199,7 @@ impl Piece {
 
 impl Symbol {
     pub fn tuple(items: impl IntoIterator<Item = Symbol>) -> Self {
-        Seq::of(Kind::Tuple, items).into()
+        Seq::of(CollectionKind::Tuple, items).into()
     }
 
     /// The symbol for an item of this type that `var` holds: an integer, or a fixed tuple of them.
@@ -206,7 +213,7 @@ impl Symbol {
         }
     }
 
-    /// Each thing that it may be, and when.
+    /// Flattens nested choices into the possible values, each with the condition under which it is taken.
     pub fn cases(self) -> Vec<(Term, Symbol)> {
         let Self::Choice(test, then, orelse) = self else { return vec![(Term::Bool(true), self)] };
         let under = |test: Term, symbol: Symbol| {
@@ -229,7 +236,7 @@ impl Symbol {
 
     pub fn is_iterator(&self) -> bool {
         match self {
-            Self::Seq(seq) => seq.kind == Kind::Iterator,
+            Self::Seq(seq) => seq.kind == CollectionKind::Iterator,
             Self::Choice(_, then, orelse) => then.is_iterator() || orelse.is_iterator(),
             _ => false,
         }
@@ -310,8 +317,11 @@ impl Symbol {
             (test, Self::Term(a), Self::Term(b)) if a.is_bool() == b.is_bool() => test.choose(a, b).into(),
             (test, Self::Term(a), Self::Term(b)) => test.choose(a.number(), b.number()).into(),
             (test, Self::Seq(a), Self::Seq(b))
-                if (a.kind, b.kind, a.pieces.len()) == (Kind::Tuple, Kind::Tuple, b.pieces.len())
-                    && let (Some(a), Some(b)) = (a.literal(), b.literal()) =>
+                if a.kind == CollectionKind::Tuple
+                    && b.kind == CollectionKind::Tuple
+                    && a.pieces.len() == b.pieces.len()
+                    && let Some(a) = a.literal()
+                    && let Some(b) = b.literal() =>
             {
                 Self::tuple(a.into_iter().zip(b).map(|(a, b)| Self::merge(test.clone(), a, b)))
             }

@@ -320,7 +320,9 @@ impl Term {
     /// Calls `visit` on this term and on all inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Term)) {
         visit(self);
-        self.children().into_iter().for_each(|child| child.walk(visit));
+        for child in self.children() {
+            child.walk(visit);
+        }
     }
 
     pub fn size(&self) -> usize {
