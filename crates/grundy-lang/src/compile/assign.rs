@@ -4,12 +4,17 @@ use std::rc::Rc;
 
 use super::ir::{Op, Word};
 use super::types::Kind;
-use super::value::{Data, Frame, Value};
+use super::value::{Data, InlinedCall, Value};
 use super::{Lower, Lowered, webs};
 use crate::syntax::{Expr, ExprKind, Operator, Stmt};
 
 impl<'m> Lower<'m> {
-    pub(super) fn assign(&mut self, target: &'m Expr, value: Value<'m>, frame: &Rc<Frame<'m>>) -> Lowered {
+    pub(super) fn assign(
+        &mut self,
+        target: &'m Expr,
+        value: Value<'m>,
+        frame: &Rc<InlinedCall<'m>>,
+    ) -> Lowered {
         self.at(frame, target.span, webs::place(target), |lower| match &target.kind {
             ExprKind::Local(_) => lower.write(frame, frame.webs.at(target), value),
             ExprKind::Global(name) => lower.write_global(name, value),
@@ -25,7 +30,10 @@ impl<'m> Lower<'m> {
             ExprKind::Tuple(targets) => {
                 let star = targets.iter().position(|target| matches!(target.kind, ExprKind::Starred(_)));
                 let items = lower.unpack(value, targets.len(), star)?;
-                targets.iter().zip(items).try_for_each(|(target, item)| lower.assign(target, item, frame))
+                for (target, item) in targets.iter().zip(items) {
+                    lower.assign(target, item, frame)?;
+                }
+                Ok(())
             }
             ExprKind::Starred(inner) => lower.assign(inner, value, frame),
             ExprKind::Foreign(construct, _) => Err(lower.unsupported(*construct)),
@@ -81,7 +89,7 @@ impl<'m> Lower<'m> {
         target: &'m Expr,
         op: Operator,
         value: &'m Expr,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered {
         let place = match &target.kind {
             ExprKind::Local(_) | ExprKind::Global(_) => None,
@@ -92,10 +100,11 @@ impl<'m> Lower<'m> {
             Some((owner, index)) => self.index(owner.clone(), index.clone())?,
             None => self.expr(target, frame)?,
         };
-        let (value, old) = (self.expr(value, frame)?, self.present(old)?);
+        let value = self.expr(value, frame)?;
+        let old = self.present(old)?;
         let value = self.present(value)?;
         let kind = |value: &Value<'m>| value.ty().and_then(super::Type::kind);
-        // `Heaps` is asked to add before a list is asked to extend itself.
+        // In `list += heaps`, Python tries `Heaps.__radd__` first, so the list is not extended in place.
         let new = if kind(&old).is_some_and(Kind::is_mutable)
             && (op, kind(&value)) != (Operator::Add, Some(Kind::Heaps))
         {

@@ -12,9 +12,10 @@ pub struct Code {
     reached: Vec<bool>,
     /// The starts of the run-time loops around the current block.
     pub loops: Vec<Label>,
-    /// Whether the current block is in a generator that `zip` suspends, where turns do not nest.
+    /// Whether the current block is in a generator that `zip` suspends, where iterations do not nest.
     pub suspended: bool,
-    /// The items and the length of each immutable argument, by its word and their offsets. They are read once.
+    /// The items and the length of each immutable argument, by its word and their offsets. They are read
+    /// once.
     pub headers: Vec<((Word, i32), Word)>,
 }
 
@@ -115,7 +116,8 @@ impl<'m> Lower<'m> {
     }
 
     pub(super) fn op(&mut self, op: Op, a: impl Into<Word>, b: impl Into<Word>) -> Word {
-        let (a, b) = (a.into(), b.into());
+        let a = a.into();
+        let b = b.into();
         let address = op == Op::Add && matches!(a, Word::Var(var) if self.code.function.addresses[var.0]);
         simplified(op, a, b).unwrap_or_else(|| self.define(address, |var| Inst::Op(var, op, a, b)))
     }
@@ -125,7 +127,8 @@ impl<'m> Lower<'m> {
     }
 
     pub(super) fn checked(&mut self, op: Op, a: impl Into<Word>, b: impl Into<Word>) -> Word {
-        let (a, b) = (a.into(), b.into());
+        let a = a.into();
+        let b = b.into();
         simplified(op, a, b).unwrap_or_else(|| {
             let fault = self.fault(super::numbers::OVERFLOW.into(), None, true);
             self.define(false, |var| Inst::Checked(var, op, a, b, fault))
@@ -139,10 +142,9 @@ impl<'m> Lower<'m> {
     }
 
     pub(super) fn store(&mut self, address: Word, offset: i32, words: &[Word]) {
-        (offset..)
-            .step_by(8)
-            .zip(words)
-            .for_each(|(offset, word)| self.push(Inst::Store(address, offset, *word)));
+        for (offset, word) in (offset..).step_by(8).zip(words) {
+            self.push(Inst::Store(address, offset, *word));
+        }
     }
 
     pub(super) fn spill(&mut self, words: &[Word]) -> Word {
@@ -175,7 +177,9 @@ impl<'m> Lower<'m> {
 
     pub(super) fn end(&mut self, exit: Exit) -> Dead {
         if let Some(label) = self.code.current.take() {
-            exit.targets().for_each(|target| self.code.reached[target.0] = true);
+            for target in exit.targets() {
+                self.code.reached[target.0] = true;
+            }
             self.code.function.blocks[label.0].exit = exit;
         }
         Dead
@@ -195,7 +199,11 @@ impl<'m> Lower<'m> {
     /// Goes on at `label`, falling into it if the current block is still open.
     pub(super) fn enter(&mut self, label: Label) -> Lowered {
         self.jump(label);
-        self.code.reached[label.0].then(|| self.code.current = Some(label)).ok_or(Dead)
+        if !self.code.reached[label.0] {
+            return Err(Dead);
+        }
+        self.code.current = Some(label);
+        Ok(())
     }
 
     /// Lowers `work` at `label` if anything leads there, and then jumps to `next`.
@@ -223,11 +231,14 @@ impl<'m> Lower<'m> {
 
     /// Leaves the current block open, to be finished by [`Lower::meet`].
     pub(super) fn arrive(&mut self, arrivals: &mut Arrivals<'m>, value: impl Into<Value<'m>>) -> Dead {
-        arrivals.extend(self.code.current.take().map(|label| (label, value.into())));
+        if let Some(label) = self.code.current.take() {
+            arrivals.push((label, value.into()));
+        }
         Dead
     }
 
-    /// Arrives with `value`, and goes on in a new block, to which the caller must later lead.
+    /// Leaves the current block open with `value`, and continues in a new block. The caller must later jump
+    /// to that block.
     pub(super) fn suspend(&mut self, arrivals: &mut Arrivals<'m>, value: impl Into<Value<'m>>) -> Label {
         self.arrive(arrivals, value);
         let resumption = self.label();
@@ -241,7 +252,8 @@ impl<'m> Lower<'m> {
         arrivals: Arrivals<'m>,
         mut each: impl FnMut(&mut Self, usize, Data),
     ) -> Lowered<Type> {
-        let (mut built, mut joined) = (Vec::new(), Type::Unknown(0));
+        let mut built = Vec::new();
+        let mut joined = Type::Unknown(0);
         for (index, (label, value)) in arrivals.into_iter().enumerate() {
             self.code.current = Some(label);
             let Ok(data) = self.data(value) else { continue };
@@ -265,7 +277,8 @@ impl<'m> Lower<'m> {
             self.code.current = Some(label);
             return Ok(value);
         }
-        let (after, mut result) = (self.label(), None);
+        let after = self.label();
+        let mut result = None;
         self.resume(arrivals, |lower, _, data| {
             let result = result.get_or_insert_with(|| lower.vars(&data.ty));
             lower.copy(result, &data);
@@ -282,18 +295,23 @@ impl<'m> Lower<'m> {
         then: impl FnOnce(&mut Self) -> Lowered<Data>,
         orelse: impl FnOnce(&mut Self) -> Lowered<Data>,
     ) -> Lowered<Data> {
-        let (other, mut arrivals) = (self.label(), Arrivals::new());
-        let _ =
-            self.guard(test, other).and_then(|()| then(self)).map(|data| self.arrive(&mut arrivals, data));
-        let _ = self.enter(other).and_then(|()| orelse(self)).map(|data| self.arrive(&mut arrivals, data));
+        let other = self.label();
+        let mut arrivals = Arrivals::new();
+        if let Ok(data) = self.guard(test, other).and_then(|()| then(self)) {
+            self.arrive(&mut arrivals, data);
+        }
+        if let Ok(data) = self.enter(other).and_then(|()| orelse(self)) {
+            self.arrive(&mut arrivals, data);
+        }
         let value = self.meet(arrivals)?;
         self.data(value)
     }
 
-    /// A loop. `turn` is given the label that leaves it, and `step`, which must poll, runs between turns.
+    /// A loop. `iteration` is given the label that leaves it, and `step`, which must poll, runs between
+    /// iterations.
     pub(super) fn repeat(
         &mut self,
-        turn: impl FnOnce(&mut Self, Label) -> Lowered,
+        iteration: impl FnOnce(&mut Self, Label) -> Lowered,
         step: impl FnOnce(&mut Self),
     ) -> Lowered {
         let [start, release, latch, after] = [(); 4].map(|()| self.label());
@@ -301,12 +319,16 @@ impl<'m> Lower<'m> {
             (!self.code.suspended).then(|| Turn { top: self.var(false), touched: Some(self.var(false)) });
         self.code.loops.push(start);
         self.arm(start, release, |lower| {
-            mark.into_iter().for_each(|mark| lower.push(Inst::Mark(mark)));
-            turn(lower, after)
+            if let Some(mark) = mark {
+                lower.push(Inst::Mark(mark));
+            }
+            iteration(lower, after)
         });
         self.code.loops.pop();
         self.arm(release, latch, |lower| {
-            mark.into_iter().for_each(|mark| lower.push(Inst::Release(mark)));
+            if let Some(mark) = mark {
+                lower.push(Inst::Release(mark));
+            }
             Ok(())
         });
         self.arm(latch, start, |lower| {
@@ -316,15 +338,15 @@ impl<'m> Lower<'m> {
         self.enter(after)
     }
 
-    /// Lowers `work` as if it were one turn of a loop, so that what it allocates is freed.
+    /// Lowers `work` as if it were one iteration of a loop, so that what it allocates is freed.
     pub(super) fn once(&mut self, work: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
         let [start, release, after] = [(); 3].map(|()| self.label());
-        let turn = Turn { top: self.var(false), touched: Some(self.var(false)) };
+        let iteration = Turn { top: self.var(false), touched: Some(self.var(false)) };
         self.enter(start)?;
-        self.push(Inst::Mark(turn));
+        self.push(Inst::Mark(iteration));
         work(self)?;
         self.enter(release)?;
-        self.push(Inst::Release(turn));
+        self.push(Inst::Release(iteration));
         self.enter(after)
     }
 
@@ -357,7 +379,8 @@ impl<'m> Lower<'m> {
         if matches!(test, Word::Const(1)) {
             return Ok(());
         }
-        let (failed, next) = (self.label(), self.label());
+        let failed = self.label();
+        let next = self.label();
         self.branch(test, next, failed);
         self.arm(failed, next, |lower| Err(stop(lower)));
         self.enter(next)
@@ -382,7 +405,8 @@ impl<'m> Lower<'m> {
     }
 }
 
-/// Recent items are the likeliest to come again, and looking at no others keeps this linear.
+/// The index of `item`, which is added if it is not among the last 64. Searching no further keeps compilation
+/// linear.
 fn intern<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
     (0..items.len()).rev().take(64).find(|&index| items[index] == item).unwrap_or_else(|| {
         items.push(item);

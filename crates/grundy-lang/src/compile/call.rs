@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::ir::Word;
 use super::stmt::Results;
 use super::types::Kind;
-use super::value::{Arguments, Closure, Data, Frame, Source, Value};
+use super::value::{Arguments, Closure, Data, InlinedCall, Source, Value};
 use super::webs::{Webs, place};
 use super::{Dead, Lower, Lowered, subkey};
 use crate::syntax::{self, Function, Node, ParameterKind};
@@ -17,7 +17,7 @@ impl<'m> Lower<'m> {
     pub(super) fn arguments(
         &mut self,
         arguments: &'m syntax::Arguments,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Arguments<'m>> {
         let (positional, spread) = self.spread(&arguments.positional, frame)?;
         let keywords =
@@ -76,7 +76,8 @@ impl<'m> Lower<'m> {
         values: &[Value<'m>],
         callers: &[usize],
     ) -> Lowered<bool> {
-        let (function, own) = (closure.function, std::ptr::eq(closure.module, self.module));
+        let function = closure.function;
+        let own = std::ptr::eq(closure.module, self.module);
         if !own {
             return Ok(true);
         }
@@ -87,7 +88,9 @@ impl<'m> Lower<'m> {
             return Err(self.unsupported("recursion"));
         }
         let mut nodes = 0;
-        function.nodes().for_each(|node| node.walk(&mut |_: Node<'_>| nodes += 1));
+        for node in function.nodes() {
+            node.walk(&mut |_: Node<'_>| nodes += 1);
+        }
         let plain =
             !function.generator && closure.outer.is_none() && values.iter().all(|value| value.ty().is_some());
         Ok(!function.cached && hint.unwrap_or(!plain || nodes <= MOST_INLINED_NODES || callers.is_empty()))
@@ -103,11 +106,21 @@ impl<'m> Lower<'m> {
         function: Option<usize>,
         webs: Rc<Webs>,
         key: u64,
-    ) -> Frame<'m> {
+    ) -> InlinedCall<'m> {
         let checked = function.map(|function| webs.checked_in(function)).unwrap_or_default();
         let assigned = checked.into_iter().map(|web| (web.id, self.counter(0))).collect();
-        let (singles, stored) = Default::default();
-        Frame { module, function, webs, key, callers: Vec::new(), outer: None, singles, stored, assigned }
+
+        InlinedCall {
+            module,
+            function,
+            webs,
+            key,
+            callers: Vec::new(),
+            outer: None,
+            singles: Default::default(),
+            stored: Default::default(),
+            assigned,
+        }
     }
 
     /// A frame for a call, with its parameters assigned.
@@ -117,14 +130,14 @@ impl<'m> Lower<'m> {
         values: Vec<Value<'m>>,
         key: u64,
         callers: &[usize],
-    ) -> Lowered<Rc<Frame<'m>>> {
+    ) -> Lowered<Rc<InlinedCall<'m>>> {
         let function = closure.function;
         let webs = match &closure.outer {
             Some(outer) => Rc::clone(&outer.webs),
             None => self.webs(place(function), || Webs::of_function(function)),
         };
         let frame = self.frame(closure.module, Some(place(function)), webs, key);
-        let frame = Rc::new(Frame {
+        let frame = Rc::new(InlinedCall {
             callers: [callers, &[place(function)]].concat(),
             outer: closure.outer.clone(),
             ..frame
@@ -148,7 +161,9 @@ impl<'m> Lower<'m> {
             .take_while(|p| matches!(p.kind, ParameterKind::PositionalOnly | ParameterKind::Plain))
             .count();
         let has_rest = parameters.get(count).is_some_and(|p| p.kind == ParameterKind::Rest);
-        if let Some(items) = spread.take_if(|_| !has_rest || positional.len() < count) {
+        if (!has_rest || positional.len() < count)
+            && let Some(items) = spread.take()
+        {
             let wanted = count.saturating_sub(positional.len());
             if !keywords.is_empty() || has_rest || parameters.iter().any(|p| p.default.is_some()) {
                 return Err(self.unsupported("a starred argument of unknown length in this call"));
@@ -212,7 +227,8 @@ impl<'m> Lower<'m> {
         }
     }
 
-    /// The prelude may lack a parameter that Python has, so only the file's own functions are blamed.
+    /// Reports arguments that do not match. That is an error only for the file's own functions: a prelude
+    /// function may just lack a parameter that Python's has.
     fn mismatch(&mut self, closure: &Closure<'m>, complaint: &str) -> Dead {
         let Function { name, .. } = closure.function;
         if std::ptr::eq(closure.module, self.module) {

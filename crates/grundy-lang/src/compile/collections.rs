@@ -40,7 +40,8 @@ impl<'m> Lower<'m> {
         if let Value::Rest(Rest { whole, removed: Removed::Places(_, j), added }) = &value
             && added.is_empty()
         {
-            let (whole, second) = (self.field(whole, header::LENGTH), self.op(Op::LessOrEqual, 0, *j));
+            let whole = self.field(whole, header::LENGTH);
+            let second = self.op(Op::LessOrEqual, 0, *j);
             let removed = self.op(Op::Add, second, 1);
             return Ok(self.op(Op::Subtract, whole, removed));
         }
@@ -160,7 +161,8 @@ impl<'m> Lower<'m> {
 
     /// Appends an item of the collection's own type.
     pub(super) fn append(&mut self, collection: &Data, item: &Data) -> Lowered {
-        let (length, room) = (self.field(collection, header::LENGTH), self.field(collection, header::ROOM));
+        let length = self.field(collection, header::LENGTH);
+        let room = self.field(collection, header::ROOM);
         let full = self.op(Op::LessOrEqual, room, length);
         self.when(full, |lower| {
             let arguments = [lower.type_word(&item.ty), collection.word()];
@@ -222,11 +224,12 @@ impl<'m> Lower<'m> {
     }
 
     fn copied(&mut self, data: &Data) -> Lowered<Data> {
-        let (item, length) = (self.type_word(item_type(data)), self.length(data.clone().into())?);
+        let item = self.type_word(item_type(data));
+        let length = self.length(data.clone().into())?;
         Ok(self.runtime(Routine::Copy, &[item, data.word(), 0.into(), 1.into(), length], data.ty.clone()))
     }
 
-    /// A collection that nothing else refers to, as one of `kind`: a set is put in order.
+    /// Converts an unshared collection to `kind`, and sorts it if that is a set.
     pub(super) fn sealed(&mut self, made: Data, kind: Kind) -> Lowered<Data> {
         let made = self.recast(made, kind)?;
         if kind.is_set() {
@@ -252,15 +255,19 @@ impl<'m> Lower<'m> {
         bound
     }
 
-    /// Runs an iterator into a new tuple. Its making and filling are written last, when the items' type is
-    /// known.
+    /// Collects an iterator into a new tuple. The allocation and the appends are emitted last, once the type
+    /// of the items is known.
     fn drained(&mut self, items: Value<'m>) -> Lowered<Data> {
         /// Room for the first few items costs nothing.
         const FIRST_ROOM: i64 = 16;
-        let (bound, address, count) = (self.most_items(&items), self.var(true), self.counter(0));
-        let [mut opening, mut arrivals] = [Arrivals::new(), Arrivals::new()];
-        let (opened, mut resumptions, after) =
-            (self.suspend(&mut opening, Data::none()), Vec::new(), self.label());
+        let bound = self.most_items(&items);
+        let address = self.var(true);
+        let count = self.counter(0);
+        let mut opening = Arrivals::new();
+        let mut arrivals = Arrivals::new();
+        let opened = self.suspend(&mut opening, Data::none());
+        let mut resumptions = Vec::new();
+        let after = self.label();
         let _ = self.each(items, &mut |lower, item| {
             let item = lower.data(item)?;
             resumptions.push(lower.suspend(&mut arrivals, item));

@@ -23,7 +23,8 @@ impl<'m> Lower<'m> {
         use Comparison as C;
         let holds = match op {
             C::Equal | C::NotEqual => {
-                let (a, b) = (self.data(left)?, self.data(right)?);
+                let a = self.data(left)?;
+                let b = self.data(right)?;
                 self.equal(a, b)?
             }
             C::Is | C::IsNot => self.identical(left, right)?,
@@ -33,7 +34,8 @@ impl<'m> Lower<'m> {
                 self.truth(found)?
             }
             C::Less | C::LessOrEqual | C::Greater | C::GreaterOrEqual => {
-                let (a, b) = (self.present_data(left)?, self.present_data(right)?);
+                let a = self.present_data(left)?;
+                let b = self.present_data(right)?;
                 let (a, b) = if matches!(op, C::Less | C::LessOrEqual) { (a, b) } else { (b, a) };
                 self.less(a, b, matches!(op, C::LessOrEqual | C::GreaterOrEqual))?
             }
@@ -45,12 +47,14 @@ impl<'m> Lower<'m> {
         let singleton =
             |value: &Value<'_>| matches!(value.ty(), Some(Type::None | Type::Bool | Type::Ending));
         let (known, other) = if singleton(&right) { (right, left) } else { (left, right) };
-        let (true, Value::Data(known)) = (singleton(&known), known) else {
-            return Err(self.unsupported("`is` with anything but None, True, False or an ending"));
+        let is_singleton = singleton(&known);
+        let known = match known {
+            Value::Data(known) if is_singleton => known,
+            _ => return Err(self.unsupported("`is` with anything but None, True, False or an ending")),
         };
         let Value::Data(other) = other else { return Ok(Word::Const(0)) };
         if known.ty == Type::Bool && other.ty.contains(&|ty| *ty == Type::Int || *ty == Type::Float) {
-            self.inspected = Some(self.site);
+            self.bool_observed_at = Some(self.site);
             return Ok(Word::Const(0));
         }
         self.equal(known, other)
@@ -60,8 +64,9 @@ impl<'m> Lower<'m> {
         let no = |_: &mut Self| Ok(Data::bool(0));
         match (&a.ty, &b.ty) {
             (Type::None, Type::None) => Ok(Word::Const(1)),
-            _ if let ([Word::Literal(x)], [Word::Literal(y)], true) =
-                (&a.words[..], &b.words[..], a.ty == b.ty) =>
+            _ if a.ty == b.ty
+                && let [Word::Literal(x)] = &a.words[..]
+                && let [Word::Literal(y)] = &b.words[..] =>
             {
                 Ok(Word::Const((self.program.literals[*x] == self.program.literals[*y]).into()))
             }
@@ -89,8 +94,9 @@ impl<'m> Lower<'m> {
             _ => {
                 let originals = [a.clone(), b.clone()];
                 let (a, b) = self.alike(a, b, Type::is_equatable)?;
-                let lengths = (self.length(a.clone().into())?, self.length(b.clone().into())?);
-                let as_long = self.op(Op::Equal, lengths.0, lengths.1);
+                let a_length = self.length(a.clone().into())?;
+                let b_length = self.length(b.clone().into())?;
+                let as_long = self.op(Op::Equal, a_length, b_length);
                 let same = |lower: &mut Self| {
                     for original in &originals {
                         lower.settle_all(original)?;
@@ -116,7 +122,8 @@ impl<'m> Lower<'m> {
     }
 
     fn on_exact_floats(&mut self, op: Op, a: &Data, b: &Data) -> Lowered<Word> {
-        let (a, b) = (self.exact_float(a)?, self.exact_float(b)?);
+        let a = self.exact_float(a)?;
+        let b = self.exact_float(b)?;
         Ok(self.op(op, a.word(), b.word()))
     }
 

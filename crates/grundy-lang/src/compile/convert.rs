@@ -41,7 +41,7 @@ impl<'m> Lower<'m> {
             .fold(rest, |heaps, size| self.runtime(Routine::AddHeap, &[heaps.word(), size], heaps.ty)))
     }
 
-    /// The value, for a use that `None` cannot stand.
+    /// Unwraps a value that may be `None`, and fails at run time if it is.
     pub(super) fn present(&mut self, value: Value<'m>) -> Lowered<Value<'m>> {
         const MESSAGE: &str = "this is None, where a value is needed";
         match value {
@@ -99,7 +99,8 @@ impl<'m> Lower<'m> {
     }
 
     pub(super) fn join(&mut self, a: &Type, b: &Type) -> Lowered<Type> {
-        let (a, b) = (self.widened(a), self.widened(b));
+        let a = self.widened(a);
+        let b = self.widened(b);
         match a.join(&b) {
             Some(joined) if joined.size() <= LARGEST_TYPE => Ok(self.widened(&joined)),
             _ => Err(self.unsupported(format!("a value that may be `{a}` or `{b}`"))),
@@ -152,12 +153,12 @@ impl<'m> Lower<'m> {
         Ok(joined)
     }
 
-    /// The same object as a value of a type that holds it.
+    /// Converts a value to a wider type. A mutable collection keeps its identity.
     pub(super) fn convert(&mut self, data: Data, ty: &Type) -> Lowered<Data> {
         self.change(data, ty, false)
     }
 
-    /// An equal value of a type that holds it, for reading: mutable collections may be copied.
+    /// Converts a value to a wider type for reading only, so a mutable collection may be copied.
     pub(super) fn view(&mut self, data: Data, ty: &Type) -> Lowered<Data> {
         self.change(data, ty, true)
     }
@@ -168,7 +169,7 @@ impl<'m> Lower<'m> {
             _ if data.ty == *ty => Ok(data),
             (Type::Unknown(_) | Type::None, _) => with(vec![Word::Const(0); ty.width()]),
             (Type::Bool, Type::Int) => {
-                self.blurred = true;
+                self.bool_stored_as_int = true;
                 with(data.words)
             }
             (Type::Optional(_), Type::Optional(_)) => {
@@ -203,7 +204,7 @@ impl<'m> Lower<'m> {
                     return Err(self.widen(&data.ty, &Type::Collection(*from, item.clone())));
                 }
                 if data.ty.reads_as(ty) && (may_copy || old.is_immutable() || old == item) {
-                    self.blurred |= old != item && old.contains(&|ty| *ty == Type::Bool);
+                    self.bool_stored_as_int |= old != item && old.contains(&|ty| *ty == Type::Bool);
                     return with(data.words);
                 }
                 self.mapped(data, *kind, item, &mut |lower, each| lower.change(each, item, may_copy))
@@ -212,7 +213,7 @@ impl<'m> Lower<'m> {
         }
     }
 
-    /// A collection that nothing else refers to, as one of `kind` and as wide as the hints say.
+    /// Converts an unshared collection to `kind`, with its item type widened as the hints say.
     pub(super) fn recast(&mut self, data: Data, kind: Kind) -> Lowered<Data> {
         let item = match &data.ty.inner()[0] {
             Type::Unknown(_) if matches!(kind, Kind::Str | Kind::Heaps) => Type::Int,
@@ -224,7 +225,8 @@ impl<'m> Lower<'m> {
             return Err(self.unsupported(format!("a `{ty}` in a set or as a key")));
         }
         let ty = self.widened(&Type::of(kind, item));
-        let (old, item) = (&data.ty.inner()[0], &ty.inner()[0]);
+        let old = &data.ty.inner()[0];
+        let item = &ty.inner()[0];
         if old == item || matches!(old, Type::Unknown(_)) {
             return Ok(Data { ty, words: data.words });
         }

@@ -1,4 +1,5 @@
-//! Lowers the two ways in, and fits what an entry gives to the file's annotations.
+//! Lowers a program's setup and main functions, and checks the entry's results against the file's
+//! annotations.
 
 use std::rc::Rc;
 
@@ -21,7 +22,7 @@ use crate::syntax::{Function, Stmt};
 /// What [`Inst::Emit`] gives for an `ending` that is `None`.
 const NOT_ENDED: i64 = -1;
 
-/// Whether a value of type `ty` is, word for word, one that fits.
+/// Whether a value of type `ty` already has the layout that `annotation` needs, with no conversion.
 fn conforms(ty: &Type, annotation: &Annotation) -> bool {
     use Annotation as A;
     let items = |item: &Type| {
@@ -72,15 +73,18 @@ impl<'m> Lower<'m> {
         let arguments = self.load(&contract.argument_type(entry), address, 0);
         let given = arguments.fields().unwrap_or_default();
         self.program.arguments = arguments.words;
-        given.iter().for_each(|argument| self.read_header(argument));
+        for argument in &given {
+            self.read_header(argument);
+        }
         let row = given.first().filter(|only| given.len() == 1 && PackedRow::suits(&only.ty)).cloned();
-        let lone = given.first().filter(|_| given.len() == 1).map(Data::word);
+        let lone = if let [only] = &given[..] { Some(only.word()) } else { None };
         let given = given
             .into_iter()
             .map(|data| self.refreshed(data).map(Value::Data))
             .collect::<Lowered<Vec<_>>>()?;
         let values = self.bind(closure, given.into())?;
-        let (position, inputs) = (&contract.position, &contract.inputs);
+        let position = &contract.position;
+        let inputs = &contract.inputs;
         match entry {
             Entry::Moves | Entry::LeftMoves | Entry::RightMoves => {
                 let mover = &mut |lower: &mut Self, result| lower.emit_move(result, contract, lone);
@@ -183,7 +187,7 @@ impl<'m> Lower<'m> {
             }
             (Entry::Ending, Some(Data { ty: Type::None, .. })) => Ok(NOT_ENDED.into()),
             (Entry::Ending, Some(data @ Data { ty: Type::Ending, .. })) => Ok(data.word()),
-            (Entry::Ending, _) => Err(self.misfit(&value, "`WIN`, `LOSS`, `DRAW` or `None`")),
+            (Entry::Ending, _) => Err(self.wrong_result_type(&value, "`WIN`, `LOSS`, `DRAW` or `None`")),
             (Entry::FirstWins, Some(Data { ty: Type::None, .. })) => {
                 let help = "return `True` or `False` on every path".to_owned();
                 Err(self.fail("`first_wins` returned `None`", Some(help), &[]))
@@ -204,7 +208,8 @@ impl<'m> Lower<'m> {
                 self.emit_sum(score.payload().into(), contract, score.word())
             }
             Value::Rest(ref rest)
-                if let Some(edit) = edit(rest).filter(|_| Some(rest.whole.word()) == lone) =>
+                if let Some(edit) = edit(rest)
+                    && Some(rest.whole.word()) == lone =>
             {
                 let declined = self.define(false, |var| Inst::EmitEdit(var, edit));
                 self.when(declined, |lower| lower.emit_sum(result, contract, 0.into()))
@@ -259,7 +264,7 @@ impl<'m> Lower<'m> {
         if wrong_length
             || value.ty().is_some_and(|ty| !is_iterable(ty) || ty.kind().is_some_and(Kind::is_set))
         {
-            return Err(self.misfit(&value, wanted));
+            return Err(self.wrong_result_type(&value, wanted));
         }
         let items = self.unpack(value, annotations.len(), None)?;
         items
@@ -296,7 +301,7 @@ impl<'m> Lower<'m> {
             }
             (_, A::Fixed(items)) => self.fit_tuple(value, items, &wanted),
             (ty, _) if annotation.item(0).is_none() || ty.is_some_and(|ty| !is_iterable(ty)) => {
-                Err(self.misfit(&value, &wanted))
+                Err(self.wrong_result_type(&value, &wanted))
             }
             _ => self.fit_collection(value, annotation).map(|data| data.words),
         }
@@ -335,7 +340,7 @@ impl<'m> Lower<'m> {
         }
     }
 
-    fn misfit(&mut self, value: &Value<'m>, wanted: &str) -> Dead {
+    fn wrong_result_type(&mut self, value: &Value<'m>, wanted: &str) -> Dead {
         let help = match value.ty() {
             Some(Type::Float) => Some("`/` gives a float; `//` gives an int".to_owned()),
             Some(ty @ (Type::Sum(_) | Type::Score(_))) => {
@@ -348,7 +353,7 @@ impl<'m> Lower<'m> {
     }
 }
 
-/// The words of [`Inst::EmitEdit`], for changes that it can say.
+/// The operands of [`Inst::EmitEdit`], if it can express these changes.
 fn edit(Rest { whole, removed, added }: &Rest) -> Option<Vec<Word>> {
     match removed {
         Removed::Places(i, j) if whole.ty.kind() == Some(Kind::Heaps) && added.len() <= 2 => {

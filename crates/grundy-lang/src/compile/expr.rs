@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::builder::Arrivals;
 use super::ir::{Label, Op, Word};
 use super::types::{Kind, Type};
-use super::value::{Closure, Data, Frame, Removed, Rest, Source, Value};
+use super::value::{Closure, Data, InlinedCall, Removed, Rest, Source, Value};
 use super::{Dead, Lower, Lowered, numbers, webs};
 use crate::annotation::Annotation;
 use crate::syntax::{Comparison, Comprehension, ComprehensionKind, Expr, ExprKind, Operator, Unary};
@@ -14,17 +14,17 @@ use crate::syntax::{Comparison, Comprehension, ComprehensionKind, Expr, ExprKind
 const WIDEST_TUPLE: usize = 24;
 
 impl<'m> Lower<'m> {
-    pub(super) fn expr(&mut self, expr: &'m Expr, frame: &Rc<Frame<'m>>) -> Lowered<Value<'m>> {
+    pub(super) fn expr(&mut self, expr: &'m Expr, frame: &Rc<InlinedCall<'m>>) -> Lowered<Value<'m>> {
         self.at(frame, expr.span, webs::place(expr), |lower| lower.expr_kind(expr, frame))
     }
 
     /// An expression that must not be `None`.
-    pub(super) fn operand(&mut self, expr: &'m Expr, frame: &Rc<Frame<'m>>) -> Lowered<Value<'m>> {
+    pub(super) fn operand(&mut self, expr: &'m Expr, frame: &Rc<InlinedCall<'m>>) -> Lowered<Value<'m>> {
         let value = self.expr(expr, frame)?;
         self.present(value)
     }
 
-    fn expr_kind(&mut self, expr: &'m Expr, frame: &Rc<Frame<'m>>) -> Lowered<Value<'m>> {
+    fn expr_kind(&mut self, expr: &'m Expr, frame: &Rc<InlinedCall<'m>>) -> Lowered<Value<'m>> {
         Ok(match &expr.kind {
             ExprKind::None => Data::none().into(),
             ExprKind::Ellipsis => Value::Library("Ellipsis"),
@@ -85,7 +85,8 @@ impl<'m> Lower<'m> {
                 self.attribute(owner, name)?
             }
             ExprKind::Index(owner, index) => {
-                let (owner, index) = (self.operand(owner, frame)?, self.expr(index, frame)?);
+                let owner = self.operand(owner, frame)?;
+                let index = self.expr(index, frame)?;
                 self.index(owner, index)?
             }
             ExprKind::Slice(owner, bounds) => {
@@ -108,7 +109,13 @@ impl<'m> Lower<'m> {
     }
 
     /// Ends the block with a jump to `yes` if `expr` is true, and to `no` if not.
-    pub(super) fn test(&mut self, expr: &'m Expr, frame: &Rc<Frame<'m>>, yes: Label, no: Label) -> Dead {
+    pub(super) fn test(
+        &mut self,
+        expr: &'m Expr,
+        frame: &Rc<InlinedCall<'m>>,
+        yes: Label,
+        no: Label,
+    ) -> Dead {
         let _ = self.at(frame, expr.span, webs::place(expr), |lower| -> Lowered {
             match &expr.kind {
                 ExprKind::Unary(Unary::Not, inner) => Err(lower.test(inner, frame, no, yes)),
@@ -150,10 +157,10 @@ impl<'m> Lower<'m> {
         left: Value<'m>,
         (op, right): &'m (Comparison, Expr),
         last: bool,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<(Word, Value<'m>)> {
         let right = match (op, &right.kind) {
-            // Only asked for a member, a display need not be built.
+            // A set or list display that is only tested for membership need not be built.
             (Comparison::In | Comparison::NotIn, ExprKind::Set(items) | ExprKind::List(items))
                 if last && items.len() <= WIDEST_TUPLE && left.ty().is_some_and(Type::is_hashable) =>
             {
@@ -166,7 +173,7 @@ impl<'m> Lower<'m> {
                     && let ExprKind::Attribute(owner, method) = &callee.kind
                     && method == "keys" =>
             {
-                // The dict finds a key at once, where its view would be read through.
+                // `x in d.keys()` becomes `x in d`, which is a look-up and not a scan.
                 let owner = self.operand(owner, frame)?;
                 self.attribute(owner.clone(), method)?;
                 owner
@@ -179,16 +186,17 @@ impl<'m> Lower<'m> {
     fn conditional(
         &mut self,
         test: &'m Expr,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
         mut value: impl FnMut(&mut Self, bool) -> Lowered<Value<'m>>,
     ) -> Lowered<Value<'m>> {
-        let (yes, no, mut arrivals) = (self.label(), self.label(), Arrivals::new());
+        let yes = self.label();
+        let no = self.label();
+        let mut arrivals = Arrivals::new();
         self.test(test, frame, yes, no);
         for (label, holds) in [(yes, true), (no, false)] {
-            let _ = self
-                .enter(label)
-                .and_then(|()| value(self, holds))
-                .map(|value| self.arrive(&mut arrivals, value));
+            if let Ok(value) = self.enter(label).and_then(|()| value(self, holds)) {
+                self.arrive(&mut arrivals, value);
+            }
         }
         self.meet(arrivals)
     }
@@ -198,7 +206,7 @@ impl<'m> Lower<'m> {
         &mut self,
         operands: &'m [Expr],
         all: bool,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Value<'m>> {
         let mut arrivals = Arrivals::new();
         let _ = operands.iter().enumerate().try_for_each(|(index, operand)| {
@@ -221,11 +229,12 @@ impl<'m> Lower<'m> {
         op: Operator,
         left: &'m Expr,
         right: &'m Expr,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Value<'m>> {
         let left = self.operand(left, frame)?;
-        if let (Operator::Subtract, ExprKind::Set(items), true) =
-            (op, &right.kind, left.ty() == Some(&(&Annotation::Cells).into()))
+        if op == Operator::Subtract
+            && let ExprKind::Set(items) = &right.kind
+            && left.ty() == Some(&(&Annotation::Cells).into())
         {
             return self.without_squares(left, items, frame);
         }
@@ -240,9 +249,10 @@ impl<'m> Lower<'m> {
         &mut self,
         cells: Value<'m>,
         items: &'m [Expr],
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Value<'m>> {
-        let (whole, squares) = (self.data(cells)?, self.display(items, Kind::Tuple, frame)?);
+        let whole = self.data(cells)?;
+        let squares = self.display(items, Kind::Tuple, frame)?;
         let squares = self.data(squares)?;
         if squares.fields().is_some_and(|fields| fields.iter().all(|field| field.ty == whole.ty.inner()[0])) {
             return Ok(Value::Rest(Rest { whole, removed: Removed::Squares(squares), added: Vec::new() }));
@@ -252,7 +262,7 @@ impl<'m> Lower<'m> {
     }
 
     /// An expression that is only iterated over, so that a list display can be a tuple.
-    pub(super) fn iterable(&mut self, expr: &'m Expr, frame: &Rc<Frame<'m>>) -> Lowered<Value<'m>> {
+    pub(super) fn iterable(&mut self, expr: &'m Expr, frame: &Rc<InlinedCall<'m>>) -> Lowered<Value<'m>> {
         match &expr.kind {
             ExprKind::List(items) => {
                 self.at(frame, expr.span, webs::place(expr), |lower| lower.display(items, Kind::Tuple, frame))
@@ -266,16 +276,16 @@ impl<'m> Lower<'m> {
         &mut self,
         items: &'m [Expr],
         kind: Kind,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Value<'m>> {
-        let (mut known, spread) = self.spread(items, frame)?;
+        let (known, spread) = self.spread(items, frame)?;
         if let Some(spread) = spread {
             let head = self.row(Value::Pack(known))?;
             let whole = self.concat(head, spread)?;
             return self.sealed(whole, kind).map(Value::Data);
         }
         if kind == Kind::Tuple && known.len() <= WIDEST_TUPLE {
-            return Ok(Value::tuple(std::mem::take(&mut known)));
+            return Ok(Value::tuple(known));
         }
         self.collect(Value::Pack(known), kind).map(Value::Data)
     }
@@ -284,9 +294,10 @@ impl<'m> Lower<'m> {
     pub(super) fn spread(
         &mut self,
         items: &'m [Expr],
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<(Vec<Value<'m>>, Option<Data>)> {
-        let (mut known, mut rest) = (Vec::new(), None::<Data>);
+        let mut known = Vec::new();
+        let mut rest = None::<Data>;
         for item in items {
             let values = match &item.kind {
                 ExprKind::Starred(inner) => {
@@ -310,7 +321,7 @@ impl<'m> Lower<'m> {
     fn comprehension(
         &mut self,
         comprehension: &'m Comprehension,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Value<'m>> {
         let first = self.iterable(&comprehension.clauses[0].iterable, frame)?;
         let items = self.stream(Source::Comprehension(comprehension, first, Rc::clone(frame)));
@@ -326,7 +337,7 @@ impl<'m> Lower<'m> {
         &mut self,
         owner: &'m Expr,
         bounds: &'m [Option<Expr>; 3],
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Vec<Value<'m>>> {
         let mut arguments = vec![self.operand(owner, frame)?];
         for bound in bounds {
@@ -341,7 +352,9 @@ impl<'m> Lower<'m> {
 
     pub(super) fn index(&mut self, owner: Value<'m>, index: Value<'m>) -> Lowered<Value<'m>> {
         let out_of_range = "index {} is out of range for a length of {}";
-        if let (Some(mut fields), Some(place)) = (owner.fields(), index.constant()) {
+        if let Some(mut fields) = owner.fields()
+            && let Some(place) = index.constant()
+        {
             let length = fields.len() as i64;
             self.require(
                 Word::Const((-length..length).contains(&place).into()),
@@ -357,7 +370,8 @@ impl<'m> Lower<'m> {
         if !sequence && owner.fields().is_none() {
             return self.prelude("operators", "get_item", vec![owner, index]);
         }
-        let (row, index) = (self.collection(owner)?, self.integer(index)?);
+        let row = self.collection(owner)?;
+        let index = self.integer(index)?;
         let length = self.length(row.clone().into())?;
         let negative = self.op(Op::ShiftRight, index, 63);
         let wrap = self.op(Op::And, negative, length);
@@ -371,7 +385,8 @@ impl<'m> Lower<'m> {
 /// A slice with constant bounds of a tuple whose length is known.
 fn fixed_slice<'m>(arguments: &[Value<'m>]) -> Option<Value<'m>> {
     let [owner, start, stop, step] = arguments else { return None };
-    let (mut fields, absent) = (owner.fields()?, |value: &Value<'_>| value.ty() == Some(&Type::None));
+    let mut fields = owner.fields()?;
+    let absent = |value: &Value<'_>| value.ty() == Some(&Type::None);
     if absent(start) && absent(stop) && step.constant() == Some(-1) {
         fields.reverse();
         return Some(Value::tuple(fields));
@@ -381,6 +396,7 @@ fn fixed_slice<'m>(arguments: &[Value<'m>]) -> Option<Value<'m>> {
         let place = if absent(value) { default } else { value.constant()? };
         Some(if place < 0 { place + length } else { place }.clamp(0, length) as usize)
     };
-    let (start, stop) = (bound(start, 0)?, bound(stop, length)?);
+    let start = bound(start, 0)?;
+    let stop = bound(stop, length)?;
     absent(step).then(|| Value::tuple(fields[start..stop.max(start)].to_vec()))
 }

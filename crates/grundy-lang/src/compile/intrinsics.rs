@@ -56,14 +56,15 @@ impl<'m> Lower<'m> {
                 constant(items.ty().and_then(|ty| key_type(ty, key.ty()?)).is_some())
             }
             ("fail", [message, numbers @ ..]) => {
-                let (message, numbers) = (self.text(message), self.integers(numbers)?);
+                let message = self.text(message);
+                let numbers = self.integers(numbers)?;
                 return Err(self.fail(message, None, &numbers));
             }
             ("leave", [construct]) => return Err(self.leave(&self.text(construct))),
             ("unsupported", [construct]) => return Err(self.unsupported(self.text(construct))),
             ("inspect", [value]) => {
                 if value.ty().is_some_and(|ty| ty.contains(&|ty| *ty == Type::Int)) {
-                    self.inspected = Some(self.site);
+                    self.bool_observed_at = Some(self.site);
                 }
                 Data::none()
             }
@@ -86,7 +87,8 @@ impl<'m> Lower<'m> {
             }
             ("make_range", bounds) => Data { ty: Type::Range, words: self.integers(bounds)? },
             ("make_score", [points, position]) => {
-                let (points, position) = (self.integer(points.clone())?, self.data(position.clone())?);
+                let points = self.integer(points.clone())?;
+                let position = self.data(position.clone())?;
                 Data { ty: Type::Score(position.ty.into()), words: [vec![points], position.words].concat() }
             }
             (_, [first, rest @ ..])
@@ -108,7 +110,8 @@ impl<'m> Lower<'m> {
             ("prime", _) => return routine(Routine::IsPrime, Type::Bool),
             ("multiply_modulo", _) => return routine(Routine::MultiplyModulo, Type::Int),
             ("on_floats", [x, y, function]) => {
-                let (x, y) = (self.number(x)?, self.number(y)?);
+                let x = self.number(x)?;
+                let y = self.number(y)?;
                 return self.float_function(&self.text(function), x, y);
             }
             ("to_float", [x]) => return Ok(Data::new(Type::Float, self.number(x)?)),
@@ -164,7 +167,8 @@ impl<'m> Lower<'m> {
                 Data { ty: tuple, words: items.words }
             }
             ("share", [start, count]) => {
-                let (start, count) = (self.integer(start.clone())?, self.integer(count.clone())?);
+                let start = self.integer(start.clone())?;
+                let count = self.integer(count.clone())?;
                 self.share(&items, start, count)
             }
             ("without", [i, j]) => {
@@ -273,7 +277,8 @@ impl<'m> Lower<'m> {
                 Ok(())
             }
             ("put", [index, item]) => {
-                let (index, length) = (self.integer(index.clone())?, self.length(items.clone().into())?);
+                let index = self.integer(index.clone())?;
+                let length = self.length(items.clone().into())?;
                 let item = self.data(item.clone()).and_then(|item| self.admit(items, item))?;
                 let inside = self.op(Op::Below, index, length);
                 self.require(inside, "index {} is out of range for a length of {}", &[index, length])?;

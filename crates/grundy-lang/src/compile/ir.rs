@@ -1,8 +1,8 @@
 //! The IR: control-flow graphs over 64-bit words, with the types that the runtime needs.
 //!
-//! A value is [`Type::width`] words. A collection is one word, the address of a header of four: the
-//! address of its items, their count, the room for more, and an index for the runtime's searches. Collections live in an arena
-//! that is emptied after each call, and loops give back what a turn allocated (see `reclaim`).
+//! A value is [`Type::width`] words. A collection is one word, the address of a header of four: the address
+//! of its items, their count, the room for more, and an index for the runtime's searches. Collections live in
+//! an arena that is emptied after each call, and loops give back what an iteration allocated (see `reclaim`).
 
 use super::types::Type;
 use crate::source::Span;
@@ -157,23 +157,24 @@ pub enum Inst {
     EmitRow(Var, Vec<Word>),
     /// Lets the budget stop a long loop.
     Poll,
-    /// The same in a loop over an immutable collection or its places, which needs it only if a turn may take long.
+    /// The same in a loop over an immutable collection or its places, which needs it only if an iteration may
+    /// take long.
     PollIfSlow,
     /// Notes that the collection at this address now refers to newer memory.
     Touch(Word),
-    /// Begins a turn of a loop.
+    /// Begins an iteration of a loop.
     Mark(Turn),
-    /// Ends the turn, and frees what it allocated unless an older collection was touched.
+    /// Ends the iteration, and frees what it allocated unless an older collection was touched.
     Release(Turn),
-    /// Ends the turn, and frees nothing.
+    /// Ends the iteration, and frees nothing.
     Abandon(Turn),
 }
 
-/// The arena's state at the start of a loop's turn.
+/// The arena's state at the start of a loop's iteration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Turn {
     pub top: Var,
-    /// `None` in a turn that touches nothing.
+    /// `None` in an iteration that touches nothing.
     pub touched: Option<Var>,
 }
 
@@ -338,7 +339,8 @@ impl Inst {
         match self {
             Self::Copy(_, a) | Self::Load(_, a, _) | Self::Allocate(_, a) | Self::Touch(a) => read(*a),
             Self::Op(_, _, a, b) | Self::Checked(_, _, a, b, _) | Self::Store(a, _, b) => {
-                [*a, *b].into_iter().for_each(read)
+                read(*a);
+                read(*b);
             }
             Self::Spill(_, words)
             | Self::Runtime(_, _, words)
@@ -346,9 +348,16 @@ impl Inst {
             | Self::Part(words)
             | Self::EmitEdit(_, words)
             | Self::EmitRow(_, words) => {
-                words.iter().copied().for_each(read);
+                for word in words {
+                    read(*word);
+                }
             }
-            Self::Emit(words, points) => words.iter().flatten().chain([points]).copied().for_each(read),
+            Self::Emit(words, points) => {
+                for word in words.iter().flatten() {
+                    read(*word);
+                }
+                read(*points);
+            }
             Self::Poll | Self::PollIfSlow | Self::Mark(_) | Self::Release(_) | Self::Abandon(_) => {}
         }
     }

@@ -8,7 +8,7 @@ use super::collections::item_type;
 use super::ir::{Inst, Label, Op, Var, Word, header};
 use super::stmt::Results;
 use super::types::{Kind, Type};
-use super::value::{Data, Frame, Source, Stream, Value};
+use super::value::{Data, InlinedCall, Source, Stream, Value};
 use super::{Lower, Lowered, webs};
 use crate::syntax::{Comprehension, Expr};
 
@@ -26,7 +26,7 @@ impl<'m> Lower<'m> {
     pub(super) fn each_of(
         &mut self,
         iterable: &'m Expr,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
         each: Each<'_, 'm>,
     ) -> Lowered {
         let items = self.iterable(iterable, frame)?;
@@ -38,13 +38,16 @@ impl<'m> Lower<'m> {
         if let Some(fields) = items.fields() {
             let one_type = fields.iter().all(|field| field.ty().is_some() && field.ty() == fields[0].ty());
             if fields.len() <= MOST_UNROLLED || !one_type {
-                return fields.into_iter().try_for_each(|field| self.step(|lower| each(lower, field)));
+                for field in fields {
+                    self.step(|lower| each(lower, field))?;
+                }
+                return Ok(());
             }
         }
         match items {
-            Value::Stream(stream) => match stream.source.take().filter(|_| stream.loops == self.code.loops) {
-                Some(source) => self.step(|lower| lower.run(source, each)),
-                None => Err(self.unsupported("an iterator that may be used more than once")),
+            Value::Stream(stream) => match stream.source.take() {
+                Some(source) if stream.loops == self.code.loops => self.step(|lower| lower.run(source, each)),
+                _ => Err(self.unsupported("an iterator that may be used more than once")),
             },
             Value::Data(range @ Data { ty: Type::Range, .. }) => self.count(&range, each),
             Value::Data(Data {
@@ -78,11 +81,11 @@ impl<'m> Lower<'m> {
         comprehension: &'m Comprehension,
         index: usize,
         items: Value<'m>,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
         each: Each<'_, 'm>,
     ) -> Lowered {
         let clause = &comprehension.clauses[index];
-        let mut turn = |lower: &mut Self, item, next: Label| {
+        let mut iteration = |lower: &mut Self, item, next: Label| {
             lower.assign(&clause.target, item, frame)?;
             for condition in &clause.conditions {
                 let passed = lower.label();
@@ -97,7 +100,7 @@ impl<'m> Lower<'m> {
         };
         self.each(items, &mut |lower, item| {
             let next = lower.label();
-            let _ = turn(lower, item, next);
+            let _ = iteration(lower, item, next);
             lower.enter(next)
         })
     }
@@ -107,16 +110,19 @@ impl<'m> Lower<'m> {
         // Flipping every bit reverses the order, so one test serves both directions.
         let flip = self.op(Op::ShiftRight, step, 63);
         let [from, to, stride] = [start, stop, step].map(|word| self.op(Op::Xor, word, flip));
-        let (next, stride) = (self.counter(start), self.op(Op::Subtract, stride, flip));
-        // A longer step could pass the end of the words, so then the distance left is counted down.
+        let next = self.counter(start);
+        let stride = self.op(Op::Subtract, stride, flip);
+        // With a step other than 1 the counter could overflow, so the remaining distance is counted down
+        // instead.
         let left = (stride != Word::Const(1)).then(|| {
             let distance = self.checked(Op::Subtract, to, from);
             self.counter(distance)
         });
-        // The places of an argument are no more than its items.
+        // A loop over the indices of an argument is no longer than a loop over its items, so it polls as that
+        // would.
         let is_length = self.code.headers.iter().any(|&((_, at), word)| (at, word) == (header::LENGTH, stop));
         let over_places = is_length && matches!((start, step), (Word::Const(0..), Word::Const(1..)));
-        let turn = |lower: &mut Self, ended| {
+        let iteration = |lower: &mut Self, ended| {
             let inside = match left {
                 Some(left) => lower.op(Op::Less, 0, left),
                 None if flip == Word::Const(0) => lower.op(Op::Less, next, stop),
@@ -126,12 +132,12 @@ impl<'m> Lower<'m> {
             let now = lower.counter(next);
             each(lower, Data::int(now).into())
         };
-        self.repeat(turn, |lower| {
-            for (counter, op, amount) in [(Some(next), Op::Add, step), (left, Op::Subtract, stride)] {
-                if let Some(counter) = counter {
-                    let after = lower.op(op, counter, amount);
-                    lower.set(counter, after);
-                }
+        self.repeat(iteration, |lower| {
+            let after = lower.op(Op::Add, next, step);
+            lower.set(next, after);
+            if let Some(left) = left {
+                let after = lower.op(Op::Subtract, left, stride);
+                lower.set(left, after);
             }
             lower.push(if over_places { Inst::PollIfSlow } else { Inst::Poll });
         })
@@ -143,8 +149,9 @@ impl<'m> Lower<'m> {
         }
         self.settle(collection)?;
         let kind = collection.ty.kind().unwrap_or(Kind::Tuple);
-        let (first_length, next) = (self.length(collection.clone().into())?, self.counter(0));
-        let turn = |lower: &mut Self, ended| {
+        let first_length = self.length(collection.clone().into())?;
+        let next = self.counter(0);
+        let iteration = |lower: &mut Self, ended| {
             let length =
                 if kind.is_mutable() { lower.length(collection.clone().into())? } else { first_length };
             if kind.is_mutable() && kind != Kind::List {
@@ -156,10 +163,14 @@ impl<'m> Lower<'m> {
             let inside = lower.op(Op::Less, next, length);
             lower.guard(inside, ended)?;
             let item = lower.item(collection, next.into())?;
-            let key = item.fields().filter(|_| kind.is_dict()).map(|mut pair| pair.swap_remove(0));
-            each(lower, key.unwrap_or(item).into())
+            if kind.is_dict()
+                && let Some(mut pair) = item.fields()
+            {
+                return each(lower, pair.swap_remove(0).into());
+            }
+            each(lower, item.into())
         };
-        self.repeat(turn, |lower| {
+        self.repeat(iteration, |lower| {
             lower.advance(next);
             lower.push(if kind.is_mutable() { Inst::Poll } else { Inst::PollIfSlow });
         })
@@ -175,16 +186,17 @@ impl<'m> Lower<'m> {
             return Ok(());
         }
         let states: Vec<Var> = iterables.iter().map(|_| self.counter(0)).collect();
-        let turn = |lower: &mut Self, ended| {
+        let iteration = |lower: &mut Self, ended| {
             let pulled =
                 iterables.into_iter().zip(states).map(|(items, state)| lower.pull(items, state, ended));
             let items = pulled.collect::<Lowered<_>>()?;
             each(lower, Value::tuple(items))
         };
-        self.repeat(turn, |lower| lower.push(Inst::Poll))
+        self.repeat(iteration, |lower| lower.push(Inst::Poll))
     }
 
-    /// The next item on each turn of the loop around; `state` starts at 0, and remembers where it stopped.
+    /// The next item on each iteration of the loop around; `state` starts at 0, and remembers where it
+    /// stopped.
     fn pull(&mut self, items: Value<'m>, state: Var, ended: Label) -> Lowered<Value<'m>> {
         if let Value::Data(
             row @ Data { ty: Type::Collection(Kind::Str | Kind::Tuple | Kind::Heaps | Kind::List, _), .. },
@@ -197,18 +209,22 @@ impl<'m> Lower<'m> {
             self.advance(state);
             return Ok(item.into());
         }
-        let (dispatch, mut arrivals, mut resumptions) = (self.label(), Arrivals::new(), Vec::new());
+        let dispatch = self.label();
+        let mut arrivals = Arrivals::new();
+        let mut resumptions = Vec::new();
         let fresh = self.not(state.into());
         self.guard(fresh, dispatch)?;
         // The iterable runs once, though it stands in a loop.
-        let outer = (self.code.loops.clone(), std::mem::replace(&mut self.code.suspended, true));
+        let outer_loops = self.code.loops.clone();
+        let was_suspended = std::mem::replace(&mut self.code.suspended, true);
         self.code.loops.pop();
         let _ = self.each(items, &mut |lower, item| {
             lower.set(state, resumptions.len() as i64 + 1);
             resumptions.push(lower.suspend(&mut arrivals, item));
             Ok(())
         });
-        (self.code.loops, self.code.suspended) = outer;
+        self.code.loops = outer_loops;
+        self.code.suspended = was_suspended;
         self.jump(ended);
         self.enter(dispatch)?;
         for (index, resumption) in resumptions.into_iter().enumerate() {

@@ -146,9 +146,10 @@ impl<'m> Lower<'m> {
             _ => return Err(self.unsupported(format!("the attribute `{name}` of this value"))),
         };
         let class = owner.ty().map_or("value", Type::name);
-        find(module, name)
-            .filter(|_| offered(name))
-            .ok_or_else(|| self.no_method(class, name, module, offered))
+        match find(module, name) {
+            Some(closure) if offered(name) => Ok(closure),
+            _ => Err(self.no_method(class, name, module, offered)),
+        }
     }
 
     /// The prelude has every public method of tuples, lists and sets, so one that it lacks is a mistake.

@@ -40,7 +40,7 @@ use crate::contract::{Contract, Entry};
 use crate::facts::Doubt;
 use crate::facts::set_order;
 use crate::source::Span;
-use crate::syntax::{Global, Module, Stmt};
+use crate::syntax::{Function, Global, Module, Stmt};
 
 /// A construct outside the compiled subset.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,16 +58,21 @@ impl From<&Doubt> for Unsupported {
     }
 }
 
+/// The definition of `entry`, if it is a plain function of the file.
+pub(crate) fn entry_function(module: &Module, entry: Entry) -> Result<&Function, Unsupported> {
+    let unsupported = |span, construct: &str| Unsupported { span, construct: construct.to_owned() };
+    match module.globals.get(entry.name()) {
+        _ if module.open => Err(unsupported(Span::default(), "names that are bound out of sight")),
+        Some(Global::Function(function)) => Ok(function),
+        Some(Global::Foreign(span, construct)) => Err(unsupported(*span, construct)),
+        Some(Global::Variable(span)) => Err(unsupported(*span, "a function made at run time")),
+        _ => Err(unsupported(Span::default(), "a function from another module")),
+    }
+}
+
 /// Compiles one function that the file defines, with all that it needs.
 pub fn compile(module: &Module, contract: &Contract, entry: Entry) -> Result<ir::Program, Unsupported> {
-    let unsupported = |span, construct: &str| Unsupported { span, construct: construct.to_owned() };
-    let function = match module.globals.get(entry.name()) {
-        _ if module.open => return Err(unsupported(Span::default(), "names that are bound out of sight")),
-        Some(Global::Function(function)) => function,
-        Some(Global::Foreign(span, construct)) => return Err(unsupported(*span, construct)),
-        Some(Global::Variable(span)) => return Err(unsupported(*span, "a function made at run time")),
-        _ => return Err(unsupported(Span::default(), "a function from another module")),
-    };
+    let function = entry_function(module, entry)?;
     let variables = needs::Variables::of(module);
     let setup = variables.setup(function);
     let program = lower(&variables, module, function.name_span, |pass| {
@@ -161,8 +166,8 @@ struct Lower<'m> {
     depth: usize,
     unsupported: Option<Unsupported>,
     /// Whether a bool was stored as an int, and where the difference would show.
-    blurred: bool,
-    inspected: Option<Span>,
+    bool_stored_as_int: bool,
+    bool_observed_at: Option<Span>,
 }
 
 impl<'m> Lower<'m> {
@@ -184,16 +189,19 @@ impl<'m> Lower<'m> {
             steps: 0,
             depth: 0,
             unsupported: None,
-            blurred: false,
-            inspected: None,
+            bool_stored_as_int: false,
+            bool_observed_at: None,
         }
     }
 
     fn finish(mut self) -> Result<ir::Program, Unsupported> {
-        let blurred = self.inspected.filter(|_| self.blurred);
-        let construct = "a value that may be a bool or an int".to_owned();
-        if let Some(unsupported) = self.unsupported.or(blurred.map(|span| Unsupported { span, construct })) {
+        if let Some(unsupported) = self.unsupported {
             return Err(unsupported);
+        }
+        if self.bool_stored_as_int
+            && let Some(span) = self.bool_observed_at
+        {
+            return Err(Unsupported { span, construct: "a value that may be a bool or an int".to_owned() });
         }
         for function in &mut self.program.functions {
             views::dissolve(function);
@@ -204,7 +212,7 @@ impl<'m> Lower<'m> {
     }
 }
 
-/// A key for hints, made of the key around and what sets this place apart.
+/// Derives a key for hints from the enclosing key and a `part` that identifies a place within it.
 fn subkey(key: u64, part: impl std::hash::Hash) -> u64 {
     use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
     BuildHasherDefault::<DefaultHasher>::default().hash_one((key, part))

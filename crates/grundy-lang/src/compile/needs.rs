@@ -14,7 +14,9 @@ fn variables_in<'m>(module: &'m Module, nodes: impl IntoIterator<Item = Node<'m>
 
 /// Whether running `nodes` may change a collection. `x += y` counts unless `y` is plainly a number.
 pub fn mutates<'m>(module: &'m Module, nodes: impl IntoIterator<Item = Node<'m>>) -> bool {
-    let (mut sources, mut todo, mut found) = (sources(module), nodes.into_iter().collect::<Vec<_>>(), false);
+    let mut sources = sources(module);
+    let mut todo = nodes.into_iter().collect::<Vec<_>>();
+    let mut found = false;
     while !found && !todo.is_empty() {
         module.reach(std::mem::take(&mut todo), &mut |node| {
             found |= is_mutation(node);
@@ -116,13 +118,14 @@ fn sources(module: &Module) -> HashMap<Local, Vec<Node<'_>>> {
             sources.entry(*local).or_default().push(node);
         }
         for (target, value) in node.assignments() {
-            target
-                .as_local()
-                .into_iter()
-                .for_each(|local| sources.entry(local).or_default().push(Node::Expr(value)));
+            if let Some(local) = target.as_local() {
+                sources.entry(local).or_default().push(Node::Expr(value));
+            }
         }
     };
-    module.function_nodes().for_each(|node| node.walk(&mut visit));
+    for node in module.function_nodes() {
+        node.walk(&mut visit);
+    }
     sources
 }
 
@@ -139,9 +142,9 @@ impl<'m> Variables<'m> {
         for stmt in &module.body {
             // Only a plain top-level assignment is sure to run, and to run once.
             let weight = if matches!(stmt.kind, StmtKind::Assign(..)) { 1 } else { 2 };
-            assigned(stmt)
-                .into_iter()
-                .for_each(|name| *variables.assignments.entry(name).or_default() += weight);
+            for name in assigned(stmt) {
+                *variables.assignments.entry(name).or_default() += weight;
+            }
         }
         for stmt in &module.body {
             if matches!(&stmt.kind, StmtKind::Assign(_, value) if variables.is_constant(value)) {

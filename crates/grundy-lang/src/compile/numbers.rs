@@ -66,7 +66,8 @@ impl<'m> Lower<'m> {
     }
 
     fn on_integers(&mut self, op: Operator, left: &Data, right: &Data) -> Lowered<Data> {
-        let (a, b) = (left.word(), right.word());
+        let a = left.word();
+        let b = right.word();
         let bitwise = if left.ty == Type::Bool && right.ty == Type::Bool { Type::Bool } else { Type::Int };
         Ok(Data::int(match op {
             Operator::Add => self.checked(Op::Add, a, b),
@@ -78,7 +79,8 @@ impl<'m> Lower<'m> {
             Operator::Or => return Ok(Data::new(bitwise, self.op(Op::Or, a, b))),
             Operator::Xor => return Ok(Data::new(bitwise, self.op(Op::Xor, a, b))),
             Operator::Divide => {
-                let (a, b) = (self.exact_float(left)?, self.exact_float(right)?);
+                let a = self.exact_float(left)?;
+                let b = self.exact_float(right)?;
                 return self.on_floats(op, &a, &b);
             }
             Operator::Power => match (a, b) {
@@ -120,7 +122,8 @@ impl<'m> Lower<'m> {
         let opposed = if matches!(positive, Word::Const(1)) {
             self.op(Op::ShiftRight, remainder, 63)
         } else {
-            let (signs, inexact) = (self.op(Op::Xor, remainder, b), self.op(Op::NotEqual, remainder, 0));
+            let signs = self.op(Op::Xor, remainder, b);
+            let inexact = self.op(Op::NotEqual, remainder, 0);
             let signs = self.op(Op::ShiftRight, signs, 63);
             self.op(Op::Multiply, signs, inexact)
         };
@@ -138,7 +141,8 @@ impl<'m> Lower<'m> {
         }
         let shifted = self.op(Op::ShiftLeft, a, capped);
         let back = self.op(Op::ShiftRight, shifted, capped);
-        let (whole, short) = (self.op(Op::Equal, back, a), self.op(Op::Equal, capped, count));
+        let whole = self.op(Op::Equal, back, a);
+        let short = self.op(Op::Equal, capped, count);
         let fits = self.op(Op::And, whole, short);
         self.unless(fits, |lower| lower.leave(OVERFLOW))?;
         Ok(shifted)
@@ -159,7 +163,8 @@ impl<'m> Lower<'m> {
     }
 
     fn on_floats(&mut self, op: Operator, left: &Data, right: &Data) -> Lowered<Data> {
-        let (a, b) = (self.rounded_float(left), self.rounded_float(right));
+        let a = self.rounded_float(left);
+        let b = self.rounded_float(right);
         let op = match op {
             Operator::Add => Op::FloatAdd,
             Operator::Subtract => Op::FloatSubtract,

@@ -8,7 +8,7 @@ use super::ir::{Exit, Inst, Routine, Word};
 use super::needs::{is_changed_around, is_endless, reads_changeable};
 use super::stmt::Results;
 use super::types::{Kind, Type};
-use super::value::{Closure, Data, Frame, Source, Value};
+use super::value::{Closure, Data, InlinedCall, Source, Value};
 use super::webs::{Web, place};
 use super::{Lower, Lowered, subkey};
 use crate::syntax::{Expr, ExprKind, Function, Node, Stmt, StmtKind};
@@ -45,7 +45,9 @@ impl<'m> Lower<'m> {
         self.capture(closure, &mut captured)?;
         let webs = captured.keys().copied().collect();
         values.extend(captured.into_values());
-        let (mut passed, mut words, mut key) = (Vec::new(), vec![closure.stamp], subkey(0, place(function)));
+        let mut passed = Vec::new();
+        let mut words = vec![closure.stamp];
+        let mut key = subkey(0, place(function));
         for value in values {
             let (each, its_words, its_key) = match value {
                 Value::Function(inner) => {
@@ -78,14 +80,17 @@ impl<'m> Lower<'m> {
     /// The current values of the outer variables that a nested function reads, itself or through others.
     fn capture(&mut self, closure: &Closure<'m>, captured: &mut BTreeMap<Web, Value<'m>>) -> Lowered {
         let Some(outer) = &closure.outer else { return Ok(()) };
-        let (mut inner, mut free) = (vec![place(closure.function)], Vec::new());
+        let mut inner = vec![place(closure.function)];
+        let mut free = Vec::new();
         let mut visit = |node| match node {
             Node::Expr(expr @ Expr { kind: ExprKind::Local(_), .. }) => free.extend(outer.webs.at(expr)),
             Node::Expr(Expr { kind: ExprKind::Lambda(function), .. })
             | Node::Stmt(Stmt { kind: StmtKind::Define(_, function), .. }) => inner.push(place(&**function)),
             _ => {}
         };
-        closure.function.nodes().for_each(|node| node.walk(&mut visit));
+        for node in closure.function.nodes() {
+            node.walk(&mut visit);
+        }
         for web in free {
             if inner.contains(&web.owner) || captured.contains_key(&web) {
                 continue;
@@ -130,7 +135,8 @@ impl<'m> Lower<'m> {
 
     fn instance_body(&mut self, closure: &Closure<'m>, signature: &Signature<'m>, key: u64) -> Lowered {
         let function = closure.function;
-        let (result, stamp) = (self.parameter(&Type::Int).word(), self.parameter(&Type::Int));
+        let result = self.parameter(&Type::Int).word();
+        let stamp = self.parameter(&Type::Int);
         let outer = closure
             .outer
             .as_ref()
@@ -148,14 +154,14 @@ impl<'m> Lower<'m> {
             })
             .collect();
         let captured = values.split_off(function.parameters.len());
-        if let Some(Frame { singles, .. }) = outer.as_deref() {
+        if let Some(InlinedCall { singles, .. }) = outer.as_deref() {
             singles.borrow_mut().extend(signature.captured.iter().map(|web| web.id).zip(captured));
         }
         let cache =
             if function.cached { Some(self.recall(stamp.clone(), &values, key, result)?) } else { None };
         let frame = self.open(&within(closure, stamp.word()), values, key, &[])?;
         let value = self.result(closure, frame)?;
-        if function.generator && self.may_lag(function, signature, &value.ty) {
+        if function.generator && self.eagerness_may_show(function, signature, &value.ty) {
             return Err(self.unsupported("a recursive generator that shares changing values with its caller"));
         }
         let ty = self.learn(key, &value.ty)?;
@@ -170,9 +176,9 @@ impl<'m> Lower<'m> {
         Ok(())
     }
 
-    /// Whether it could show that a generator is run to its end before its consumer starts: that is, whether
-    /// one of the two may change what the other holds.
-    fn may_lag(&self, function: &'m Function, signature: &Signature<'m>, items: &Type) -> bool {
+    /// Whether running a generator to its end before its consumer starts could change the result. It could if
+    /// either may change a value that the other holds.
+    fn eagerness_may_show(&self, function: &'m Function, signature: &Signature<'m>, items: &Type) -> bool {
         let is_shared = |passed: &Passed<'m>| match passed {
             Passed::Data(ty) => !ty.is_immutable(),
             Passed::Function(inner) => reads_changeable(inner.module, inner.function),
@@ -188,7 +194,7 @@ impl<'m> Lower<'m> {
     }
 
     /// What the function returns; for a generator, a tuple of all that it yields.
-    fn result(&mut self, closure: &Closure<'m>, frame: Rc<Frame<'m>>) -> Lowered<Data> {
+    fn result(&mut self, closure: &Closure<'m>, frame: Rc<InlinedCall<'m>>) -> Lowered<Data> {
         let function = closure.function;
         if function.generator {
             let items = self.stream(Source::Generator(function, frame));

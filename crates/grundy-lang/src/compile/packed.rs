@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::ir::{Inst, Label, Op, Var, Word};
 use super::iterate::{Each, MOST_UNROLLED};
 use super::types::{Kind, Type};
-use super::value::{Data, Frame, Value};
+use super::value::{Data, InlinedCall, Value};
 use super::{Lower, Lowered, webs};
 use crate::syntax::{ComprehensionKind, Expr, ExprKind, Node, Operator};
 
@@ -42,13 +42,13 @@ pub struct PackedRow {
     pub reads_may_insert: bool,
 }
 
-/// A result in the making.
+/// The state of a result while it is being packed.
 struct Packer<'a, 'm> {
     row: &'a PackedRow,
-    frame: &'a Rc<Frame<'m>>,
+    frame: &'a Rc<InlinedCall<'m>>,
     bits: Var,
     count: Var,
-    /// The or of the items that were not cut from the position.
+    /// The bitwise or of the new items, those not sliced from the position.
     all: Var,
     /// Where to go if it cannot be packed.
     plain: Label,
@@ -77,7 +77,10 @@ fn gathering(expr: &Expr) -> Option<(&Expr, Kind)> {
         ExprKind::Library(name) if name == "tuple" => Kind::Tuple,
         ExprKind::Library(name) if name == "list" => Kind::List,
         ExprKind::Attribute(glue, name) if name == "join" => {
-            matches!(&glue.kind, ExprKind::Str(glue) if glue.is_empty()).then_some(Kind::Str)?
+            if !matches!(&glue.kind, ExprKind::Str(glue) if glue.is_empty()) {
+                return None;
+            }
+            Kind::Str
         }
         _ => return None,
     };
@@ -91,7 +94,7 @@ fn has_pieces(expr: &Expr) -> bool {
 }
 
 /// Whether evaluating it twice cannot be told from evaluating it once.
-fn is_repeatable(expr: &Expr, frame: &Rc<Frame<'_>>, row: &PackedRow) -> bool {
+fn is_repeatable(expr: &Expr, frame: &Rc<InlinedCall<'_>>, row: &PackedRow) -> bool {
     let mut repeatable = true;
     Node::Expr(expr).walk(&mut |node| {
         let Node::Expr(inner) = node else { return };
@@ -100,7 +103,9 @@ fn is_repeatable(expr: &Expr, frame: &Rc<Frame<'_>>, row: &PackedRow) -> bool {
                 let pure = matches!(&callee.kind, ExprKind::Library(name) if PURE.contains(&name.as_str()));
                 pure && arguments.keywords.is_empty() || gathering(inner).is_some()
             }
-            ExprKind::Local(_) => !frame.webs.at(inner).is_some_and(|web| Lower::is_fleeting(frame, web)),
+            ExprKind::Local(_) => {
+                !frame.webs.at(inner).is_some_and(|web| Lower::is_consumed_by_reading(frame, web))
+            }
             ExprKind::Index(..) => !row.reads_may_insert,
             ExprKind::Walrus(..) | ExprKind::Lambda(_) | ExprKind::Foreign(..) => false,
             _ => true,
@@ -110,11 +115,11 @@ fn is_repeatable(expr: &Expr, frame: &Rc<Frame<'_>>, row: &PackedRow) -> bool {
 }
 
 impl<'m> Lower<'m> {
-    /// Evaluates `item` and hands it to `each`; `place` names the handing over.
+    /// Evaluates `item` and passes it to `each`. `place` identifies that step, for hints.
     pub(super) fn give(
         &mut self,
         item: &'m Expr,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
         place: usize,
         each: Each<'_, 'm>,
     ) -> Lowered {
@@ -126,9 +131,11 @@ impl<'m> Lower<'m> {
         let Some(row) = moved.filter(|row| has_pieces(item) && is_repeatable(item, frame, row)) else {
             return plainly(self, each);
         };
-        let (plain, after) = (self.label(), self.label());
+        let plain = self.label();
+        let after = self.label();
         let [bits, count, all] = [0; 3].map(|zero| self.counter(zero));
-        let (packer, mut packs) = (Packer { row: &row, frame, bits, count, all, plain }, false);
+        let packer = Packer { row: &row, frame, bits, count, all, plain };
+        let mut packs = false;
         if let Ok(kind) = self.guard(row.width, plain).and_then(|()| self.pack(item, &packer))
             && row.takes(kind)
         {
@@ -145,7 +152,10 @@ impl<'m> Lower<'m> {
             lower.once(|lower| plainly(lower, each))
         });
         let blocks = &mut self.code.function.blocks;
-        (first..blocks.len()).chain([plain.0]).for_each(|index| blocks[index].cold = packs);
+        for block in &mut blocks[first..] {
+            block.cold = packs;
+        }
+        blocks[plain.0].cold = packs;
         self.enter(after)
     }
 
@@ -154,8 +164,9 @@ impl<'m> Lower<'m> {
         let frame = packer.frame;
         self.at(frame, expr.span, webs::place(expr), |lower| match &expr.kind {
             ExprKind::Binary(Operator::Add, left, right) => {
-                let kinds = (lower.pack(left, packer)?, lower.pack(right, packer)?);
-                if kinds.0 == kinds.1 { Ok(kinds.0) } else { Err(lower.jump(packer.plain)) }
+                let left_kind = lower.pack(left, packer)?;
+                let right_kind = lower.pack(right, packer)?;
+                if left_kind == right_kind { Ok(left_kind) } else { Err(lower.jump(packer.plain)) }
             }
             ExprKind::Tuple(items) | ExprKind::List(items) if !packer.row.is_text() => {
                 for item in items {
@@ -189,7 +200,8 @@ impl<'m> Lower<'m> {
 
     /// Appends the items of any iterable: numbers to a row, and strings to a string.
     fn pack_each(&mut self, items: &'m Expr, packer: &Packer<'_, 'm>) -> Lowered {
-        let (frame, each) = (packer.frame, &mut |lower: &mut Self, item| lower.pack_item(item, packer));
+        let frame = packer.frame;
+        let each = &mut |lower: &mut Self, item| lower.pack_item(item, packer);
         match &items.kind {
             ExprKind::Comprehension(inner)
                 if matches!(inner.kind, ComprehensionKind::List | ComprehensionKind::Generator) =>
@@ -248,7 +260,7 @@ impl<'m> Lower<'m> {
         Ok(())
     }
 
-    /// Appends a slice of the position, given as it, a start and a stop.
+    /// Appends a slice of the position. `arguments` are the position, the start and the stop.
     fn pack_run(&mut self, arguments: Vec<Value<'m>>, packer: &Packer<'_, 'm>) -> Lowered {
         let PackedRow { bits, width, .. } = *packer.row;
         let length = self.length(arguments[0].clone())?;
@@ -257,7 +269,8 @@ impl<'m> Lower<'m> {
         let stop = self.op(Op::Add, first, count);
         let later = self.op(Op::Subtract, length, stop);
         let [later, size] = [later, count].map(|items| self.op(Op::Multiply, items, width));
-        let (lowered, above) = (self.op(Op::ShiftRight, bits, later), self.op(Op::ShiftLeft, 1, size));
+        let lowered = self.op(Op::ShiftRight, bits, later);
+        let above = self.op(Op::ShiftLeft, 1, size);
         let mask = self.op(Op::Subtract, above, 1);
         let piece = self.op(Op::And, lowered, mask);
         self.pack_bits(piece, count, packer);
@@ -267,7 +280,8 @@ impl<'m> Lower<'m> {
     fn pack_bits(&mut self, piece: Word, count: Word, packer: &Packer<'_, 'm>) {
         let size = self.op(Op::Multiply, packer.row.width, count);
         let raised = self.op(Op::ShiftLeft, packer.bits, size);
-        let (bits, count) = (self.op(Op::Or, raised, piece), self.op(Op::Add, packer.count, count));
+        let bits = self.op(Op::Or, raised, piece);
+        let count = self.op(Op::Add, packer.count, count);
         self.set(packer.bits, bits);
         self.set(packer.count, count);
     }

@@ -1,7 +1,8 @@
-//! Keeps a loop's `Mark` and `Release` only where a turn allocates and no variable carries that memory on.
+//! Keeps a loop's `Mark` and `Release` only where an iteration allocates and no variable carries that memory
+//! on.
 //!
-//! Memory that escapes through an older collection is caught at run time, by `Touch`. The same look at a
-//! turn shows whether it is quick, so that a loop over a collection need not poll.
+//! Memory that escapes through an older collection is caught at run time, by `Touch`. The same look at an
+//! iteration shows whether it is quick, so that a loop over a collection need not poll.
 
 use fixedbitset::FixedBitSet;
 
@@ -10,14 +11,13 @@ use super::ir::{Block, Exit, Function, Inst, Label, Turn, Word};
 /// `Mark` is the first instruction of its block, and `Release` the only one of its own.
 pub fn reclaim(function: &mut Function) {
     let position = |wanted: Turn| {
-        function
-            .blocks
-            .iter()
-            .position(|block| matches!(block.insts.first(), Some(Inst::Release(turn)) if *turn == wanted))
+        function.blocks.iter().position(
+            |block| matches!(block.insts.first(), Some(Inst::Release(iteration)) if *iteration == wanted),
+        )
     };
     let loops: Vec<_> = (function.blocks.iter().enumerate())
         .filter_map(|(start, block)| match block.insts.first() {
-            Some(Inst::Mark(turn)) => Some((*turn, start, position(*turn))),
+            Some(Inst::Mark(iteration)) => Some((*iteration, start, position(*iteration))),
             _ => None,
         })
         .collect();
@@ -26,11 +26,14 @@ pub fn reclaim(function: &mut Function) {
     }
     let mut sources = vec![Vec::new(); function.blocks.len()];
     for (index, block) in function.blocks.iter().enumerate() {
-        block.exit.targets().for_each(|target| sources[target.0].push(index));
+        for target in block.exit.targets() {
+            sources[target.0].push(index);
+        }
     }
     let live = live_addresses(function, &sources);
-    let (mut kept, mut quick) = (Vec::new(), Vec::new());
-    for (turn, start, end) in loops {
+    let mut kept = Vec::new();
+    let mut quick = Vec::new();
+    for (iteration, start, end) in loops {
         let region = end.map(|end| (end, between(&sources, start, end)));
         if let Some((end, region)) = &region
             && let Exit::Jump(latch) = function.blocks[*end].exit
@@ -39,27 +42,29 @@ pub fn reclaim(function: &mut Function) {
             quick.push(latch);
         }
         match region.filter(|(end, region)| frees_safely(function, (start, region), &live[*end])) {
-            Some((end, region)) if touches(function, &region) => kept.push((turn, end, region)),
+            Some((end, region)) if touches(function, &region) => kept.push((iteration, end, region)),
             Some((end, _)) => {
-                let turn = Turn { touched: None, ..turn };
-                function.blocks[start].insts[0] = Inst::Mark(turn);
-                function.blocks[end].insts[0] = Inst::Release(turn);
+                let iteration = Turn { touched: None, ..iteration };
+                function.blocks[start].insts[0] = Inst::Mark(iteration);
+                function.blocks[end].insts[0] = Inst::Release(iteration);
             }
             None => {
                 function.blocks[start].insts.remove(0);
-                end.into_iter().for_each(|end| function.blocks[end].insts.clear());
+                if let Some(end) = end {
+                    function.blocks[end].insts.clear();
+                }
             }
         }
     }
     for latch in quick {
         function.blocks[latch.0].insts.retain(|inst| !matches!(inst, Inst::PollIfSlow));
     }
-    for (turn, end, region) in kept {
-        abandon_at_exits(function, turn, end, &region, sources.len());
+    for (iteration, end, region) in kept {
+        abandon_at_exits(function, iteration, end, &region, sources.len());
     }
 }
 
-/// The blocks on paths from `start` to `end`. A turn is entered only at its start.
+/// The blocks on paths from `start` to `end`. An iteration is entered only at its start.
 fn between(sources: &[Vec<usize>], start: usize, end: usize) -> FixedBitSet {
     let mut region = FixedBitSet::with_capacity(sources.len());
     region.insert(start);
@@ -72,7 +77,8 @@ fn between(sources: &[Vec<usize>], start: usize, end: usize) -> FixedBitSet {
     region
 }
 
-/// Cold code looks at the budget itself, so a turn that is not cold need not.
+/// Whether an iteration has no call and no poll. Cold blocks inside a hot loop are ignored, since they poll
+/// for themselves.
 fn is_quick(function: &Function, (start, region): (usize, &FixedBitSet)) -> bool {
     let slow =
         |inst: &Inst| matches!(inst, Inst::Runtime(..) | Inst::Call(..) | Inst::Poll | Inst::PollIfSlow);
@@ -90,7 +96,8 @@ fn touches(function: &Function, region: &FixedBitSet) -> bool {
     })
 }
 
-/// Cold code frees its own memory, so a turn that is not cold need not.
+/// Whether an iteration allocates, and leaves no address in a live variable. Allocations in the cold blocks
+/// of a hot loop do not count, since those free their own.
 fn frees_safely(function: &Function, (start, region): (usize, &FixedBitSet), live: &FixedBitSet) -> bool {
     let blocks = || region.ones().map(|block| &function.blocks[block]);
     let own = blocks().filter(|block| block.cold == function.blocks[start].cold);
@@ -109,9 +116,13 @@ fn live_addresses(function: &Function, sources: &[Vec<usize>]) -> Vec<FixedBitSe
     while let Some(index) = todo.pop() {
         let block = &function.blocks[index];
         let mut now = FixedBitSet::with_capacity(function.addresses.len());
-        block.exit.targets().for_each(|target| now.union_with(&live[target.0]));
+        for target in block.exit.targets() {
+            now.union_with(&live[target.0]);
+        }
         for inst in block.insts.iter().rev() {
-            inst.result().into_iter().for_each(|var| now.remove(var.0));
+            if let Some(var) = inst.result() {
+                now.remove(var.0);
+            }
             inst.reads(|word| {
                 if let Word::Var(var) = word {
                     now.set(var.0, function.addresses[var.0]);
@@ -126,19 +137,28 @@ fn live_addresses(function: &Function, sources: &[Vec<usize>]) -> Vec<FixedBitSe
     live
 }
 
-/// A `break` or a `return` must hand on what the turn touched. Blocks from `original` on are earlier exits.
-fn abandon_at_exits(function: &mut Function, turn: Turn, end: usize, region: &FixedBitSet, original: usize) {
+/// Adds an `Abandon` on each edge that leaves the iteration early, so that an outer loop learns what it
+/// touched. Blocks from `original` on were added by earlier calls.
+fn abandon_at_exits(
+    function: &mut Function,
+    iteration: Turn,
+    end: usize,
+    region: &FixedBitSet,
+    original: usize,
+) {
     for index in region.ones().filter(|&index| index != end) {
         let mut exit = std::mem::take(&mut function.blocks[index].exit);
         if let Exit::Branch(_, then, orelse) = &mut exit {
             for label in [then, orelse] {
                 let mut target = label.0;
-                while let (true, Exit::Jump(next)) = (target >= original, &function.blocks[target].exit) {
+                while target >= original
+                    && let Exit::Jump(next) = &function.blocks[target].exit
+                {
                     target = next.0;
                 }
                 if !region.contains(target) && !matches!(function.blocks[target].exit, Exit::Fail(..)) {
                     function.blocks.push(Block {
-                        insts: vec![Inst::Abandon(turn)],
+                        insts: vec![Inst::Abandon(iteration)],
                         exit: Exit::Jump(*label),
                         cold: false,
                     });

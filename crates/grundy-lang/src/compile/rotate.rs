@@ -1,6 +1,7 @@
 //! Copies a short test into the blocks that jump to it.
 //!
-//! A loop's turn then takes one jump and not two, and a condition that one way in has settled is not tested.
+//! A loop's iteration then takes one jump and not two, and a condition that one way in has settled is not
+//! tested.
 
 use super::ir::{Block, Exit, Function, Inst, Word};
 
@@ -14,7 +15,7 @@ fn is_test(block: &Block, longest: usize) -> bool {
 pub fn rotate(function: &mut Function) {
     for index in 0..function.blocks.len() {
         let Exit::Jump(target) = function.blocks[index].exit else { continue };
-        // A loop's start is labelled before its end.
+        // A jump to an earlier block is a loop's back edge. Only there is a test with instructions copied.
         if !is_test(&function.blocks[target.0], if target.0 < index { LONGEST_TEST } else { 0 }) {
             continue;
         }

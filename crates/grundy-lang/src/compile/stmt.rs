@@ -7,7 +7,7 @@ use super::ir::{Inst, Label, Routine, Word};
 use super::iterate::Each;
 use super::needs::mutates;
 use super::types::Type;
-use super::value::{Closure, Data, Frame, Value};
+use super::value::{Closure, Data, InlinedCall, Value};
 use super::{Lower, Lowered, subkey, webs};
 use crate::source::Span;
 use crate::syntax::{ComprehensionKind, Expr, ExprKind, Node, Operator, Stmt, StmtKind};
@@ -26,7 +26,7 @@ pub enum Results<'a, 'm> {
 
 /// The state of a function's body while its statements are lowered.
 struct Body<'a, 'm> {
-    frame: &'a Rc<Frame<'m>>,
+    frame: &'a Rc<InlinedCall<'m>>,
     results: Results<'a, 'm>,
     returns: Arrivals<'m>,
     /// Where `break` and `continue` go.
@@ -38,7 +38,7 @@ impl<'m> Lower<'m> {
     pub(super) fn body<'a>(
         &mut self,
         statements: impl IntoIterator<Item = &'m Stmt>,
-        frame: &'a Rc<Frame<'m>>,
+        frame: &'a Rc<InlinedCall<'m>>,
         results: Results<'a, 'm>,
     ) -> Lowered<Value<'m>> {
         let mut body = Body { frame, results, returns: Arrivals::new(), loops: Vec::new() };
@@ -49,27 +49,32 @@ impl<'m> Lower<'m> {
     }
 
     fn block(&mut self, block: &'m [Stmt], body: &mut Body<'_, 'm>) -> Lowered {
-        block.iter().try_for_each(|stmt| self.stmt(stmt, body))
+        for stmt in block {
+            self.stmt(stmt, body)?;
+        }
+        Ok(())
     }
 
     fn stmt(&mut self, stmt: &'m Stmt, body: &mut Body<'_, 'm>) -> Lowered {
         self.at(body.frame, stmt.span, webs::place(stmt), |lower| lower.stmt_kind(stmt, body))
     }
 
-    /// Runs `work` on behalf of one node of the tree.
+    /// Runs `work` with one node of the tree as the place for faults and the key for hints.
     pub(super) fn at<T>(
         &mut self,
-        frame: &Frame<'m>,
+        frame: &InlinedCall<'m>,
         span: Span,
         place: usize,
         work: impl FnOnce(&mut Self) -> Lowered<T>,
     ) -> Lowered<T> {
-        let outer = (self.site, std::mem::replace(&mut self.key, subkey(frame.key, place)));
+        let outer_site = self.site;
+        let outer_key = std::mem::replace(&mut self.key, subkey(frame.key, place));
         if std::ptr::eq(frame.module, self.module) {
             self.site = span;
         }
         let result = self.step(work);
-        (self.site, self.key) = outer;
+        self.site = outer_site;
+        self.key = outer_key;
         result
     }
 
@@ -79,7 +84,10 @@ impl<'m> Lower<'m> {
             StmtKind::Expr(value) => self.expr(value, frame).map(drop),
             StmtKind::Assign(targets, value) => {
                 let value = self.expr(value, frame)?;
-                targets.iter().try_for_each(|target| self.assign(target, value.clone(), frame))
+                for target in targets {
+                    self.assign(target, value.clone(), frame)?;
+                }
+                Ok(())
             }
             StmtKind::Update(target, op, value) => self.update(stmt, target, *op, value, frame),
             StmtKind::If(test, then, orelse) => {
@@ -91,20 +99,20 @@ impl<'m> Lower<'m> {
             }
             StmtKind::While { test, body: block, orelse } => {
                 self.looping(orelse, body, |lower, body, broken| {
-                    let turn = |lower: &mut Self, ended| {
+                    let iteration = |lower: &mut Self, ended| {
                         let inside = lower.label();
                         lower.test(test, frame, inside, ended);
                         lower.enter(inside)?;
-                        lower.turn(block, body, broken)
+                        lower.iteration(block, body, broken)
                     };
-                    lower.repeat(turn, |lower| lower.push(Inst::Poll))
+                    lower.repeat(iteration, |lower| lower.push(Inst::Poll))
                 })
             }
             StmtKind::For { target, iterable, body: block, orelse } => {
                 self.looping(orelse, body, |lower, body, broken| {
                     lower.each_of(iterable, frame, &mut |lower, item| {
                         lower.assign(target, item, frame)?;
-                        lower.turn(block, body, broken)
+                        lower.iteration(block, body, broken)
                     })
                 })
             }
@@ -125,7 +133,8 @@ impl<'m> Lower<'m> {
                 self.give(value, frame, webs::place(stmt), *each)
             }
             StmtKind::Assert(test) => {
-                let (holds, fails) = (self.label(), self.label());
+                let holds = self.label();
+                let fails = self.label();
                 self.test(test, frame, holds, fails);
                 self.arm(fails, holds, |lower| Err(lower.fail("an assertion failed", None, &[])));
                 self.enter(holds)
@@ -156,8 +165,11 @@ impl<'m> Lower<'m> {
     }
 
     fn returning(&mut self, value: Option<&'m Expr>, body: &mut Body<'_, 'm>) -> Lowered {
-        let (frame, none) = (body.frame, Value::Data(Data::none()));
-        if let (Some(list), Results::Listed(each)) = (value, &mut body.results) {
+        let frame = body.frame;
+        let none = Value::Data(Data::none());
+        if let Some(list) = value
+            && let Results::Listed(each) = &mut body.results
+        {
             self.listed(list, frame, *each)?;
             return Err(self.arrive(&mut body.returns, none));
         }
@@ -182,7 +194,7 @@ impl<'m> Lower<'m> {
         self.enter(broken)
     }
 
-    fn turn(&mut self, block: &'m [Stmt], body: &mut Body<'_, 'm>, broken: Label) -> Lowered {
+    fn iteration(&mut self, block: &'m [Stmt], body: &mut Body<'_, 'm>, broken: Label) -> Lowered {
         let next = self.label();
         body.loops.push((broken, next));
         let _ = self.block(block, body);
@@ -190,8 +202,9 @@ impl<'m> Lower<'m> {
         self.enter(next)
     }
 
-    /// Hands on the moves in a returned list, without building it where that cannot be seen.
-    fn listed(&mut self, list: &'m Expr, frame: &Rc<Frame<'m>>, each: Each<'_, 'm>) -> Lowered {
+    /// Passes each move of a returned list to `each`. The list is not built unless evaluating it may have
+    /// side effects.
+    fn listed(&mut self, list: &'m Expr, frame: &Rc<InlinedCall<'m>>, each: Each<'_, 'm>) -> Lowered {
         let pure = || !mutates(frame.module, [Node::Expr(list)]);
         match &list.kind {
             ExprKind::Comprehension(comprehension)

@@ -30,8 +30,8 @@ pub enum Type {
     Score(Arc<Type>),
 }
 
-/// Strings hold code points, sets are sorted, and dicts hold pairs in order of insertion. A large `Set` or dict
-/// keeps to that order only once it is settled.
+/// Strings hold code points, sets are sorted, and dicts hold pairs in order of insertion. A large `Set` or
+/// dict keeps to that order only once it is settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Str,
@@ -233,7 +233,13 @@ impl Type {
             }
             (Self::Collection(a, x), Self::Collection(b, y)) => {
                 let plain = |kind: &Kind| *kind != Kind::Str && !kind.is_dict();
-                let kind = if a == b { *a } else { (plain(a) && plain(b)).then_some(Kind::Mixed)? };
+                let kind = if a == b {
+                    *a
+                } else if plain(a) && plain(b) {
+                    Kind::Mixed
+                } else {
+                    return None;
+                };
                 Some(Self::of(kind, x.join(y)?))
             }
             _ => None,
@@ -262,7 +268,7 @@ impl Type {
         }
     }
 
-    /// Whether a value of this type is one of `other` too, word for word, for reading.
+    /// Whether a value of this type can be read as one of type `other`, with no conversion.
     pub(super) fn reads_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Bool, Self::Int) => true,

@@ -145,7 +145,7 @@ pub struct Closure<'m> {
     pub function: &'m Function,
     pub module: &'m Module,
     /// The call in which a nested function was defined.
-    pub outer: Option<Rc<Frame<'m>>>,
+    pub outer: Option<Rc<InlinedCall<'m>>>,
     /// Tells apart the caches of a nested function's definitions; 0 otherwise.
     pub stamp: Word,
 }
@@ -159,15 +159,15 @@ pub struct Stream<'m> {
 
 pub enum Source<'m> {
     /// A generator's call, with its parameters bound.
-    Generator(&'m Function, Rc<Frame<'m>>),
+    Generator(&'m Function, Rc<InlinedCall<'m>>),
     /// A generator expression, with its first iterable.
-    Comprehension(&'m Comprehension, Value<'m>, Rc<Frame<'m>>),
+    Comprehension(&'m Comprehension, Value<'m>, Rc<InlinedCall<'m>>),
     Zip(Vec<Value<'m>>),
     Iterable(Value<'m>),
 }
 
 /// One inlined call.
-pub struct Frame<'m> {
+pub struct InlinedCall<'m> {
     pub module: &'m Module,
     /// The `place` of the function; `None` for a frame that stands in for all that a closure captures.
     pub function: Option<usize>,
@@ -176,7 +176,7 @@ pub struct Frame<'m> {
     pub key: u64,
     /// The functions of that chain.
     pub callers: Vec<usize>,
-    pub outer: Option<Rc<Frame<'m>>>,
+    pub outer: Option<Rc<InlinedCall<'m>>>,
     pub singles: RefCell<HashMap<usize, Value<'m>>>,
     pub stored: RefCell<HashMap<usize, Data>>,
     /// For each web that may be unassigned, whether it has been assigned.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::ir::{Inst, Word};
 use super::types::Type;
-use super::value::{Closure, Data, Frame, Removed, Rest, Value};
+use super::value::{Closure, Data, InlinedCall, Removed, Rest, Value};
 use super::webs::Web;
 use super::{Dead, Lower, Lowered, subkey};
 use crate::diagnostic::closest;
@@ -17,16 +17,19 @@ pub enum GlobalSlot {
     Stored(Type, i32),
 }
 
-fn home<'a, 'm>(frame: &'a Rc<Frame<'m>>, web: Web) -> &'a Rc<Frame<'m>> {
+/// The call that owns the variable: this one, or one that encloses it.
+fn owning_call<'a, 'm>(frame: &'a Rc<InlinedCall<'m>>, web: Web) -> &'a Rc<InlinedCall<'m>> {
     match &frame.outer {
-        Some(outer) if frame.function.is_some_and(|function| function != web.owner) => home(outer, web),
+        Some(outer) if frame.function.is_some_and(|function| function != web.owner) => {
+            owning_call(outer, web)
+        }
         _ => frame,
     }
 }
 
 impl<'m> Lower<'m> {
     /// The variables of a web that needs storage, if it has a type yet.
-    fn storage(&mut self, frame: &Frame<'m>, web: Web) -> Option<Data> {
+    fn storage(&mut self, frame: &InlinedCall<'m>, web: Web) -> Option<Data> {
         let ty = self.hint(subkey(frame.key, web.id))?;
         let mut stored = frame.stored.borrow_mut();
         if stored.get(&web.id).is_none_or(|data| data.ty != ty) {
@@ -36,17 +39,17 @@ impl<'m> Lower<'m> {
     }
 
     /// Whether the web holds what may be used up by reading it, as an iterator is.
-    pub(super) fn is_fleeting(frame: &Rc<Frame<'m>>, web: Web) -> bool {
-        home(frame, web).singles.borrow().get(&web.id).is_some_and(|value| value.ty().is_none())
+    pub(super) fn is_consumed_by_reading(frame: &Rc<InlinedCall<'m>>, web: Web) -> bool {
+        owning_call(frame, web).singles.borrow().get(&web.id).is_some_and(|value| value.ty().is_none())
     }
 
     pub(super) fn read(
         &mut self,
-        frame: &Rc<Frame<'m>>,
+        frame: &Rc<InlinedCall<'m>>,
         web: Web,
         unassigned: impl Fn(&mut Self) -> Dead,
     ) -> Lowered<Value<'m>> {
-        let frame = home(frame, web);
+        let frame = owning_call(frame, web);
         if web.single || frame.function.is_none() {
             let value = frame.singles.borrow().get(&web.id).cloned();
             return value.ok_or_else(|| unassigned(self));
@@ -60,9 +63,14 @@ impl<'m> Lower<'m> {
         Ok(snapshot.into())
     }
 
-    pub(super) fn write(&mut self, frame: &Rc<Frame<'m>>, web: Option<Web>, value: Value<'m>) -> Lowered {
+    pub(super) fn write(
+        &mut self,
+        frame: &Rc<InlinedCall<'m>>,
+        web: Option<Web>,
+        value: Value<'m>,
+    ) -> Lowered {
         let web = web.ok_or_else(|| self.unsupported("this kind of assignment"))?;
-        let frame = home(frame, web);
+        let frame = owning_call(frame, web);
         if web.single {
             // A board in a variable is likely to be read often.
             let board = matches!(value, Value::Rest(Rest { removed: Removed::Squares(_), .. }));
@@ -77,7 +85,9 @@ impl<'m> Lower<'m> {
         let stored = self.storage(frame, web).filter(|stored| stored.ty == ty);
         let stored = stored.ok_or_else(|| self.unsupported("a value whose type never settles"))?;
         self.copy(&stored, &data);
-        frame.assigned.get(&web.id).into_iter().for_each(|flag| self.set(*flag, 1));
+        if let Some(flag) = frame.assigned.get(&web.id) {
+            self.set(*flag, 1);
+        }
         Ok(())
     }
 
@@ -93,7 +103,7 @@ impl<'m> Lower<'m> {
         offset
     }
 
-    pub(super) fn read_global(&mut self, frame: &Frame<'m>, name: &'m str) -> Lowered<Value<'m>> {
+    pub(super) fn read_global(&mut self, frame: &InlinedCall<'m>, name: &'m str) -> Lowered<Value<'m>> {
         match frame.module.globals.get(name) {
             Some(Global::Function(function)) => {
                 Ok(Value::Function(Closure::top_level(function, frame.module)))

@@ -1,4 +1,5 @@
-//! Keeps in variables the header of a slice or a letter that is only read where it is made.
+//! Replaces a collection header by plain variables where its address never escapes, as for a slice or a
+//! letter that is only read.
 
 use super::ir::{Function, Inst, Var, Word, header};
 
@@ -7,7 +8,9 @@ const FIELDS: usize = header::SIZE as usize / 8;
 /// For each variable, whether it is a bare header whose address is only loaded from and stored to.
 fn confined(function: &Function) -> Vec<bool> {
     let count = function.addresses.len();
-    let (mut bare, mut definitions, mut escapes) = (vec![false; count], vec![0; count], vec![false; count]);
+    let mut bare = vec![false; count];
+    let mut definitions = vec![0; count];
+    let mut escapes = vec![false; count];
     let mut escape = |word| {
         if let Word::Var(var) = word {
             escapes[var.0] = true;
@@ -15,7 +18,9 @@ fn confined(function: &Function) -> Vec<bool> {
     };
     for block in &function.blocks {
         for inst in &block.insts {
-            inst.result().into_iter().for_each(|var| definitions[var.0] += 1);
+            if let Some(var) = inst.result() {
+                definitions[var.0] += 1;
+            }
             match inst {
                 Inst::Allocate(var, Word::Const(header::SIZE)) => bare[var.0] = true,
                 Inst::Load(_, _, offset) if i64::from(*offset) < header::SIZE => {}
@@ -23,7 +28,9 @@ fn confined(function: &Function) -> Vec<bool> {
                 _ => inst.reads(&mut escape),
             }
         }
-        block.exit.reads().for_each(&mut escape);
+        for word in block.exit.reads() {
+            escape(word);
+        }
     }
     (0..count).map(|var| bare[var] && definitions[var] == 1 && !escapes[var]).collect()
 }

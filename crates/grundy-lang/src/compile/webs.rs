@@ -41,7 +41,9 @@ impl Webs {
     /// For top-level statements, whose only locals are those of comprehensions and `match`.
     pub fn of_statements(statements: &[&Stmt]) -> Self {
         let mut flow = Flow { state: Some(State::new()), ..Flow::default() };
-        statements.iter().for_each(|stmt| flow.stmt(stmt));
+        for stmt in statements {
+            flow.stmt(stmt);
+        }
         flow.finish()
     }
 
@@ -85,8 +87,9 @@ struct Flow {
     function: usize,
     /// Variables of closures that may run after a later assignment.
     shared: BTreeSet<Local>,
-    /// Variables of the other closures, which only a `:=` can assign before they run; and those that one does.
+    /// Variables of closures that run within their statement, so that only a `:=` can assign them first.
     captured: BTreeSet<Local>,
+    /// Variables that a `:=` assigns.
     named: BTreeSet<Local>,
     /// Variables that a `def` binds.
     functions: BTreeSet<Local>,
@@ -102,10 +105,14 @@ fn mentioned<'a>(nodes: impl IntoIterator<Item = Node<'a>>) -> BTreeSet<Local> {
     let mut found = BTreeSet::new();
     let mut visit = |node| match node {
         Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. })
-        | Node::Expr(Expr { kind: ExprKind::Local(local), .. }) => drop(found.insert(*local)),
+        | Node::Expr(Expr { kind: ExprKind::Local(local), .. }) => {
+            found.insert(*local);
+        }
         _ => {}
     };
-    nodes.into_iter().for_each(|node| node.walk(&mut visit));
+    for node in nodes {
+        node.walk(&mut visit);
+    }
     found
 }
 
@@ -113,7 +120,9 @@ fn mentioned<'a>(nodes: impl IntoIterator<Item = Node<'a>>) -> BTreeSet<Local> {
 fn assigned(root: Node<'_>) -> BTreeSet<Local> {
     let mut found = BTreeSet::new();
     root.walk(&mut |node| match node {
-        Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. }) => drop(found.insert(*local)),
+        Node::Stmt(Stmt { kind: StmtKind::Define(local, _), .. }) => {
+            found.insert(*local);
+        }
         Node::Expr(Expr { kind: ExprKind::Comprehension(_), .. }) => {}
         _ => found.extend(node.targets().filter_map(Expr::as_local)),
     });
@@ -132,7 +141,9 @@ impl Flow {
         let definition = self.definition(local, Vec::new());
         self.owners.entry(local).or_insert(self.function);
         self.sites.push((site, definition));
-        self.state.as_mut().map(|state| state.insert(local, definition));
+        if let Some(state) = &mut self.state {
+            state.insert(local, definition);
+        }
     }
 
     fn read(&mut self, local: Local, site: usize) {
@@ -152,8 +163,11 @@ impl Flow {
         let mut met = State::new();
         for local in locals {
             let arrivals: Vec<_> = states.iter().map(|state| state.get(&local).copied()).collect();
-            let same = arrivals[0].filter(|_| arrivals.iter().all(|arrival| *arrival == arrivals[0]));
-            met.insert(local, same.unwrap_or_else(|| self.definition(local, arrivals)));
+            let definition = match arrivals[0] {
+                Some(first) if arrivals.iter().all_equal() => first,
+                _ => self.definition(local, arrivals),
+            };
+            met.insert(local, definition);
         }
         self.state = (!states.is_empty()).then_some(met);
     }
@@ -166,21 +180,23 @@ impl Flow {
         self.meet(after);
     }
 
-    /// Follows a loop. `turn` gives the state in which the loop ends by itself; the breaks are returned.
+    /// Follows a loop. `iteration` gives the state in which the loop ends by itself; the breaks are returned.
     fn repeat(
         &mut self,
         assigned: BTreeSet<Local>,
-        turn: impl FnOnce(&mut Self) -> Option<State>,
+        iteration: impl FnOnce(&mut Self) -> Option<State>,
     ) -> Vec<State> {
         let mut heads = Vec::new();
         for local in assigned {
             let Some(arrival) = self.state.as_ref().map(|state| state.get(&local).copied()) else { break };
             let head = self.definition(local, vec![arrival]);
-            self.state.as_mut().map(|state| state.insert(local, head));
+            if let Some(state) = &mut self.state {
+                state.insert(local, head);
+            }
             heads.push((local, head));
         }
         self.loops.push(Loop { id: self.sites.len() + self.definitions.len(), ..Loop::default() });
-        let ended = turn(self);
+        let ended = iteration(self);
         let Loop { breaks, continues, .. } = self.loops.pop().unwrap_or_default();
         for state in continues.iter().chain(&self.state) {
             for (local, head) in &heads {
@@ -192,13 +208,15 @@ impl Flow {
     }
 
     fn function(&mut self, function: &Function) {
-        let outer = (self.state.clone(), std::mem::replace(&mut self.function, place(function)));
+        let outer_state = self.state.clone();
+        let outer_function = std::mem::replace(&mut self.function, place(function));
         self.state.get_or_insert_default();
         for parameter in &function.parameters {
             self.define(parameter.local, place(parameter));
         }
         self.block(&function.body);
-        (self.state, self.function) = outer;
+        self.state = outer_state;
+        self.function = outer_function;
     }
 
     fn capture<'a>(
@@ -207,7 +225,8 @@ impl Flow {
         own: &BTreeSet<Local>,
         lasting: bool,
     ) {
-        if lasting { &mut self.shared } else { &mut self.captured }.extend(mentioned(nodes).difference(own));
+        let variables = if lasting { &mut self.shared } else { &mut self.captured };
+        variables.extend(mentioned(nodes).difference(own));
     }
 
     fn closure(&mut self, function: &Function, lasting: bool) {
@@ -217,7 +236,9 @@ impl Flow {
     }
 
     fn block(&mut self, block: &[Stmt]) {
-        block.iter().for_each(|stmt| self.stmt(stmt));
+        for stmt in block {
+            self.stmt(stmt);
+        }
     }
 
     fn expr_where(&mut self, lasting: bool, expr: &Expr) {
@@ -238,7 +259,9 @@ impl Flow {
         match &stmt.kind {
             StmtKind::Assign(targets, value) => {
                 self.expr_where(true, value);
-                targets.iter().for_each(|target| self.assign(target));
+                for target in targets {
+                    self.assign(target);
+                }
             }
             StmtKind::Update(target, _, value) => {
                 self.expr(target);
@@ -254,7 +277,8 @@ impl Flow {
             StmtKind::While { test, body, orelse } => {
                 let breaks = self.repeat(assigned(Node::Stmt(stmt)), |flow| {
                     flow.expr(test);
-                    let ended = flow.state.clone().filter(|_| !matches!(test.kind, ExprKind::Bool(true)));
+                    let is_endless = matches!(test.kind, ExprKind::Bool(true));
+                    let ended = if is_endless { None } else { flow.state.clone() };
                     flow.block(body);
                     ended
                 });
@@ -275,9 +299,14 @@ impl Flow {
                 self.meet(breaks);
             }
             StmtKind::Break | StmtKind::Continue => {
-                if let (Some(state), Some(innermost)) = (self.state.take(), self.loops.last_mut()) {
-                    let is_break = matches!(stmt.kind, StmtKind::Break);
-                    if is_break { &mut innermost.breaks } else { &mut innermost.continues }.push(state);
+                if let Some(state) = self.state.take()
+                    && let Some(innermost) = self.loops.last_mut()
+                {
+                    if matches!(stmt.kind, StmtKind::Break) {
+                        innermost.breaks.push(state);
+                    } else {
+                        innermost.continues.push(state);
+                    }
                 }
             }
             StmtKind::Define(local, function) => {
@@ -292,7 +321,9 @@ impl Flow {
                 self.expr_where(false, value);
             }
             StmtKind::Return(value) => {
-                value.iter().for_each(|value| self.expr_where(false, value));
+                if let Some(value) = value {
+                    self.expr_where(false, value);
+                }
                 self.state = None;
             }
             StmtKind::Raise | StmtKind::Foreign(..) => self.state = None,
@@ -326,7 +357,11 @@ impl Flow {
                 self.assign(target);
                 self.named.extend(target.as_local());
             }
-            ExprKind::Tuple(items) | ExprKind::List(items) => items.iter().for_each(|item| self.item(item)),
+            ExprKind::Tuple(items) | ExprKind::List(items) => {
+                for item in items {
+                    self.item(item);
+                }
+            }
             ExprKind::And(operands) | ExprKind::Or(operands) => self.short_circuit(operands),
             ExprKind::Compare(first, rest) => {
                 self.expr(first);
@@ -393,7 +428,8 @@ impl Flow {
             index
         }
         let mut unite = |a, b| {
-            let (a, b) = (leader(&mut leaders, a), leader(&mut leaders, b));
+            let a = leader(&mut leaders, a);
+            let b = leader(&mut leaders, b);
             leaders[a] = b;
         };
         let mut first_of = HashMap::new();
@@ -418,9 +454,12 @@ impl Flow {
             }
         }
         let ids: Vec<usize> = (0..count).map(|index| leader(&mut leaders, index)).collect();
-        let (mut assignments, mut stored, mut checked) =
-            (vec![0; count], vec![false; count], vec![false; count]);
-        unassigned.into_iter().for_each(|index| checked[ids[index]] = true);
+        let mut assignments = vec![0; count];
+        let mut stored = vec![false; count];
+        let mut checked = vec![false; count];
+        for index in unassigned {
+            checked[ids[index]] = true;
+        }
         for (definition, &id) in self.definitions.iter().zip(&ids) {
             assignments[id] += usize::from(definition.arrivals.is_empty());
             // A nested function may call one that is defined after it.
