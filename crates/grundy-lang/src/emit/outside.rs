@@ -4,10 +4,10 @@ use std::path::Path;
 
 use ruff_python_ast as ast;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_text_size::Ranged;
 
 use super::listed;
 use crate::diagnostic::Diagnostic;
+use crate::parse::span;
 use crate::source::Span;
 
 /// What `__name__` is while grundy runs a game file.
@@ -53,10 +53,6 @@ impl Outside {
         outside.visit_stmt(stmt);
         outside
     }
-}
-
-fn span(node: &impl Ranged) -> Span {
-    Span { start: node.start().into(), end: node.end().into() }
 }
 
 fn root(path: &str) -> &str {

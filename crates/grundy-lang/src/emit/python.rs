@@ -59,7 +59,8 @@ fn blocks(text: &str) -> Result<Vec<Block>, Diagnostic> {
     let mut blocks: Vec<Block> = Vec::new();
     for stmt in &suite {
         let range = usize::from(stmt.start())..usize::from(stmt.end());
-        let (span, source) = (Span::from(range.clone()), &text[range]);
+        let span = Span::from(range.clone());
+        let source = &text[range];
         let is_docstring =
             stmt.as_expr_stmt().is_some_and(|statement| statement.value.is_string_literal_expr());
         if is_docstring || outside::is_main_guard(stmt) {
@@ -94,7 +95,9 @@ fn blocks(text: &str) -> Result<Vec<Block>, Diagnostic> {
             ast::Stmt::AnnAssign(assign) if is_plain(&assign.target) => Role::Naming,
             _ => Role::Action,
         };
-        binds.extend(rebound.into_iter().map(|(name, _)| name).filter(|_| role != Role::Definition));
+        if role != Role::Definition {
+            binds.extend(rebound.into_iter().map(|(name, _)| name));
+        }
         let uses = &names - &own_names(stmt);
         blocks.push(Block {
             text: source.to_owned(),
@@ -193,18 +196,20 @@ fn slice(blocks: Vec<Block>, needed: &mut Names, actions: bool) -> Vec<Block> {
             };
             if !block.binds.is_disjoint(needed) || actions && acts {
                 needed.extend(block.uses.iter().cloned());
-                // What it names may be another way to reach what is needed.
+                // The names that it binds may be aliases of something needed, so statements that use them are
+                // kept too.
                 if actions && block.role == Role::Naming {
                     needed.extend(block.binds.iter().cloned());
                 }
-                (*kept, grown) = (true, true);
+                *kept = true;
+                grown = true;
             }
         }
     }
     blocks.into_iter().zip(kept).filter(|(_, kept)| *kept).map(|(block, _)| block).collect()
 }
 
-/// The makings of a program.
+/// The statements from which a stand-alone program is put together.
 pub struct Program<'m> {
     module: &'m Module,
     own: Vec<Block>,
@@ -214,8 +219,8 @@ pub struct Program<'m> {
 impl<'m> Program<'m> {
     /// A program whose `main` calls these functions of the file. `grundy` is that module's source.
     pub fn new(module: &'m Module, entries: &[&str], grundy: &str) -> Result<Self, Diagnostic> {
-        let (all, mut used) =
-            (blocks(&module.source.text)?, entries.iter().map(|&name| name.to_owned()).collect::<Names>());
+        let all = blocks(&module.source.text)?;
+        let mut used = entries.iter().map(|&name| name.to_owned()).collect::<Names>();
         if module.open {
             used.extend(all.iter().flat_map(|block| block.binds.clone()));
         }
@@ -301,9 +306,10 @@ impl<'m> Program<'m> {
         if !(runs_now && is_deep()) {
             return block.text.clone();
         }
-        let quoted = match block.text.contains("'''") {
-            true => literal(&block.text),
-            false => format!("r'''\n{}\n'''", block.text),
+        let quoted = if block.text.contains("'''") {
+            literal(&block.text)
+        } else {
+            format!("r'''\n{}\n'''", block.text)
         };
         format!("with_deep_stack(lambda: exec({quoted}, globals()))")
     }
@@ -313,7 +319,9 @@ impl<'m> Program<'m> {
         let functions: Option<Vec<_>> = functions.iter().map(|name| self.module.function(name)).collect();
         let Some(functions) = functions else { return false };
         // They cannot if they make no `Heaps`, and only read the items of their parameters.
-        let (mut mentions, mut harmless, mut plain) = (0, 0, !self.module.open);
+        let mut mentions = 0;
+        let mut harmless = 0;
+        let mut plain = !self.module.open;
         let is_heaps = |expr: &Expr| {
             let mut heaps = functions.iter().flat_map(|function| &function.parameters);
             matches!(expr.kind, ExprKind::Local(local) if heaps.any(|parameter| parameter.local == local))
@@ -333,9 +341,15 @@ impl<'m> Program<'m> {
                 harmless += read_only(expr).into_iter().filter(|operand| is_heaps(operand)).count();
             }
         });
-        let class = self.library.iter_mut().find(|block| block.binds.contains("Heaps"));
-        let Some(class) = class.filter(|_| plain && mentions == harmless) else { return false };
-        (class.text, class.role, class.uses) = ("Heaps = tuple".into(), Role::Naming, Names::new());
+        if !plain || mentions != harmless {
+            return false;
+        }
+        let Some(class) = self.library.iter_mut().find(|block| block.binds.contains("Heaps")) else {
+            return false;
+        };
+        class.text = "Heaps = tuple".into();
+        class.role = Role::Naming;
+        class.uses = Names::new();
         true
     }
 
@@ -389,7 +403,7 @@ impl<'m> Program<'m> {
                 return Err(fault.help("rename it"));
             }
         }
-        // An import may print too, so then it waits until the opening has turned stdout aside.
+        // An import may print too, so it is placed after the opening has redirected stdout.
         let is_late = |block: &&Block| {
             may_print
                 && matches!(&block.role, Role::Import(module, ..) if module != "__future__")
@@ -423,7 +437,10 @@ fn read_only(expr: &Expr) -> Vec<&Expr> {
         ExprKind::Call(callee, arguments) if matches!(&callee.kind, ExprKind::Library(name) if listed(READERS, name)) =>
         {
             let compares = matches!(&callee.kind, ExprKind::Library(name) if listed("min max sum", name));
-            arguments.positional.iter().filter(|_| !compares || arguments.positional.len() == 1).collect()
+            if compares && arguments.positional.len() != 1 {
+                return Vec::new();
+            }
+            arguments.positional.iter().collect()
         }
         _ => Vec::new(),
     }

@@ -60,7 +60,10 @@ impl<'m> Pass<'m> {
             }
         }
         let literals = a.steady && b.steady && a.narrow && b.narrow;
-        if let Some(value) = range.constant().filter(|_| literals && range.is_inside(Range::of_bits(64))) {
+        if literals
+            && range.is_inside(Range::of_bits(64))
+            && let Some(value) = range.constant()
+        {
             return Code::number(value);
         }
         let ty = Ty::Int(range.clamp(self.full));
@@ -101,7 +104,7 @@ impl<'m> Pass<'m> {
         if a.ty.is_float() || b.ty.is_float() {
             return infix(operator, &a, &b, Ty::Float(reals));
         }
-        // Dividing by a power of two rounds nothing, so the one rounding may come first.
+        // Division by a power of two is exact, so rounding the dividend first gives the same result.
         let is_exact = b.ty.range().and_then(Range::constant).is_some_and(|n| n > 0 && n.count_ones() == 1);
         let a = if is_exact { Code::new(format!("double({a})"), Ty::Float(x)) } else { self.double(a) };
         let b = self.double(b);
@@ -195,7 +198,9 @@ mod tests {
     use super::*;
 
     fn exact(operator: Operator, a: i128, b: i128) -> Option<BigInt> {
-        let (a, small, b) = (BigInt::from(a), u32::try_from(b).ok().filter(|&b| b < 300), BigInt::from(b));
+        let a = BigInt::from(a);
+        let small = u32::try_from(b).ok().filter(|&b| b < 300);
+        let b = BigInt::from(b);
         Some(match operator {
             Operator::Add => a + b,
             Operator::Subtract => a - b,
@@ -225,7 +230,8 @@ mod tests {
             (Range::new(three[0], three[2]), three[random.next_u32() as usize % 3])
         };
         for _ in 0..20_000 {
-            let ((x, a), (y, b)) = (draw(), draw());
+            let (x, a) = draw();
+            let (y, b) = draw();
             for operator in
                 [Add, Subtract, Multiply, FloorDivide, Modulo, Power, ShiftLeft, ShiftRight, And, Or, Xor]
             {

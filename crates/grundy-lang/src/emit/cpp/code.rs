@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::scope::Slot;
+use super::scope::Location;
 use super::types::Ty;
 
 /// How tightly an expression binds, loosest first. Mixed bit operations are always bracketed.
@@ -32,7 +32,7 @@ pub struct Code<'m> {
     /// Whether it is a name or a literal whose value cannot change.
     pub steady: bool,
     /// The variable that it is, or is an item of, and how many levels down.
-    pub place: Option<(Slot<'m>, u8)>,
+    pub place: Option<(Location<'m>, u8)>,
     /// How many levels of it the rule may change through its variable.
     pub live: u8,
     /// How many levels of it are new, and so have no other name.
@@ -71,7 +71,7 @@ impl Code<'_> {
 
     /// An item of this value.
     pub fn part(&self, text: impl Into<String>, ty: Ty) -> Self {
-        let place = self.place.map(|(slot, level)| (slot, level + 1));
+        let place = self.place.map(|(location, level)| (location, level + 1));
         Self { place, live: self.live.saturating_sub(1), ..Self::shared(text, ty) }
     }
 

@@ -7,7 +7,7 @@ use super::arithmetic::infix;
 use super::code::Code;
 use super::loops::{Body, Operand, is_count, is_range};
 use super::stmt::is_starred;
-use super::types::{Kind, LONGEST, Range, Ty};
+use super::types::{CollectionKind, LONGEST, Range, Ty};
 use crate::syntax::{Expr, ExprKind, Node, Operator};
 
 /// More items than a judge has memory for.
@@ -41,7 +41,7 @@ impl<'m> Pass<'m> {
     }
 
     /// A collection that is written out.
-    pub(super) fn display(&mut self, kind: Kind, items: &'m [Expr]) -> Code<'m> {
+    pub(super) fn display(&mut self, kind: CollectionKind, items: &'m [Expr]) -> Code<'m> {
         let mut whole: Option<Code> = None;
         for run in items.chunk_by(|a, b| !is_starred(a) && !is_starred(b)) {
             let part = match &run[0].kind {
@@ -60,7 +60,7 @@ impl<'m> Pass<'m> {
         whole.unwrap_or_else(|| self.listing(kind, Vec::new()))
     }
 
-    pub(super) fn listing(&mut self, kind: Kind, items: Vec<Code<'m>>) -> Code<'m> {
+    pub(super) fn listing(&mut self, kind: CollectionKind, items: Vec<Code<'m>>) -> Code<'m> {
         let item = items.iter().fold(Ty::Unknown, |all, item| self.join(&all, &item.ty));
         let items = items.into_iter().map(|each| self.stored(each)).collect_vec();
         let items = items.into_iter().map(|each| self.convert(each, &item)).collect_vec();
@@ -75,8 +75,12 @@ impl<'m> Pass<'m> {
         // Of equal keys C++ keeps the first, and Python the last.
         let is_literal = |key: &Code| key.steady && key.place.is_none();
         let distinct = keys.iter().all(is_literal) && keys.iter().map(|key| &key.text).all_unique();
-        let [keys, values] = [keys, values].map(|codes| self.listing(Kind::List, codes));
-        let ty = Ty::many(Kind::Dict, Ty::Fixed(vec![keys.ty.item(), values.ty.item()]), pairs.len() as i128);
+        let [keys, values] = [keys, values].map(|codes| self.listing(CollectionKind::List, codes));
+        let ty = Ty::many(
+            CollectionKind::Dict,
+            Ty::Fixed(vec![keys.ty.item(), values.ty.item()]),
+            pairs.len() as i128,
+        );
         let mut entries = keys
             .members
             .iter()
@@ -90,9 +94,11 @@ impl<'m> Pass<'m> {
     }
 
     /// A new collection of what a loop yields.
-    pub(super) fn gather(&mut self, kind: Kind, source: Source<'_, 'm>) -> Code<'m> {
-        let (name, start) = (self.reserve_result("items"), self.frame.lines.len());
-        let (mut last, unordered) = (Code::default(), self.frame.unordered);
+    pub(super) fn gather(&mut self, kind: CollectionKind, source: Source<'_, 'm>) -> Code<'m> {
+        let name = self.reserve_result("items");
+        let start = self.frame.lines.len();
+        let mut last = Code::default();
+        let unordered = self.frame.unordered;
         self.frame.unordered |= kind.is_set();
         let length = source(self, &mut |pass, item| {
             last = pass.stored(item);
@@ -114,20 +120,22 @@ impl<'m> Pass<'m> {
     }
 
     /// A new collection of these items.
-    pub(super) fn collect(&mut self, kind: Kind, items: &Operand<'m>) -> Code<'m> {
+    pub(super) fn collect(&mut self, kind: CollectionKind, items: &Operand<'m>) -> Code<'m> {
         let items = self.resolve(items);
         if let Operand::Code(code) = &items
             && let Ty::Many(known, item, length) = &code.ty
             && !known.is_dict()
-            && *known != Kind::Range
+            && *known != CollectionKind::Range
             && (kind.is_vector() || known.is_set())
         {
             let code = self.check_flat(code.clone());
-            let text = match () {
-                () if known.is_set() && kind.is_vector() => format!("vector_of({code})"),
+            let text = if known.is_set() && kind.is_vector() {
+                format!("vector_of({code})")
+            } else if code.is_name() && !code.steady {
                 // A loop over the bare name would see later changes to the variable.
-                () if code.is_name() && !code.steady => format!("{}({code})", code.ty.spelling()),
-                () => code.text.clone(),
+                format!("{}({code})", code.ty.spelling())
+            } else {
+                code.text.clone()
             };
             return Code {
                 fresh: code.fresh.max(1),
@@ -140,18 +148,18 @@ impl<'m> Pass<'m> {
     /// These items in a vector, to be read only.
     pub(super) fn vector(&mut self, items: &Operand<'m>) -> Code<'m> {
         match self.resolve(items) {
-            Operand::Code(code) if code.ty.kind().is_some_and(Kind::is_vector) => {
+            Operand::Code(code) if code.ty.kind().is_some_and(CollectionKind::is_vector) => {
                 self.frame.copies += usize::from(code.live > 0);
                 code
             }
             Operand::Code(code) if matches!(code.ty, Ty::Fixed(_)) => {
                 let members = self.members(code);
-                self.listing(Kind::Tuple, members)
+                self.listing(CollectionKind::Tuple, members)
             }
             Operand::Expr(lazy) if Node::Expr(lazy).any(is_count) => {
                 self.refuse("`count` where all its items are needed")
             }
-            items => self.collect(Kind::List, &items),
+            items => self.collect(CollectionKind::List, &items),
         }
     }
 
@@ -162,7 +170,7 @@ impl<'m> Pass<'m> {
             _ => self.resolve(items),
         };
         match &items {
-            Operand::Code(code) if code.ty.kind() == Some(Kind::Range) => code.clone(),
+            Operand::Code(code) if code.ty.kind() == Some(CollectionKind::Range) => code.clone(),
             Operand::Code(_) => self.vector(&items),
             Operand::Expr(lazy) => {
                 let listed = self.vector(&items);
@@ -176,7 +184,7 @@ impl<'m> Pass<'m> {
 
     /// Notes that a value of this type is about to be listed, though Python would not list it.
     pub(super) fn check_listed(&mut self, ty: &Ty) {
-        if ty.kind() == Some(Kind::Range) && ty.length() > MOST_LISTED {
+        if ty.kind() == Some(CollectionKind::Range) && ty.length() > MOST_LISTED {
             self.risk(TOO_LONG);
         }
     }
@@ -209,15 +217,15 @@ impl<'m> Pass<'m> {
         }
     }
 
-    fn entry(&mut self, dict: &Code<'m>, kind: Kind, key: Code<'m>) -> Code<'m> {
+    fn entry(&mut self, dict: &Code<'m>, kind: CollectionKind, key: Code<'m>) -> Code<'m> {
         let [held, value] = dict.ty.entry();
-        if kind == Kind::DefaultDict {
+        if kind == CollectionKind::DefaultDict {
             self.change(dict, &Ty::Fixed(vec![key.ty.clone(), Ty::Unknown]), None);
         }
         let key = self.sought(key, &held);
         match kind {
-            Kind::DefaultDict => dict.part(format!("{}[{key}]", dict.atom()), value),
-            Kind::Counter => {
+            CollectionKind::DefaultDict => dict.part(format!("{}[{key}]", dict.atom()), value),
+            CollectionKind::Counter => {
                 Code::new(format!("lookup({dict}, {key}, 0)"), self.join(&value, &Ty::int(0, 0)))
             }
             _ => dict.part(format!("{}.at({key})", dict.atom()), value),
@@ -242,12 +250,14 @@ impl<'m> Pass<'m> {
         let length = length.min(whole.ty.length());
         let ty = match whole.ty.clone() {
             Ty::Str(_) => Ty::text(length),
-            Ty::Many(Kind::Heaps, item, _) if step.is_some() => Ty::many(Kind::Tuple, *item, length),
+            Ty::Many(CollectionKind::Heaps, item, _) if step.is_some() => {
+                Ty::many(CollectionKind::Tuple, *item, length)
+            }
             Ty::Many(kind, item, _) => Ty::many(kind, *item, length),
             ty => ty,
         };
         let ends = [from, to].map(|end| end.map_or("{}".into(), |end| end.text));
-        let helper = if ty.kind() == Some(Kind::Range) { "range_slice" } else { "slice_of" };
+        let helper = if ty.kind() == Some(CollectionKind::Range) { "range_slice" } else { "slice_of" };
         Code::new(
             format!("{helper}({whole}, {})", ends.into_iter().chain(step.map(|step| step.text)).join(", ")),
             ty,
@@ -256,9 +266,10 @@ impl<'m> Pass<'m> {
 
     /// An operator on collections.
     pub(super) fn combine(&mut self, operator: Operator, a: Code<'m>, b: Code<'m>) -> Code<'m> {
-        let is_row =
-            |code: &Code| matches!(code.ty, Ty::Fixed(_)) || code.ty.kind().is_some_and(Kind::is_vector);
-        let is_set = |code: &Code| code.ty.kind().is_some_and(Kind::is_set);
+        let is_row = |code: &Code| {
+            matches!(code.ty, Ty::Fixed(_)) || code.ty.kind().is_some_and(CollectionKind::is_vector)
+        };
+        let is_set = |code: &Code| code.ty.kind().is_some_and(CollectionKind::is_set);
         let helper = match operator {
             Operator::Add if a.ty.is_text() && b.ty.is_text() => {
                 return infix(operator, &a, &b, Ty::text(a.ty.length() + b.ty.length()));
@@ -281,28 +292,33 @@ impl<'m> Pass<'m> {
             _ => return self.refuse(format!("`{}` on these values", operator.symbol())),
         };
         let [a, b] = [a, b].map(|code| if is_row(&code) { self.vector(&Operand::Code(code)) } else { code });
-        let kinds = [&a, &b].map(|code| code.ty.kind().unwrap_or(Kind::Sequence));
-        if kinds.contains(&Kind::Sequence) {
+        let kinds = [&a, &b].map(|code| code.ty.kind().unwrap_or(CollectionKind::Sequence));
+        if kinds.contains(&CollectionKind::Sequence) {
             self.refuse("`+` on what may be a list, a tuple or `Heaps`");
         }
         let ty = Ty::many(kinds[0], self.join(&a.ty.item(), &b.ty.item()), a.ty.length() + b.ty.length());
         let fresh = a.freshness().min(b.freshness()).max(1);
-        let (a, b) = (self.convert(a, &ty), self.convert(b, &ty));
+        let a = self.convert(a, &ty);
+        let b = self.convert(b, &ty);
         let code = Code { fresh, ..Code::new(format!("{helper}({a}, {b})"), ty) };
-        if kinds.contains(&Kind::Heaps) { self.heaps(code) } else { code }
+        if kinds.contains(&CollectionKind::Heaps) { self.heaps(code) } else { code }
     }
 
     pub(super) fn heaps(&mut self, sizes: Code<'m>) -> Code<'m> {
         let item = self.join(&sizes.ty.item(), &Ty::int(1, 1));
-        let ty =
-            Ty::many(Kind::Heaps, Ty::int(1, item.range().map_or(1, |range| range.high)), sizes.ty.length());
+        let ty = Ty::many(
+            CollectionKind::Heaps,
+            Ty::int(1, item.range().map_or(1, |range| range.high)),
+            sizes.ty.length(),
+        );
         Code::new(format!("as_heaps({})", self.convert(sizes, &ty)), ty)
     }
 
     fn repeat(&mut self, items: Code<'m>, times: &Code<'m>) -> Code<'m> {
         let items = self.vector(&Operand::Code(items));
         let range = times.ty.range().unwrap_or(Range::new(0, LONGEST));
-        let kind = items.ty.kind().filter(|kind| *kind != Kind::Heaps).unwrap_or(Kind::Tuple);
+        let kind =
+            items.ty.kind().filter(|kind| *kind != CollectionKind::Heaps).unwrap_or(CollectionKind::Tuple);
         let ty = Ty::many(kind, items.ty.item(), items.ty.length().saturating_mul(range.high));
         match &items.members[..] {
             [item] if range.low >= 0 && range.high <= i64::MAX.into() => {

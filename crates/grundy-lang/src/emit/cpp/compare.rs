@@ -7,7 +7,7 @@ use super::code::{Binding, Code};
 use super::expr::connect;
 use super::loops::{Operand, is_range};
 use super::stmt::is_starred;
-use super::types::{Kind, Ty};
+use super::types::{CollectionKind, Ty};
 use crate::syntax::{Comparison, Expr, ExprKind};
 
 /// The most items that `in` spells out one by one.
@@ -24,15 +24,17 @@ impl<'m> Pass<'m> {
             && (1..=FEW).contains(&items.len())
             && !items.iter().any(is_starred)
         {
-            let (left, test) =
-                (self.keep(left, "value"), if inside { Comparison::Equal } else { Comparison::NotEqual });
+            let left = self.keep(left, "value");
+            let test = if inside { Comparison::Equal } else { Comparison::NotEqual };
             let items = items.iter().map(|item| self.value(item)).collect_vec();
             return connect(
                 &items.into_iter().map(|item| self.compare(left.clone(), test, item)).collect_vec(),
                 !inside,
             );
         }
-        if let Some((start, stop)) = plain_range(right).filter(|_| left.ty.range().is_some()) {
+        if let Some((start, stop)) = plain_range(right)
+            && left.ty.range().is_some()
+        {
             let left = self.keep(left, "value");
             let start = start.map_or(Code::number(0), |start| self.integer(&Operand::Expr(start)).0);
             let stop = self.integer(&Operand::Expr(stop)).0;
@@ -88,7 +90,7 @@ impl<'m> Pass<'m> {
         let a = self.convert(a, &ty);
         let b = self.convert(b, &ty);
         if !ty.is_ordered() && !["==", "!="].contains(&symbol) {
-            if ty.kind().is_some_and(Kind::is_set) {
+            if ty.kind().is_some_and(CollectionKind::is_set) {
                 return self.compare_sets(&a, comparison, &b);
             }
             self.refuse(format!("`{symbol}` on dicts, or on collections of sets"));
@@ -99,7 +101,12 @@ impl<'m> Pass<'m> {
     /// The type in which C++'s `==` is Python's. A list never equals a tuple, though both are vectors.
     pub(super) fn comparable(&mut self, a: &Ty, b: &Ty) -> Ty {
         let ty = self.join(&as_compared(a), &as_compared(b));
-        if ty.contains(&|ty| matches!(ty.kind(), Some(Kind::Sequence | Kind::Range | Kind::Counter))) {
+        if ty.contains(&|ty| {
+            matches!(
+                ty.kind(),
+                Some(CollectionKind::Sequence | CollectionKind::Range | CollectionKind::Counter)
+            )
+        }) {
             self.refuse("a comparison of collections of different kinds");
         }
         ty
@@ -155,9 +162,11 @@ fn plain_range(expr: &Expr) -> Option<(Option<&Expr>, &Expr)> {
 fn as_compared(ty: &Ty) -> Ty {
     match ty {
         Ty::Fixed(items) => Ty::Fixed(items.iter().map(as_compared).collect()),
-        Ty::Many(kind, item, length) => {
-            Ty::many(if *kind == Kind::Heaps { Kind::Tuple } else { *kind }, as_compared(item), *length)
-        }
+        Ty::Many(kind, item, length) => Ty::many(
+            if *kind == CollectionKind::Heaps { CollectionKind::Tuple } else { *kind },
+            as_compared(item),
+            *length,
+        ),
         _ => ty.clone(),
     }
 }

@@ -5,15 +5,15 @@ use num_traits::ToPrimitive;
 
 use super::code::{Binding, Code};
 use super::loops::Operand;
-use super::scope::{SHARING, Slot, braced};
+use super::scope::{Location, SHARING, braced};
 use super::stmt::is_starred;
 use super::text::literal;
-use super::types::{Kind, Reals, Ty};
+use super::types::{CollectionKind, Reals, Ty};
 use super::{Mark, Pass};
 use crate::syntax::{Arguments, Comparison, ComprehensionKind, Expr, ExprKind, Function, Operator, Unary};
 
 const MOST_DEPTH: usize = 300;
-const DISORDER: &str = "an expression that both reads and changes variables";
+const READS_AND_WRITES: &str = "an expression that both reads and changes variables";
 
 impl<'m> Pass<'m> {
     /// A value to compute with. Its items may be copied, so they must not be changed later.
@@ -29,19 +29,20 @@ impl<'m> Pass<'m> {
         code
     }
 
-    /// The value for `target`, whose name a total or a new list may take at once.
+    /// Translates the value assigned to `target`. A total or a new list that it builds may be given the
+    /// target's name directly.
     pub(super) fn named_value(&mut self, expr: &'m Expr, target: &'m Expr) -> Code<'m> {
         if let ExprKind::Local(local) = target.kind
             && self.find(local).is_none()
-            && !self.is(Slot::Local(local), Mark::Varies)
-            && self.changed(Slot::Local(local)) == 0
+            && !self.is(Location::Local(local), Mark::Varies)
+            && self.changed(Location::Local(local)) == 0
         {
             self.frame.naming = Some((expr.span, self.module.name(local)));
         }
         self.value(expr)
     }
 
-    /// Takes a name for the value of the expression in hand.
+    /// Takes a name for the value of the expression being translated.
     pub(super) fn reserve_result(&mut self, otherwise: &str) -> String {
         let site = self.site;
         let named = self.frame.naming.take_if(|(span, _)| *span == site);
@@ -57,7 +58,7 @@ impl<'m> Pass<'m> {
             return Code::default();
         }
         if self.frame.unsettled {
-            self.refuse(DISORDER);
+            self.refuse(READS_AND_WRITES);
         }
         let outer = std::mem::replace(&mut self.site, expr.span);
         let unordered = std::mem::take(&mut self.frame.unordered);
@@ -89,14 +90,15 @@ impl<'m> Pass<'m> {
                 let items = items.iter().map(|item| self.value(item)).collect();
                 self.tuple(items)
             }
-            ExprKind::Tuple(items) => self.display(Kind::Tuple, items),
-            ExprKind::List(items) => self.display(Kind::List, items),
-            ExprKind::Set(items) => self.display(Kind::Set, items),
+            ExprKind::Tuple(items) => self.display(CollectionKind::Tuple, items),
+            ExprKind::List(items) => self.display(CollectionKind::List, items),
+            ExprKind::Set(items) => self.display(CollectionKind::Set, items),
             ExprKind::Dict(pairs) => self.dict(pairs),
             ExprKind::Unary(operator, operand) => self.unary(*operator, operand),
             ExprKind::Binary(Operator::Modulo, a, b) => self.remainder(a, b),
             ExprKind::Binary(operator, a, b) => {
-                let (a, b) = (self.value(a), self.value(b));
+                let a = self.value(a);
+                let b = self.value(b);
                 self.binary(*operator, a, b)
             }
             ExprKind::And(items) => self.logic(items, true),
@@ -120,16 +122,17 @@ impl<'m> Pass<'m> {
             }
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, false),
             ExprKind::Index(collection, index) => {
-                let (collection, index) = (self.place(collection), self.value(index));
+                let collection = self.place(collection);
+                let index = self.value(index);
                 self.item(&collection, index)
             }
             ExprKind::Slice(collection, bounds) => self.slice(collection, bounds),
             ExprKind::Comprehension(comprehension) => {
                 let kind = match comprehension.kind {
                     ComprehensionKind::Generator => return self.refuse("a generator that is kept for later"),
-                    ComprehensionKind::List => Kind::List,
-                    ComprehensionKind::Set => Kind::Set,
-                    ComprehensionKind::Dict => Kind::Dict,
+                    ComprehensionKind::List => CollectionKind::List,
+                    ComprehensionKind::Set => CollectionKind::Set,
+                    ComprehensionKind::Dict => CollectionKind::Dict,
                 };
                 self.gather(kind, &mut |pass, body| {
                     pass.clauses(&comprehension.clauses, &comprehension.item, body)
@@ -151,10 +154,10 @@ impl<'m> Pass<'m> {
     fn walrus(&mut self, target: &'m Expr, value: &'m Expr) -> Code<'m> {
         let before = self.frame.read.clone();
         // A survey runs a comprehension only once, so there it cannot follow the variable.
-        let repeated = target.as_local().filter(|_| self.frame.counts.len() > self.frame.statement_depth);
+        let is_repeated = self.frame.counts.len() > self.frame.statement_depth;
         let forget = |pass: &mut Self| {
-            if let Some(local) = repeated {
-                pass.frame.known.forget(Slot::Local(local));
+            if is_repeated && let Some(local) = target.as_local() {
+                pass.frame.known.forget(Location::Local(local));
             }
         };
         forget(self);
@@ -163,8 +166,8 @@ impl<'m> Pass<'m> {
         let code = self.variable(target);
         forget(self);
         self.frame.writes += usize::from(!code.steady);
-        if code.place.is_some_and(|(slot, _)| before.contains(&slot)) {
-            self.refuse(DISORDER);
+        if code.place.is_some_and(|(location, _)| before.contains(&location)) {
+            self.refuse(READS_AND_WRITES);
         }
         code
     }
@@ -212,7 +215,8 @@ impl<'m> Pass<'m> {
 
     /// Runs `work` for an operand that C++ too evaluates after those before it.
     fn later(&mut self, work: impl FnOnce(&mut Self) -> Code<'m>) -> Code<'m> {
-        let (earlier, writes) = (std::mem::take(&mut self.frame.read), self.frame.writes);
+        let earlier = std::mem::take(&mut self.frame.read);
+        let writes = self.frame.writes;
         let unsettled = std::mem::take(&mut self.frame.unsettled);
         let code = self.lazily(work);
         self.frame.read.extend(earlier);
@@ -307,7 +311,8 @@ impl<'m> Pass<'m> {
 
     /// With `consumed`, the result is looped over at once, so it may be a generator.
     pub(super) fn call(&mut self, callee: &'m Expr, arguments: &'m Arguments, consumed: bool) -> Code<'m> {
-        let (watched, writes) = (!self.frame.read.is_empty(), self.frame.writes);
+        let watched = !self.frame.read.is_empty();
+        let writes = self.frame.writes;
         let operands = arguments.positional.iter().map(Operand::Expr).collect_vec();
         let code = match (&callee.kind, self.own_function(callee)) {
             (_, Some((function, _))) if function.generator && !consumed => {
@@ -334,7 +339,7 @@ impl<'m> Pass<'m> {
         };
         if self.frame.writes > writes && code.ty != Ty::Void {
             if watched {
-                self.refuse(DISORDER);
+                self.refuse(READS_AND_WRITES);
             }
             // The call is a statement by now, so what it read is settled.
             self.frame.read.clear();
@@ -372,7 +377,7 @@ impl<'m> Pass<'m> {
             }
             (ExprKind::Lambda(function), _) if function.parameters.len() == codes.len() => {
                 for (parameter, code) in function.parameters.iter().zip(codes) {
-                    self.declare(Slot::Local(parameter.local), self.module.name(parameter.local), code);
+                    self.declare(Location::Local(parameter.local), self.module.name(parameter.local), code);
                 }
                 match function.body.first().map(|stmt| &stmt.kind) {
                     Some(crate::syntax::StmtKind::Return(Some(result))) => self.value(result),

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::rule::{Job, Rule};
-use super::scope::{Frame, Name, SHARING, Slot, braced};
+use super::scope::{FunctionState, Location, Name, SHARING, braced};
 use super::survey::Known;
-use super::types::{Kind, LONGEST, Ty};
+use super::types::{CollectionKind, LONGEST, Ty};
 use super::{Code, Mark, Pass};
 use crate::syntax::{Expr, ExprKind, Function, Local, Node, Parameter, ParameterKind, Stmt, StmtKind};
 
@@ -19,7 +19,7 @@ impl<'m> Pass<'m> {
         let function = job.first_wins;
         let (constants, prepare) = self.setup(&job.setup);
         self.site = function.name_span;
-        let entry = Slot::Result(function.span);
+        let entry = Location::Result(function.span);
         let given = inputs.iter().map(|ty| Code { fresh: u8::MAX, ..Code::new("", ty.clone()) });
         self.arguments(function, given.collect(), Vec::new());
         self.globals.push((entry, "first_wins".into()));
@@ -27,22 +27,28 @@ impl<'m> Pass<'m> {
         let illegal = job.legal.map(|legal| self.illegal(legal, job, inputs));
         self.site = function.name_span;
         let parameters =
-            function.parameters.iter().map(|parameter| self.type_of(Slot::Local(parameter.local)));
+            function.parameters.iter().map(|parameter| self.type_of(Location::Local(parameter.local)));
         if !parameters.map(|ty| ty.spelling()).eq(inputs.iter().map(Ty::spelling)) {
             self.refuse("parameters that differ from the inputs");
         }
         if self.type_of(entry).range().is_none() {
             self.refuse("a result that is not a bool");
         }
-        let variables = self.globals.iter().filter(|(slot, _)| matches!(slot, Slot::Global(_)));
-        let variables = variables.filter(|(slot, _)| !constants.iter().any(|(known, _)| known == slot));
-        let variables = variables.map(|(slot, name)| format!("{} {name};", self.type_of(*slot).spelling()));
+        let variables = self.globals.iter().filter(|(location, _)| matches!(location, Location::Global(_)));
+        let variables =
+            variables.filter(|(location, _)| !constants.iter().any(|(known, _)| known == location));
+        let variables =
+            variables.map(|(location, name)| format!("{} {name};", self.type_of(*location).spelling()));
         let top =
             constants.iter().map(|(_, line)| line.clone()).chain(variables).chain(self.prototypes.clone());
-        let (top, prepares) = (top.collect_vec().join("\n"), !prepare.is_empty());
-        let blocks = [top].into_iter().chain(self.definitions.clone());
-        let blocks = blocks.chain(prepares.then(|| braced("void prepare()", &prepare)));
-        let definitions = blocks.filter(|block| !block.is_empty()).join("\n\n");
+        let top = top.collect_vec().join("\n");
+        let prepares = !prepare.is_empty();
+        let mut blocks = vec![top];
+        blocks.extend(self.definitions.clone());
+        if prepares {
+            blocks.push(braced("void prepare()", &prepare));
+        }
+        let definitions = blocks.into_iter().filter(|block| !block.is_empty()).join("\n\n");
         Rule { definitions, illegal, wide: self.wide, prepares, recurses: self.recurses, ..Rule::default() }
     }
 
@@ -63,34 +69,42 @@ impl<'m> Pass<'m> {
     }
 
     /// The leading constants, and the statements that set up the other variables.
-    fn setup(&mut self, setup: &[&'m Stmt]) -> (Vec<(Slot<'m>, String)>, Vec<String>) {
+    fn setup(&mut self, setup: &[&'m Stmt]) -> (Vec<(Location<'m>, String)>, Vec<String>) {
         let mut constants = Vec::new();
         for stmt in setup {
-            match self.frame.lines.is_empty().then(|| self.constant(stmt)).flatten() {
-                Some(constant) => constants.push(constant),
-                None => self.statement(stmt),
+            if self.frame.lines.is_empty()
+                && let Some(constant) = self.constant(stmt)
+            {
+                constants.push(constant);
+            } else {
+                self.statement(stmt);
             }
         }
         (constants, std::mem::take(&mut self.frame).lines)
     }
 
-    fn constant(&mut self, stmt: &'m Stmt) -> Option<(Slot<'m>, String)> {
+    fn constant(&mut self, stmt: &'m Stmt) -> Option<(Location<'m>, String)> {
         let StmtKind::Assign(targets, value) = &stmt.kind else { return None };
         let [Expr { kind: ExprKind::Global(name), .. }] = &targets[..] else { return None };
         let is_function = |part: &Expr| matches!(&part.kind, ExprKind::Global(name) if self.module.function(name).is_some());
-        let (slot, plain) = (Slot::Global(name), !Node::Expr(value).any(is_function));
-        if !plain || self.changed(slot) > 0 || self.globals.iter().any(|(known, _)| *known == slot) {
+        let location = Location::Global(name);
+        let plain = !Node::Expr(value).any(is_function);
+        if !plain || self.changed(location) > 0 || self.globals.iter().any(|(known, _)| *known == location) {
             return None;
         }
         let (lines, code) = self.capture(|pass| {
             let code = pass.value(value);
-            let ty = pass.admit(slot, &code.ty);
+            let ty = pass.admit(location, &code.ty);
             pass.convert(code, &ty)
         });
-        let is_constant = lines.is_empty() && !code.text.contains("[&]") && !self.is(slot, Mark::Varies);
-        is_constant.then(|| {
-            (slot, format!("const {} {} = {code};", code.ty.spelling(), self.global(slot, "k", name)))
-        })
+        let is_constant = lines.is_empty() && !code.text.contains("[&]") && !self.is(location, Mark::Varies);
+        if !is_constant {
+            return None;
+        }
+        Some((
+            location,
+            format!("const {} {} = {code};", code.ty.spelling(), self.global(location, "k", name)),
+        ))
     }
 
     /// Matches arguments to parameters, and records what each parameter may hold.
@@ -100,9 +114,11 @@ impl<'m> Pass<'m> {
         positional: Vec<Code<'m>>,
         mut keywords: Vec<(&str, Code<'m>)>,
     ) -> Vec<Code<'m>> {
-        let (mut positional, mut codes) = (positional.into_iter(), Vec::new());
+        let mut positional = positional.into_iter();
+        let mut codes = Vec::new();
         for parameter in &function.parameters {
-            let (slot, name) = (Slot::Local(parameter.local), self.module.name(parameter.local));
+            let location = Location::Local(parameter.local);
+            let name = self.module.name(parameter.local);
             let named = keywords.iter().position(|(keyword, _)| *keyword == name);
             let given = match parameter.kind {
                 ParameterKind::Rest => Some(self.refuse("`*` parameters")),
@@ -117,10 +133,10 @@ impl<'m> Pass<'m> {
                 },
                 (None, None) => self.refuse(format!("a call that gives no `{name}`")),
             };
-            if self.is_copied(slot) {
-                self.check_stored(slot, 0, &code);
+            if self.is_copied(location) {
+                self.check_stored(location, 0, &code);
             }
-            let ty = self.admit(slot, &code.ty);
+            let ty = self.admit(location, &code.ty);
             codes.push(self.convert(code, &ty));
         }
         if positional.next().is_some() || !keywords.is_empty() {
@@ -129,7 +145,7 @@ impl<'m> Pass<'m> {
         codes
     }
 
-    fn is_copied(&self, parameter: Slot<'m>) -> bool {
+    fn is_copied(&self, parameter: Location<'m>) -> bool {
         self.is(parameter, Mark::Varies) || self.changed(parameter) > 0
     }
 
@@ -141,7 +157,8 @@ impl<'m> Pass<'m> {
         positional: Vec<Code<'m>>,
         keywords: Vec<(&str, Code<'m>)>,
     ) -> Code<'m> {
-        let (slot, site) = (Slot::Result(function.span), self.site);
+        let location = Location::Result(function.span);
+        let site = self.site;
         let given = positional.iter().chain(keywords.iter().map(|(_, code)| code));
         let lends = given.clone().any(|code| code.live > 0 && code.ty.is_mutable());
         let mut arguments = self.arguments(function, positional, keywords);
@@ -156,23 +173,30 @@ impl<'m> Pass<'m> {
                 }
             }
             arguments.push(Code::new("2 * $ + 1", Ty::Unknown));
-        } else if self.is(slot, Mark::Cut) {
+        } else if self.is(location, Mark::Cut) {
             arguments.push(Code::number(-1));
         }
-        let (writes, watches) = (self.is(slot, Mark::Writes), self.is(slot, Mark::Watches));
-        if lends && (writes || self.type_of(slot).is_mutable()) {
+        let writes = self.is(location, Mark::WritesOuter);
+        let reads_outer = self.is(location, Mark::ReadsOuter);
+        if lends && (writes || self.type_of(location).is_mutable()) {
             self.refuse(SHARING);
         }
-        if function.generator && (writes || watches) {
+        if function.generator && (writes || reads_outer) {
             self.refuse("a generator that shares changing variables with its caller");
         }
-        for (mark, _) in [(Mark::Writes, writes), (Mark::Watches, watches)].into_iter().filter(|(_, is)| *is)
-        {
-            self.frame.function.into_iter().for_each(|caller| self.mark(Slot::Result(caller.span), mark));
+        if let Some(caller) = self.frame.function {
+            if writes {
+                self.mark(Location::Result(caller.span), Mark::WritesOuter);
+            }
+            if reads_outer {
+                self.mark(Location::Result(caller.span), Mark::ReadsOuter);
+            }
         }
-        let code = Code::shared(format!("{name}({})", arguments.iter().join(", ")), self.type_of(slot));
+        let code = Code::shared(format!("{name}({})", arguments.iter().join(", ")), self.type_of(location));
         if !writes {
-            self.frame.read.extend(watches.then_some(slot));
+            if reads_outer {
+                self.frame.read.push(location);
+            }
             return code;
         }
         self.frame.known = Known::default();
@@ -182,13 +206,13 @@ impl<'m> Pass<'m> {
     }
 
     fn top_level(&mut self, function: &'m Function) -> String {
-        let slot = Slot::Result(function.span);
-        let is_known = self.globals.iter().any(|(known, _)| *known == slot);
-        let name = self.global(slot, "", &function.name);
+        let location = Location::Result(function.span);
+        let is_known = self.globals.iter().any(|(known, _)| *known == location);
+        let name = self.global(location, "", &function.name);
         if !is_known {
             self.define(function, &name);
         } else if self.open.contains(&function.span) && self.open.last() != Some(&function.span) {
-            self.mark(slot, Mark::Early);
+            self.mark(location, Mark::Early);
         }
         name
     }
@@ -203,8 +227,9 @@ impl<'m> Pass<'m> {
         if let Some(memo) = memo {
             body.insert(0, format!("static {} {memo};", self.memo_type(function)));
         }
-        let header = format!("{} {name}({parameters})", self.type_of(Slot::Result(function.span)).spelling());
-        if self.is(Slot::Result(function.span), Mark::Early) {
+        let header =
+            format!("{} {name}({parameters})", self.type_of(Location::Result(function.span)).spelling());
+        if self.is(Location::Result(function.span), Mark::Early) {
             self.prototypes.push(format!("{header};"));
         }
         self.definitions.push(braced(&header, &body));
@@ -220,13 +245,13 @@ impl<'m> Pass<'m> {
             self.line(format!("{} {memo};", self.memo_type(function)));
         }
         let text = self.reserve(self.module.name(local));
-        let slot = Some(Slot::Local(local));
-        self.frame.names.push(Name { text: text.clone(), slot, steady: None, function: Some(function) });
+        let location = Some(Location::Local(local));
+        self.frame.names.push(Name { text: text.clone(), location, steady: None, function: Some(function) });
         let (parameters, body) = self.body(function, memo.as_deref());
-        let result = self.type_of(Slot::Result(function.span)).spelling();
+        let result = self.type_of(Location::Result(function.span)).spelling();
         let mut types =
             function.parameters.iter().map(|parameter| self.parameter_type(parameter.local)).collect_vec();
-        if self.is(Slot::Result(function.span), Mark::Cut) {
+        if self.is(Location::Result(function.span), Mark::Cut) {
             types.push("Int".into());
         }
         let types = types.join(", ");
@@ -235,23 +260,26 @@ impl<'m> Pass<'m> {
     }
 
     fn parameter_type(&self, local: Local) -> String {
-        let ty = self.type_of(Slot::Local(local));
-        if self.is_copied(Slot::Local(local)) { ty.spelling() } else { ty.viewed() }
+        let ty = self.type_of(Location::Local(local));
+        if self.is_copied(Location::Local(local)) { ty.spelling() } else { ty.viewed() }
     }
 
     fn memo_type(&self, function: &Function) -> String {
-        let types = function.parameters.iter().map(|parameter| self.type_of(Slot::Local(parameter.local)));
+        let types =
+            function.parameters.iter().map(|parameter| self.type_of(Location::Local(parameter.local)));
         let key = types.clone().exactly_one().unwrap_or_else(|_| Ty::Fixed(types.collect()));
-        format!("map<{}, {}>", key.spelling(), self.type_of(Slot::Result(function.span)).spelling())
+        format!("map<{}, {}>", key.spelling(), self.type_of(Location::Result(function.span)).spelling())
     }
 
     /// A function's parameters and statements.
     fn body(&mut self, function: &'m Function, memo: Option<&str>) -> (String, Vec<String>) {
         let names = self.frame.names.clone();
-        let inner = Frame { function: Some(function), base: names.len(), names, ..Frame::default() };
+        let inner =
+            FunctionState { function: Some(function), base: names.len(), names, ..FunctionState::default() };
         let outer = std::mem::replace(&mut self.frame, inner);
-        let result = Slot::Result(function.span);
-        let names = function.parameters.iter().map(|parameter| self.open_slot(parameter.local)).collect_vec();
+        let result = Location::Result(function.span);
+        let names =
+            function.parameters.iter().map(|parameter| self.open_local(parameter.local)).collect_vec();
         let typed = function.parameters.iter().zip(&names);
         let mut parameters = typed
             .map(|(parameter, name)| format!("{} {name}", self.parameter_type(parameter.local)))
@@ -260,15 +288,15 @@ impl<'m> Pass<'m> {
             parameters.push(format!("Int {MOST_YIELDED}"));
         }
         if function.generator {
-            let ty = self.admit(result, &Ty::many(Kind::List, Ty::Unknown, LONGEST));
+            let ty = self.admit(result, &Ty::many(CollectionKind::List, Ty::Unknown, LONGEST));
             let text = self.reserve("yielded");
             self.line(format!("{} {text};", ty.spelling()));
-            self.frame.names.push(Name { text, slot: Some(result), steady: None, function: None });
+            self.frame.names.push(Name { text, location: Some(result), steady: None, function: None });
         }
         for local in assigned(function) {
-            if self.is(Slot::Local(local), Mark::Outlives) && self.find(local).is_none() {
-                let name = self.open_slot(local);
-                self.line(format!("{} {name}{{}};", self.type_of(Slot::Local(local)).spelling()));
+            if self.is(Location::Local(local), Mark::Outlives) && self.find(local).is_none() {
+                let name = self.open_local(local);
+                self.line(format!("{} {name}{{}};", self.type_of(Location::Local(local)).spelling()));
             }
         }
         self.bodies.push(function.span);
@@ -282,7 +310,8 @@ impl<'m> Pass<'m> {
                 self.refuse("a cache on a function that returns no plain value");
             }
             let has_range = |parameter: &Parameter| {
-                self.type_of(Slot::Local(parameter.local)).contains(&|ty| ty.kind() == Some(Kind::Range))
+                self.type_of(Location::Local(parameter.local))
+                    .contains(&|ty| ty.kind() == Some(CollectionKind::Range))
             };
             if function.parameters.iter().any(has_range) {
                 self.refuse("a cache on a function that takes a `range`");
@@ -296,10 +325,10 @@ impl<'m> Pass<'m> {
         (parameters.join(", "), lines)
     }
 
-    fn open_slot(&mut self, local: Local) -> String {
+    fn open_local(&mut self, local: Local) -> String {
         let text = self.reserve(self.module.name(local));
-        let slot = Some(Slot::Local(local));
-        self.frame.names.push(Name { text: text.clone(), slot, steady: None, function: None });
+        let location = Some(Location::Local(local));
+        self.frame.names.push(Name { text: text.clone(), location, steady: None, function: None });
         text
     }
 
@@ -310,7 +339,7 @@ impl<'m> Pass<'m> {
         if function.generator {
             self.leave(None);
         } else if !returns {
-            self.admit(Slot::Result(function.span), &Ty::Void);
+            self.admit(Location::Result(function.span), &Ty::Void);
         } else if !ends(&function.body) {
             self.line("stop(\"a function ends without a result\");".into());
         }
@@ -319,37 +348,42 @@ impl<'m> Pass<'m> {
     /// `return`.
     pub(super) fn leave(&mut self, value: Option<&'m Expr>) {
         let Some(function) = self.frame.function else { return };
-        let slot = Slot::Result(function.span);
+        let location = Location::Result(function.span);
         if function.generator {
             return self.line(format!("return {};", self.yielded()));
         }
         let Some(value) = value else {
-            self.admit(slot, &Ty::Void);
+            self.admit(location, &Ty::Void);
             return self.line("return;".into());
         };
         let code = self.place(value);
         let own = &self.frame.names[self.frame.base..];
-        let is_own = code.place.is_some_and(|(root, _)| own.iter().any(|name| name.slot == Some(root)));
+        let is_own = code.place.is_some_and(|(root, _)| own.iter().any(|name| name.location == Some(root)));
         let code = if is_own && code.ty != Ty::Void { code } else { self.stored(code) };
-        let ty = self.admit(slot, &code.ty);
+        let ty = self.admit(location, &code.ty);
         let code = self.convert(code, &ty);
         self.line(format!("return {code};"));
     }
 
     fn yielded(&self) -> String {
-        let name = self.frame.names.iter().rev().find(|name| matches!(name.slot, Some(Slot::Result(_))));
+        let name =
+            self.frame.names.iter().rev().find(|name| matches!(name.location, Some(Location::Result(_))));
         name.map(|name| name.text.clone()).unwrap_or_default()
     }
 
-    /// `yield`. A generator runs to its end, or until it has as many items as were asked for, and gives a vector.
+    /// `yield`. A generator runs to its end, or until it has as many items as were asked for, and gives a
+    /// vector.
     pub(super) fn produce(&mut self, code: Code<'m>) {
         let Some(function) = self.frame.function else { return };
         let code = self.stored(code);
-        let ty = self.admit(Slot::Result(function.span), &Ty::many(Kind::List, code.ty.clone(), LONGEST));
+        let ty = self.admit(
+            Location::Result(function.span),
+            &Ty::many(CollectionKind::List, code.ty.clone(), LONGEST),
+        );
         let code = self.convert(code, &ty.item());
         let yielded = self.yielded();
         self.line(format!("{yielded}.push_back({code});"));
-        if self.is(Slot::Result(function.span), Mark::Cut) {
+        if self.is(Location::Result(function.span), Mark::Cut) {
             self.line(format!("if (len({yielded}) == {MOST_YIELDED}) return {yielded};"));
         }
     }

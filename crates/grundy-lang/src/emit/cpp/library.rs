@@ -6,10 +6,10 @@ use super::Pass;
 use super::arithmetic::{bounds, infix};
 use super::code::{Binding, Code};
 use super::loops::Operand;
-use super::scope::{Slot, assignment, braced};
+use super::scope::{Location, assignment, braced};
 use super::stmt::is_starred;
 use super::survey::{MOST_ROUNDS, nim_sum};
-use super::types::{Kind, LONGEST, Range, Reals, Ty};
+use super::types::{CollectionKind, LONGEST, Range, Reals, Ty};
 use crate::emit::listed;
 use crate::syntax::{Expr, ExprKind, Operator};
 
@@ -38,10 +38,10 @@ impl<'m> Pass<'m> {
             return self.refuse(format!("`{name}` with `{keyword}`"));
         }
         let kind = [
-            ("list", Kind::List),
-            ("tuple", Kind::Tuple),
-            ("set", Kind::Set),
-            ("frozenset", Kind::FrozenSet),
+            ("list", CollectionKind::List),
+            ("tuple", CollectionKind::Tuple),
+            ("set", CollectionKind::Set),
+            ("frozenset", CollectionKind::FrozenSet),
         ];
         let kind = kind.into_iter().find(|(known, _)| *known == name).map(|(_, kind)| kind);
         let has_star =
@@ -52,7 +52,8 @@ impl<'m> Pass<'m> {
             ("range", [_] | [_, _] | [_, _, _], _) if !has_star => self.range(operands),
             ("sum", [items], _) => self.total(items, Operator::Add, "total"),
             ("sum", [items, start], _) => {
-                let (total, start) = (self.total(items, Operator::Add, "total"), self.operand(start));
+                let total = self.total(items, Operator::Add, "total");
+                let start = self.operand(start);
                 self.binary(Operator::Add, start, total)
             }
             ("grundy.xor", [items], _) => self.total(items, Operator::Xor, "nim_sum"),
@@ -73,9 +74,9 @@ impl<'m> Pass<'m> {
                 )
             }
             ("grundy.mex", [items], _) => {
-                let values = self.collect(Kind::Set, items);
+                let values = self.collect(CollectionKind::Set, items);
                 let ty = Ty::int(0, values.ty.length());
-                let values = self.convert(values, &Ty::many(Kind::Set, ty.clone(), LONGEST));
+                let values = self.convert(values, &Ty::many(CollectionKind::Set, ty.clone(), LONGEST));
                 Code::new(format!("mex({values})"), ty)
             }
             ("grundy.Heaps", [items], _) => {
@@ -88,7 +89,7 @@ impl<'m> Pass<'m> {
                 if listed("int list set", maker) =>
             {
                 let value = if maker == "int" { Ty::int(0, 0) } else { self.library(maker, &[], &[]).ty };
-                let ty = Ty::many(Kind::DefaultDict, Ty::Fixed(vec![Ty::Unknown, value]), 0);
+                let ty = Ty::many(CollectionKind::DefaultDict, Ty::Fixed(vec![Ty::Unknown, value]), 0);
                 Code { fresh: u8::MAX, ..Code::new(format!("{}{{}}", ty.spelling()), ty) }
             }
             ("bisect.bisect_left" | "bisect.bisect_right" | "bisect.bisect", [items, item], _) => {
@@ -96,10 +97,8 @@ impl<'m> Pass<'m> {
                 self.check_listed(&items.ty);
                 let items = self.vector(&Operand::Code(items));
                 let item = self.operand(item);
-                let (side, item) = (
-                    if name.ends_with("left") { "left" } else { "right" },
-                    self.sought(item, &items.ty.item()),
-                );
+                let side = if name.ends_with("left") { "left" } else { "right" };
+                let item = self.sought(item, &items.ty.item());
                 Code::new(format!("bisect_{side}({items}, {item})"), Ty::int(0, items.ty.length()))
             }
             ("enumerate" | "zip" | "map" | "filter" | "reversed", ..) => {
@@ -165,8 +164,8 @@ impl<'m> Pass<'m> {
             ("operator.and_", Operator::And),
             ("pow", Operator::Power),
         ];
-        if let (Some((_, operator)), [a, b]) =
-            (operators.iter().find(|(known, _)| *known == name), &codes[..])
+        if let Some((_, operator)) = operators.iter().find(|(known, _)| *known == name)
+            && let [a, b] = &codes[..]
         {
             return self.binary(*operator, a.clone(), b.clone());
         }
@@ -219,7 +218,9 @@ impl<'m> Pass<'m> {
             ("math.isqrt", [_]) => ("isqrt", Ty::int(0, size.isqrt())),
             ("grundy.is_prime", [_]) if size <= LARGEST_TRIED => ("is_prime", Ty::Bool),
             ("grundy.is_prime", [_]) => ("is_large_prime", Ty::Bool),
-            ("grundy.divisors", [_]) => ("divisors", Ty::many(Kind::List, Ty::int(1, size.max(1)), size)),
+            ("grundy.divisors", [_]) => {
+                ("divisors", Ty::many(CollectionKind::List, Ty::int(1, size.max(1)), size))
+            }
             _ => return self.refuse(format!("`{name}`")),
         };
         Code::new(format!("{helper}({})", codes.iter().join(", ")), ty)
@@ -236,10 +237,11 @@ impl<'m> Pass<'m> {
     /// A sum, a nim-sum or a product.
     fn total(&mut self, items: &Operand<'m>, operator: Operator, hint: &str) -> Code<'m> {
         // Whether the step is checked depends on how many there are, which is known only after the loop.
-        let slot = Slot::Result(self.site);
-        let (name, start) = (self.reserve_result(hint), i128::from(operator == Operator::Multiply));
+        let location = Location::Result(self.site);
+        let name = self.reserve_result(hint);
+        let start = i128::from(operator == Operator::Multiply);
         self.line(format!("Int {name} = {start};"));
-        let known = self.type_of(slot).range().unwrap_or(Range::new(start, start));
+        let known = self.type_of(location).range().unwrap_or(Range::new(start, start));
         let mut range = Range::new(0, 0);
         let count = self.in_any_order(|pass| {
             pass.each(items, None, &mut |pass, item| {
@@ -261,11 +263,11 @@ impl<'m> Pass<'m> {
             self.need(range);
             return Code::steady(name, Ty::Int(range));
         }
-        let ty = self.admit(slot, &Ty::Int(range.clamp(self.full)));
+        let ty = self.admit(location, &Ty::Int(range.clamp(self.full)));
         Code::steady(name, ty)
     }
 
-    /// Names the result of statements that `return` it.
+    /// Wraps `lines` in a lambda that is called at once, and stores what they return in the variable `name`.
     fn returned(&mut self, name: String, ty: Ty, lines: &[String]) -> Code<'m> {
         let spelling = ty.spelling();
         let arrow = if ty == Ty::Bool { String::new() } else { format!("() -> {spelling}") };
@@ -300,11 +302,13 @@ impl<'m> Pass<'m> {
 
     /// `next`, of an iterator that is used no further.
     fn first(&mut self, items: &Operand<'m>, default: Option<&Operand<'m>>) -> Code<'m> {
-        let (slot, name) = (Slot::Result(self.site), self.reserve_result("first"));
+        let location = Location::Result(self.site);
+        let name = self.reserve_result("first");
         let default = default.map(|default| self.operand(default));
         let mut give = |pass: &mut Self, item: Code<'m>| {
-            let (item, ty) = (pass.stored(item.clone()), pass.admit(slot, &item.ty));
-            let item = pass.convert(item, &ty);
+            let stored = pass.stored(item.clone());
+            let ty = pass.admit(location, &item.ty);
+            let item = pass.convert(stored, &ty);
             pass.line(format!("return {item};"));
         };
         let (lines, ()) = self.capture(|pass| {
@@ -314,7 +318,7 @@ impl<'m> Pass<'m> {
                 None => pass.line("stop(\"there is no next item\");".into()),
             }
         });
-        self.returned(name, self.type_of(slot), &lines)
+        self.returned(name, self.type_of(location), &lines)
     }
 
     /// Combines items from the left, starting with `start` or else with the first.
@@ -324,8 +328,9 @@ impl<'m> Pass<'m> {
         start: Option<Code<'m>>,
         step: &mut dyn FnMut(&mut Self, Code<'m>, Code<'m>) -> Code<'m>,
     ) -> Code<'m> {
-        let (slot, name) = (Slot::Result(self.site), self.reserve("folded"));
-        let ty = self.admit(slot, &start.as_ref().map(|start| start.ty.clone()).unwrap_or_default());
+        let location = Location::Result(self.site);
+        let name = self.reserve("folded");
+        let ty = self.admit(location, &start.as_ref().map(|start| start.ty.clone()).unwrap_or_default());
         let start = start.map(|start| self.convert(start, &ty));
         self.line(match &start {
             Some(start) => format!("{} {name} = {start};", ty.spelling()),
@@ -350,13 +355,14 @@ impl<'m> Pass<'m> {
             let next = if start.is_some() {
                 step(pass, so_far.clone(), item)
             } else {
-                let (item, begun) = (pass.keep(item, "item"), Code::test(&name, Binding::Atom));
-                pass.admit(slot, &item.ty);
+                let item = pass.keep(item, "item");
+                let begun = Code::test(&name, Binding::Atom);
+                pass.admit(location, &item.ty);
                 pass.either(&begun, &mut |pass| step(pass, so_far.clone(), item.clone()), &mut |_| {
                     item.clone()
                 })
             };
-            pass.admit(slot, &next.ty);
+            pass.admit(location, &next.ty);
             let next = pass.convert(next, &ty);
             pass.line(assignment(&name, &next));
         });
@@ -370,12 +376,14 @@ impl<'m> Pass<'m> {
 
     /// `min` or `max` of a collection.
     fn extreme(&mut self, name: &str, items: &Operand<'m>, keywords: Keywords<'m>) -> Code<'m> {
-        let (best, start) =
-            (self.reserve(if name == "min" { "least" } else { "greatest" }), self.frame.lines.len());
-        let (key, mut held) = (keyword(keywords, "key"), Ty::Unknown);
+        let best = self.reserve(if name == "min" { "least" } else { "greatest" });
+        let start = self.frame.lines.len();
+        let key = keyword(keywords, "key");
+        let mut held = Ty::Unknown;
         let outer = std::mem::replace(&mut self.frame.unordered, key.is_none());
         self.each(items, None, &mut |pass, item| {
-            let (item, beats) = (pass.stored(item), if name == "min" { "<" } else { ">" });
+            let item = pass.stored(item);
+            let beats = if name == "min" { "<" } else { ">" };
             let item = pass.keep(item, "item");
             let (rank, old, entry) = match key {
                 Some(key) => {
@@ -408,12 +416,14 @@ impl<'m> Pass<'m> {
     /// `min` or `max` of several values.
     fn among(&mut self, name: &str, operands: &[Operand<'m>]) -> Code<'m> {
         let codes = operands.iter().map(|operand| self.operand(operand)).collect_vec();
-        let listing = self.listing(Kind::List, codes);
-        let (codes, ty) = (listing.members, listing.ty.item());
+        let listing = self.listing(CollectionKind::List, codes);
+        let codes = listing.members;
+        let ty = listing.ty.item();
         self.check_ordered(&ty);
         let pick = if name == "min" { i128::min } else { i128::max };
         let ranges = codes.iter().filter_map(|code| code.ty.range());
-        let bounded = ranges.reduce(|a, b| a.corners(b, pick)).filter(|_| ty != Ty::Bool).map(Ty::Int);
+        let bounded =
+            if ty == Ty::Bool { None } else { ranges.reduce(|a, b| a.corners(b, pick)).map(Ty::Int) };
         let given = codes.iter().join(", ");
         let given = if codes.len() > 2 { format!("{{{given}}}") } else { given };
         Code::shared(format!("{name}<{}>({given})", ty.spelling()), bounded.unwrap_or(ty))
@@ -430,7 +440,7 @@ impl<'m> Pass<'m> {
         let key = keyword(keywords, "key");
         if key.is_none() && descending.as_ref().is_none_or(|descending| descending.text == "true") {
             self.frame.naming = None;
-            let items = self.in_any_order(|pass| pass.collect(Kind::List, items));
+            let items = self.in_any_order(|pass| pass.collect(CollectionKind::List, items));
             self.check_ordered(&items.ty.item());
             let text = if descending.is_some() {
                 format!("reversed(sorted({items}))")
@@ -439,7 +449,7 @@ impl<'m> Pass<'m> {
             };
             return Code::new(text, items.ty);
         }
-        let keyed = self.gather(Kind::List, &mut |pass, body| {
+        let keyed = self.gather(CollectionKind::List, &mut |pass, body| {
             pass.each(items, None, &mut |pass, item| {
                 let item = pass.keep(item, "item");
                 let rank = key.map_or_else(|| item.clone(), |key| pass.apply(key, vec![item.clone()]));
@@ -448,8 +458,12 @@ impl<'m> Pass<'m> {
                 body(pass, pair);
             })
         });
-        let ([_, item], descending) = (keyed.ty.entry(), descending.map_or("false".into(), |code| code.text));
-        Code::new(format!("sorted_by({keyed}, {descending})"), Ty::many(Kind::List, item, keyed.ty.length()))
+        let [_, item] = keyed.ty.entry();
+        let descending = descending.map_or("false".into(), |code| code.text);
+        Code::new(
+            format!("sorted_by({keyed}, {descending})"),
+            Ty::many(CollectionKind::List, item, keyed.ty.length()),
+        )
     }
 
     pub(super) fn sort_in_place(&mut self, list: &'m Expr, keywords: Keywords<'m>) -> Code<'m> {
@@ -460,10 +474,12 @@ impl<'m> Pass<'m> {
     }
 
     fn counter(&mut self, items: Option<&Operand<'m>>) -> Code<'m> {
-        let (name, start, mut key) = (self.reserve_result("counts"), self.frame.lines.len(), Ty::Unknown);
+        let name = self.reserve_result("counts");
+        let start = self.frame.lines.len();
+        let mut key = Ty::Unknown;
         let count = items.map_or(0, |items| {
             let items = self.resolve(items);
-            if matches!(&items, Operand::Code(code) if code.ty.kind().is_some_and(Kind::is_dict)) {
+            if matches!(&items, Operand::Code(code) if code.ty.kind().is_some_and(CollectionKind::is_dict)) {
                 self.refuse("a `Counter` made from a dict");
             }
             self.in_any_order(|pass| {
@@ -473,7 +489,11 @@ impl<'m> Pass<'m> {
                 })
             })
         });
-        let ty = Ty::many(Kind::Counter, Ty::Fixed(vec![key, Ty::int(0, count.min(self.full.high))]), count);
+        let ty = Ty::many(
+            CollectionKind::Counter,
+            Ty::Fixed(vec![key, Ty::int(0, count.min(self.full.high))]),
+            count,
+        );
         self.frame.lines.insert(start, format!("{} {name};", ty.spelling()));
         Code { fresh: 1, ..Code::steady(name, ty) }
     }

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::arithmetic::bounds;
 use super::code::{Binding, Code};
 use super::functions::own_statements;
-use super::scope::{Slot, compact};
+use super::scope::{Location, compact};
 use super::survey::MOST_STEPS;
-use super::types::{Kind, Range, Ty};
+use super::types::{CollectionKind, Range, Ty};
 use super::{Mark, Pass};
 use crate::emit::listed;
 use crate::syntax::{Arguments, Clause, ComprehensionKind, Expr, ExprKind, Node, Operator, StmtKind};
@@ -79,7 +79,7 @@ impl<'m> Pass<'m> {
     /// Writes a loop over `items`, whose variable is named after `target`. Gives the most times it runs.
     pub(super) fn each(&mut self, items: &Operand<'m>, target: Option<&'m Expr>, body: Body<'_, 'm>) -> i128 {
         let expr = match self.resolve(items) {
-            Operand::Code(code) if code.ty.kind().is_some_and(Kind::is_dict) => {
+            Operand::Code(code) if code.ty.kind().is_some_and(CollectionKind::is_dict) => {
                 return self.view(code, "keys", body);
             }
             Operand::Code(code) => return self.walk(code, self.hint(target, "item"), body),
@@ -115,8 +115,8 @@ impl<'m> Pass<'m> {
         count
     }
 
-    /// A loop over what one of the file's generators yields. In C++ that is a vector, so where the loop may end
-    /// early, the generator is asked for twice as many items each time that they run out.
+    /// A loop over what one of the file's generators yields. In C++ that is a vector, so where the loop may
+    /// end early, the generator is asked for twice as many items each time that they run out.
     fn generator(
         &mut self,
         callee: &'m Expr,
@@ -134,7 +134,7 @@ impl<'m> Pass<'m> {
             let items = self.call(callee, arguments, true);
             return self.walk(items, hint, body);
         }
-        self.mark(Slot::Result(function.span), Mark::Cut);
+        self.mark(Location::Result(function.span), Mark::Cut);
         let outer = self.frame.cut.replace(self.site);
         let first_items = self.call(callee, arguments, true);
         self.frame.cut = outer;
@@ -166,7 +166,7 @@ impl<'m> Pass<'m> {
             (start.hull(stop), distance.magnitude())
         };
         let text = format!("Range({})", given.iter().map(|(code, _)| code).join(", "));
-        Code::new(text, Ty::many(Kind::Range, Ty::Int(items), length))
+        Code::new(text, Ty::many(CollectionKind::Range, Ty::Int(items), length))
     }
 
     pub(super) fn clauses(&mut self, clauses: &'m [Clause], item: &'m Expr, body: Body<'_, 'm>) -> i128 {
@@ -181,7 +181,8 @@ impl<'m> Pass<'m> {
             let earlier = std::mem::take(&mut pass.frame.read);
             pass.assign(&clause.target, each);
             pass.guarded(&clause.conditions, &mut |pass| inner = pass.clauses(rest, item, body));
-            (pass.frame.read, pass.frame.unsettled) = (earlier, false);
+            pass.frame.read = earlier;
+            pass.frame.unsettled = false;
         });
         outer.saturating_mul(inner)
     }
@@ -225,18 +226,20 @@ impl<'m> Pass<'m> {
             Ty::Fixed(_) => self.vector(&Operand::Code(items)),
             Ty::Str(_) | Ty::Many(..) => items,
             _ => Code {
-                ty: Ty::many(Kind::List, Ty::Unknown, 0),
+                ty: Ty::many(CollectionKind::List, Ty::Unknown, 0),
                 ..self.refuse("a loop over this kind of value")
             },
         };
-        let varies = items.place.is_some_and(|(slot, level)| level > 0 || self.is(slot, Mark::Varies));
+        let varies =
+            items.place.is_some_and(|(location, level)| level > 0 || self.is(location, Mark::Varies));
         let items = if varies || !items.is_name() {
             self.frame.copies += usize::from(items.live > 0);
             self.copy(items, "items")
         } else {
             items
         };
-        let (ty, inside) = (items.ty.item(), items.live.saturating_sub(1));
+        let ty = items.ty.item();
+        let inside = items.live.saturating_sub(1);
         let named = |text: String| Code { live: inside, ..Code::steady(text, ty.clone()) };
         let count = items.ty.length();
         match items.ty.kind() {
@@ -263,7 +266,7 @@ impl<'m> Pass<'m> {
                 );
             }
             // A range has no iterators, and Python's loop over a list sees items that are added on the way.
-            Some(kind) if kind == Kind::Range || kind.is_vector() && items.live > 0 => {
+            Some(kind) if kind == CollectionKind::Range || kind.is_vector() && items.live > 0 => {
                 self.places("0", &format!("len({items})"), count, &mut |pass, i| {
                     let item = pass.copy(
                         Code { live: inside, ..Code::shared(format!("{items}[{i}]"), ty.clone()) },
@@ -282,7 +285,7 @@ impl<'m> Pass<'m> {
 
     /// A dict's `keys`, `values` or `items`. A C++ map does not keep the order of insertion.
     fn view(&mut self, dict: Code<'m>, name: &str, body: Body<'_, 'm>) -> i128 {
-        if !dict.ty.kind().is_some_and(Kind::is_dict) {
+        if !dict.ty.kind().is_some_and(CollectionKind::is_dict) {
             self.refuse(format!("`{name}` on what is not a dict"));
             return 0;
         }
@@ -355,7 +358,8 @@ impl<'m> Pass<'m> {
             (ExprKind::Global(name), ExprKind::Global(own)) => name == own,
             _ => expr.as_local().is_some_and(|local| group.as_local() == Some(local)),
         };
-        let (mut mentions, mut bindings) = (0, 0);
+        let mut mentions = 0;
+        let mut bindings = 0;
         let functions = self.module.function_nodes();
         for root in functions.chain(self.module.body.iter().map(Node::Stmt)) {
             root.walk(&mut |node| {
@@ -375,10 +379,12 @@ impl<'m> Pass<'m> {
             if row.steady { row } else { self.copy(row, "row") }
         });
         let rows = rows.collect_vec();
-        let (row, item, length) = (&rows[0], rows[0].ty.item(), rows[0].ty.length());
+        let row = &rows[0];
+        let item = rows[0].ty.item();
+        let length = rows[0].ty.length();
         let at = |row: &Code, place: &str| Code::shared(format!("{row}[{place}]"), row.ty.item());
         match (name, &operands[wanted..]) {
-            ("reversed", []) if row.ty.kind() == Some(Kind::Range) => self.walk(
+            ("reversed", []) if row.ty.kind() == Some(CollectionKind::Range) => self.walk(
                 Code::new(format!("range_slice({row}, {{}}, {{}}, -1)"), row.ty.clone()),
                 hint,
                 body,
@@ -387,9 +393,9 @@ impl<'m> Pass<'m> {
             ("groupby", []) => {
                 self.check_listed(&row.ty);
                 let row = self.vector(&Operand::Code(row.clone()));
-                let run = Ty::Fixed(vec![item.clone(), Ty::many(Kind::Sequence, item, length)]);
+                let run = Ty::Fixed(vec![item.clone(), Ty::many(CollectionKind::Sequence, item, length)]);
                 self.walk(
-                    Code::new(format!("runs_of({row})"), Ty::many(Kind::List, run, length)),
+                    Code::new(format!("runs_of({row})"), Ty::many(CollectionKind::List, run, length)),
                     "run",
                     body,
                 )
@@ -458,8 +464,9 @@ impl<'m> Pass<'m> {
                 self.frame.read.len() == read && !code.text.replace("len(", "").contains(['(', '"']);
             (if is_cheap { code } else { self.copy(code, hint) }, range)
         };
-        let ((start, first), stop, (step, stride)) =
-            (fixed(start, "first"), stop.map(|stop| fixed(stop, "end")), fixed(step, "step"));
+        let (start, first) = fixed(start, "first");
+        let stop = stop.map(|stop| fixed(stop, "end"));
+        let (step, stride) = fixed(step, "step");
         let rises = stride.low >= 0;
         if !rises && stride.high > 0 {
             self.refuse("a `range` whose direction is not known");
@@ -474,9 +481,9 @@ impl<'m> Pass<'m> {
             (None, false) => Range::new(self.full.low, first.high),
         };
         let next = self.binary(Operator::Add, Code::new("$", Ty::Int(range)), step);
-        let advance = match stride.constant().filter(|_| stop.is_some()) {
-            Some(1) => "$++".into(),
-            Some(-1) => "$--".into(),
+        let advance = match stride.constant() {
+            Some(1) if stop.is_some() => "$++".into(),
+            Some(-1) if stop.is_some() => "$--".into(),
             _ => super::scope::assignment("$", &next).trim_end_matches(';').to_owned(),
         };
         let test =

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Pass;
 use super::code::Code;
 use super::loops::Operand;
-use super::types::{Kind, LONGEST, Ty};
+use super::types::{CollectionKind, LONGEST, Ty};
 use crate::syntax::{Comparison, Operator};
 
 impl<'m> Pass<'m> {
@@ -15,7 +15,7 @@ impl<'m> Pass<'m> {
                 let bits = receiver.ty.range().map_or(0, |range| 128 - range.magnitude().leading_zeros());
                 Some(Code::new(format!("{name}({receiver})"), Ty::int(0, i128::from(bits) + 1)))
             }
-            (Ty::Many(Kind::Range, ..), "count" | "index", [item]) => {
+            (Ty::Many(CollectionKind::Range, ..), "count" | "index", [item]) => {
                 let (item, _) = self.integer(item);
                 let most = if name == "count" { 1 } else { receiver.ty.length().min(self.full.high) };
                 Some(Code::new(format!("{}.{name}({item})", receiver.atom()), Ty::int(0, most)))
@@ -46,10 +46,12 @@ impl<'m> Pass<'m> {
     }
 
     fn of_text(&mut self, text: &Code<'m>, name: &str, operands: &[Operand<'m>]) -> Option<Code<'m>> {
-        if let ("join", [parts]) = (name, operands) {
+        if name == "join"
+            && let [parts] = operands
+        {
             let parts = self.vector(parts);
             let length = parts.ty.length() * (parts.ty.item().length() + text.ty.length());
-            let parts = self.convert(parts, &Ty::many(Kind::List, Ty::TEXT, LONGEST));
+            let parts = self.convert(parts, &Ty::many(CollectionKind::List, Ty::TEXT, LONGEST));
             return Some(Code::new(format!("join_with({text}, {parts})"), Ty::text(length)));
         }
         let given = operands.iter().map(|operand| self.operand(operand)).collect_vec();
@@ -66,9 +68,10 @@ impl<'m> Pass<'m> {
             ("find", [part]) => (format!("find_in({text}, {part})"), Ty::int(-1, length)),
             ("startswith", [part]) => (format!("starts_with({text}, {part})"), Ty::Bool),
             ("endswith", [part]) => (format!("ends_with({text}, {part})"), Ty::Bool),
-            ("split", [gap]) => {
-                (format!("split_at({text}, {gap})"), Ty::many(Kind::List, text.ty.clone(), length + 1))
-            }
+            ("split", [gap]) => (
+                format!("split_at({text}, {gap})"),
+                Ty::many(CollectionKind::List, text.ty.clone(), length + 1),
+            ),
             ("replace", [old, new]) => (
                 format!("join_with({new}, split_at({text}, {old}))"),
                 Ty::text(length * new.ty.length().max(1)),
@@ -85,8 +88,11 @@ impl<'m> Pass<'m> {
 
     fn of_dict(&mut self, dict: &Code<'m>, name: &str, operands: &[Operand<'m>]) -> Option<Code<'m>> {
         let ("get", [key, default]) = (name, operands) else { return None };
-        let ([held, value], key, default) = (dict.ty.entry(), self.operand(key), self.operand(default));
-        let (key, ty) = (self.sought(key, &held), self.join(&value, &default.ty));
+        let [held, value] = dict.ty.entry();
+        let key = self.operand(key);
+        let default = self.operand(default);
+        let key = self.sought(key, &held);
+        let ty = self.join(&value, &default.ty);
         if ty.spelling() != value.spelling() {
             self.refuse("a default of another type than the dict's values");
         }
@@ -96,8 +102,10 @@ impl<'m> Pass<'m> {
 
     fn search(&mut self, items: Code<'m>, name: &str, item: &Operand<'m>) -> Code<'m> {
         let items = self.vector(&Operand::Code(items));
-        let (items, item) = (self.keep(items, "items"), self.operand(item));
-        let (item, ty) = (self.sought(item, &items.ty.item()), Ty::int(0, items.ty.length()));
+        let items = self.keep(items, "items");
+        let item = self.operand(item);
+        let item = self.sought(item, &items.ty.item());
+        let ty = Ty::int(0, items.ty.length());
         match name {
             "count" => Code {
                 narrow: true,
@@ -111,18 +119,19 @@ impl<'m> Pass<'m> {
     fn of_items(
         &mut self,
         items: &Code<'m>,
-        kind: Kind,
+        kind: CollectionKind,
         name: &str,
         operands: &[Operand<'m>],
     ) -> Option<Code<'m>> {
-        let (whole, held) = (items.atom(), items.ty.item());
+        let whole = items.atom();
+        let held = items.ty.item();
         let statement = match (name, operands, kind.is_set()) {
             ("append", [item], false) | ("add", [item], true) => {
                 let item = self.operand(item);
                 let tail = [std::slice::from_ref(&item.ty), self.frame.known.tail(items)].concat();
                 let statement = self.put(items, item);
-                if let Some((slot, 0)) = items.place {
-                    self.learn_tail(slot, tail.iter());
+                if let Some((location, 0)) = items.place {
+                    self.learn_tail(location, tail.iter());
                 }
                 return Some(Code::new(statement, Ty::Void));
             }
@@ -130,7 +139,7 @@ impl<'m> Pass<'m> {
                 // An iterator sees each item as it is added. Other items may be this very collection's.
                 let more = match self.resolve(more) {
                     lazy @ Operand::Expr(_) => lazy,
-                    held => Operand::Code(self.collect(Kind::List, &held)),
+                    held => Operand::Code(self.collect(CollectionKind::List, &held)),
                 };
                 self.each(&more, None, &mut |pass, item| {
                     let line = pass.put(items, item) + ";";
@@ -163,7 +172,7 @@ impl<'m> Pass<'m> {
 
     fn put(&mut self, items: &Code<'m>, item: Code<'m>) -> String {
         self.change(items, &item.ty, Some(&item));
-        let verb = if items.ty.kind().is_some_and(Kind::is_set) { "insert" } else { "push_back" };
+        let verb = if items.ty.kind().is_some_and(CollectionKind::is_set) { "insert" } else { "push_back" };
         format!("{}.{verb}({})", items.atom(), self.convert(item, &items.ty.item()))
     }
 }

@@ -1,9 +1,9 @@
 //! The rule as C++17.
 //!
 //! The rule is translated again and again. Each pass records in [`Facts`] what its variables may hold, with
-//! bounds on integers; the first pass that learns nothing new is the program. An operation is plain C++
-//! where the bounds show that C++ agrees with Python, and a checked helper elsewhere. Whatever could differ
-//! from Python in some other way is refused. So is a rule that, by a [`survey`], could fail within its limits.
+//! bounds on integers; the first pass that learns nothing new is the program. An operation is plain C++ where
+//! the bounds show that C++ agrees with Python, and a checked helper elsewhere. Whatever could differ from
+//! Python in some other way is refused. So is a rule that, by a [`survey`], could fail within its limits.
 
 mod arithmetic;
 mod code;
@@ -26,7 +26,7 @@ use std::collections::{HashMap, HashSet};
 
 use self::code::Code;
 pub use self::rule::{Bounds, Input, Refusal, Rule, spelling};
-use self::scope::{Frame, Slot};
+use self::scope::{FunctionState, Location};
 use self::survey::{MOST_STEPS, Survey};
 pub use self::text::{literal, local_name, number};
 use self::types::{Range, Ty};
@@ -34,13 +34,13 @@ use crate::compile::Unsupported;
 use crate::source::Span;
 use crate::syntax::{Function, Module};
 
-/// A bound that is still moving after this many passes is given up.
-const PATIENCE: usize = 6;
+/// A bound that still changes after this many passes is widened.
+const PASSES_BEFORE_WIDENING: usize = 6;
 const LARGEST_TYPE: usize = 64;
 
-/// All that a slot may hold.
+/// The type of every value that a location may hold.
 #[derive(Default)]
-struct Holding {
+struct InferredType {
     ty: Ty,
     /// In how many passes that has changed, and the last of them.
     changes: usize,
@@ -50,10 +50,10 @@ struct Holding {
 /// What earlier passes learned. It only grows.
 #[derive(Default)]
 struct Facts<'m> {
-    types: HashMap<Slot<'m>, Holding>,
-    marks: HashSet<(Slot<'m>, Mark)>,
-    /// How many levels deep each slot's collection is changed in place.
-    changed: HashMap<Slot<'m>, u8>,
+    types: HashMap<Location<'m>, InferredType>,
+    marks: HashSet<(Location<'m>, Mark)>,
+    /// How many levels deep each location's collection is changed in place.
+    changed: HashMap<Location<'m>, u8>,
     /// Whether this pass has added to any of these.
     grown: bool,
     /// How many passes came before this one.
@@ -70,9 +70,10 @@ enum Mark {
     Outlives,
     /// It is read at all.
     Read,
-    /// A function that changes variables outside itself, or one that reads such variables.
-    Writes,
-    Watches,
+    /// A function that changes variables outside itself.
+    WritesOuter,
+    /// A function that reads outside variables which may change.
+    ReadsOuter,
     /// A function that is called before its definition is complete.
     Early,
     /// A generator that some loop may leave early. It takes the most items to yield.
@@ -86,24 +87,26 @@ struct Pass<'m> {
     /// Every value of `Int`.
     full: Range,
     /// The top-level names that have been given out.
-    globals: Vec<(Slot<'m>, String)>,
+    globals: Vec<(Location<'m>, String)>,
     prototypes: Vec<String>,
     definitions: Vec<String>,
-    frame: Frame<'m>,
+    frame: FunctionState<'m>,
     /// The functions being translated, outermost first.
     open: Vec<Span>,
     /// How deeply expressions and calls are nested now.
     depth: usize,
-    /// The user's code in hand.
+    /// The user's code that is being translated.
     site: Span,
     refusal: Option<Unsupported>,
     /// What has been found, if this pass is part of a survey.
     survey: Option<Survey>,
-    /// The functions whose bodies are in hand, nested ones too, and whether one of them has been called.
+    /// The functions whose bodies are being translated, nested ones too, and whether one of them has been
+    /// called.
     bodies: Vec<Span>,
     recurses: bool,
-    /// Whether a bool has been kept as an integer, and where an integer is written out, which would show that.
-    blurred: bool,
+    /// Whether a bool has been kept as an integer, and where an integer is written out, which would show
+    /// that.
+    bool_stored_as_int: bool,
     written: Option<Span>,
 }
 
@@ -117,7 +120,7 @@ impl<'m> Pass<'m> {
             globals: Vec::new(),
             prototypes: Vec::new(),
             definitions: Vec::new(),
-            frame: Frame::default(),
+            frame: FunctionState::default(),
             open: Vec::new(),
             depth: 0,
             site: Span::default(),
@@ -125,7 +128,7 @@ impl<'m> Pass<'m> {
             survey: surveys.then(Survey::default),
             bodies: Vec::new(),
             recurses: false,
-            blurred: false,
+            bool_stored_as_int: false,
             written: None,
         }
     }
@@ -137,52 +140,53 @@ impl<'m> Pass<'m> {
         Code::default()
     }
 
-    fn mark(&mut self, slot: Slot<'m>, mark: Mark) {
-        self.facts.grown |= self.facts.marks.insert((slot, mark));
+    fn mark(&mut self, location: Location<'m>, mark: Mark) {
+        self.facts.grown |= self.facts.marks.insert((location, mark));
     }
 
-    fn is(&self, slot: Slot<'m>, mark: Mark) -> bool {
-        self.facts.marks.contains(&(slot, mark))
+    fn is(&self, location: Location<'m>, mark: Mark) -> bool {
+        self.facts.marks.contains(&(location, mark))
     }
 
-    fn type_of(&self, slot: Slot<'m>) -> Ty {
-        self.facts.types.get(&slot).map(|holding| holding.ty.clone()).unwrap_or_default()
+    fn type_of(&self, location: Location<'m>) -> Ty {
+        self.facts.types.get(&location).map(|inferred| inferred.ty.clone()).unwrap_or_default()
     }
 
-    fn changed(&self, slot: Slot<'m>) -> u8 {
-        self.facts.changed.get(&slot).copied().unwrap_or(0)
+    fn changed(&self, location: Location<'m>) -> u8 {
+        self.facts.changed.get(&location).copied().unwrap_or(0)
     }
 
-    /// Records that `slot` may hold a `ty`, and gives all that it may hold.
-    fn admit(&mut self, slot: Slot<'m>, ty: &Ty) -> Ty {
-        let old = self.type_of(slot);
+    /// Records that `location` may hold a `ty`, and gives all that it may hold.
+    fn admit(&mut self, location: Location<'m>, ty: &Ty) -> Ty {
+        let old = self.type_of(location);
         let mut new = self.join(&old, ty);
         if new == old || new == Ty::Unknown {
             return old;
         }
-        if self.facts.types.get(&slot).is_some_and(|holding| holding.changes >= PATIENCE) {
-            new = new.widened(&old, &|new, old| self.widen(slot, new, old));
+        if self.facts.types.get(&location).is_some_and(|inferred| inferred.changes >= PASSES_BEFORE_WIDENING)
+        {
+            new = new.widened(&old, &|new, old| self.widen(location, new, old));
         }
         if new != old {
             let pass = Some(self.facts.passes);
-            let holding = self.facts.types.entry(slot).or_default();
-            holding.ty = new.clone();
-            holding.changes += usize::from(holding.last_pass != pass);
-            holding.last_pass = pass;
+            let inferred = self.facts.types.entry(location).or_default();
+            inferred.ty = new.clone();
+            inferred.changes += usize::from(inferred.last_pass != pass);
+            inferred.last_pass = pass;
             self.facts.grown = true;
         }
         new
     }
 
-    /// Bounds for a slot whose own keep moving.
-    fn widen(&self, slot: Slot<'m>, new: Range, old: Range) -> Range {
+    /// Widens the bounds of a location when they have not settled.
+    fn widen(&self, location: Location<'m>, new: Range, old: Range) -> Range {
         if self.surveys() {
             // A variable starts afresh in each call, but a parameter may carry a total from call to call.
             let is_parameter = |function: &Function| {
-                function.parameters.iter().any(|parameter| Slot::Local(parameter.local) == slot)
+                function.parameters.iter().any(|parameter| Location::Local(parameter.local) == location)
             };
-            let is_own = matches!(slot, Slot::Local(_))
-                && self.is_own(slot)
+            let is_own = matches!(location, Location::Local(_))
+                && self.is_own(location)
                 && !self.frame.function.is_some_and(is_parameter);
             let steps = if is_own { self.times(0).clamp(1 << 8, MOST_STEPS) } else { MOST_STEPS };
             return survey::extrapolate(new, old, steps);
@@ -195,7 +199,7 @@ impl<'m> Pass<'m> {
     fn join(&mut self, a: &Ty, b: &Ty) -> Ty {
         let has_bool = |ty: &Ty| ty.contains(&|ty| *ty == Ty::Bool);
         let has_int = |ty: &Ty| ty.contains(&|ty| matches!(ty, Ty::Int(_)));
-        self.blurred |=
+        self.bool_stored_as_int |=
             (has_bool(a) && has_int(b) || has_int(a) && has_bool(b)) && a.spelling() != b.spelling();
         match a.join(b) {
             Some(ty) if ty.size() <= LARGEST_TYPE => ty,

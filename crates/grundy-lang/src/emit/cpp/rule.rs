@@ -3,15 +3,15 @@
 use itertools::Itertools;
 
 use super::survey::{Risk, Survey};
-use super::types::{Kind, LONGEST, Ty};
+use super::types::{CollectionKind, LONGEST, Ty};
 use super::{Facts, Pass, text};
 use crate::annotation::Annotation;
-use crate::compile::Unsupported;
 use crate::compile::needs::Variables;
+use crate::compile::{Unsupported, entry_function};
 use crate::contract::{Entry, Field};
 use crate::facts::set_order::{self, Outcome};
 use crate::source::Span;
-use crate::syntax::{Function, Global, Module, Stmt};
+use crate::syntax::{Function, Module, Stmt};
 
 /// The largest magnitude that the helper `read_int` lets through.
 const LARGEST_READ: i128 = 10_i128.pow(18);
@@ -117,15 +117,15 @@ fn input_type(annotation: &Annotation, bounds: Bounds, largest: i128, longest: i
         Annotation::Any => Ty::int(low, high),
         Annotation::Bool => Ty::Bool,
         Annotation::Str => Ty::text(length),
-        Annotation::Heaps => Ty::many(Kind::Heaps, Ty::int(low.max(1), high.max(1)), length),
+        Annotation::Heaps => Ty::many(CollectionKind::Heaps, Ty::int(low.max(1), high.max(1)), length),
         Annotation::Cells => {
-            Ty::many(Kind::FrozenSet, Ty::Fixed(vec![Ty::int(0, largest.min(1 << 25)); 2]), length)
+            Ty::many(CollectionKind::FrozenSet, Ty::Fixed(vec![Ty::int(0, largest.min(1 << 25)); 2]), length)
         }
         Annotation::Fixed(items) => Ty::Fixed(items.iter().map(inner).collect()),
-        Annotation::Tuple(item) => Ty::many(Kind::Tuple, inner(item), length),
-        Annotation::List(item) => Ty::many(Kind::List, inner(item), length),
-        Annotation::Set(item) => Ty::many(Kind::Set, inner(item), length),
-        Annotation::FrozenSet(item) => Ty::many(Kind::FrozenSet, inner(item), length),
+        Annotation::Tuple(item) => Ty::many(CollectionKind::Tuple, inner(item), length),
+        Annotation::List(item) => Ty::many(CollectionKind::List, inner(item), length),
+        Annotation::Set(item) => Ty::many(CollectionKind::Set, inner(item), length),
+        Annotation::FrozenSet(item) => Ty::many(CollectionKind::FrozenSet, inner(item), length),
     }
 }
 
@@ -141,17 +141,9 @@ pub(super) struct Job<'m> {
 
 impl<'m> Job<'m> {
     fn new(module: &'m Module, inputs: &'m [Input<'m>]) -> Result<Self, Unsupported> {
-        let unsupported = |span, construct: &str| Unsupported { span, construct: construct.to_owned() };
-        let function = |entry: Entry| match module.globals.get(entry.name()) {
-            _ if module.open => Err(unsupported(Span::default(), "names that are bound out of sight")),
-            Some(Global::Function(function)) => Ok(&**function),
-            Some(Global::Foreign(span, construct)) => Err(unsupported(*span, construct)),
-            Some(Global::Variable(span)) => Err(unsupported(*span, "a function made at run time")),
-            _ => Err(unsupported(Span::default(), "a function from another module")),
-        };
-        let first_wins = function(Entry::FirstWins)?;
+        let first_wins = entry_function(module, Entry::FirstWins)?;
         let has_legal = module.globals.contains_key(Entry::Legal.name());
-        let legal = if has_legal { Some(function(Entry::Legal)?) } else { None };
+        let legal = if has_legal { Some(entry_function(module, Entry::Legal)?) } else { None };
         let variables = Variables::of(module);
         let mut needed = variables.setup(first_wins);
         if let Some(legal) = legal {
@@ -189,7 +181,9 @@ impl<'m> Job<'m> {
             let construct = "values whose types never settle".into();
             return Err(Unsupported { span: self.first_wins.name_span, construct });
         };
-        if let Some(site) = pass.written.filter(|_| pass.blurred) {
+        if pass.bool_stored_as_int
+            && let Some(site) = pass.written
+        {
             pass.site = site;
             pass.refuse("the text of a value that may be a bool or an int");
         }

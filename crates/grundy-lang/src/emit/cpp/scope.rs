@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::code::Code;
 use super::survey::Known;
 use super::text::{global_name, local_name};
-use super::types::{Kind, LONGEST, Ty};
+use super::types::{CollectionKind, LONGEST, Ty};
 use super::{Mark, Pass};
 use crate::emit::{fresh, indent};
 use crate::source::Span;
@@ -15,9 +15,9 @@ use crate::syntax::{Expr, ExprKind, Function, Global, Local};
 const SHORT: usize = 90;
 pub const SHARING: &str = "a collection that is changed while it has two names";
 
-/// Something that holds values.
+/// A variable or a function's result: something whose type the passes infer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Slot<'m> {
+pub enum Location<'m> {
     Local(Local),
     /// A parameter after a new collection has been assigned to it.
     Rebound(Local),
@@ -30,7 +30,7 @@ pub enum Slot<'m> {
 pub struct Name<'m> {
     pub text: String,
     /// None for a temporary.
-    pub slot: Option<Slot<'m>>,
+    pub location: Option<Location<'m>>,
     /// The value, if it is never changed.
     pub steady: Option<Code<'m>>,
     pub function: Option<&'m Function>,
@@ -47,7 +47,7 @@ pub struct Loop<'m> {
 
 /// The state of one top-level function.
 #[derive(Default)]
-pub struct Frame<'m> {
+pub struct FunctionState<'m> {
     pub lines: Vec<String>,
     pub names: Vec<Name<'m>>,
     /// The innermost function, and where its names start.
@@ -64,17 +64,18 @@ pub struct Frame<'m> {
     pub broken: Vec<Known<'m>>,
     /// The first value and the step of the latest loop over a `range`, if they are fixed.
     pub counter: Option<(i128, i128)>,
-    /// Whether the consumer in hand may stop before the last item, and the generator's call that it cuts short.
+    /// Whether the consumer being translated may stop before the last item, and the generator's call that it
+    /// cuts short.
     pub may_stop: bool,
     pub cut: Option<Span>,
     pub labels: usize,
-    /// The variables that the statement in hand has read. Statements that an expression needs go before
-    /// it, so they must not change these.
-    pub read: Vec<Slot<'m>>,
+    /// The variables that the statement being translated has read. Statements that an expression needs go
+    /// before it, so they must not change these.
+    pub read: Vec<Location<'m>>,
     /// How many times a collection has been changed, and one that may change has been copied to loop over.
     pub writes: usize,
     pub copies: usize,
-    /// Whether the consumer in hand gives the same result for items in any order.
+    /// Whether the consumer being translated gives the same result for items in any order.
     pub unordered: bool,
     /// The expression that is being assigned to a new variable, and that variable's name.
     pub naming: Option<(Span, &'m str)>,
@@ -103,7 +104,8 @@ impl<'m> Pass<'m> {
 
     /// The statements that `work` writes, in a scope of their own.
     pub(super) fn capture<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (Vec<String>, T) {
-        let (outer, names) = (std::mem::take(&mut self.frame.lines), self.frame.names.len());
+        let outer = std::mem::take(&mut self.frame.lines);
+        let names = self.frame.names.len();
         self.frame.blocks += 1;
         let result = work(self);
         self.frame.blocks -= 1;
@@ -119,7 +121,7 @@ impl<'m> Pass<'m> {
     /// Takes a name that hides no other.
     pub(super) fn reserve(&mut self, hint: &str) -> String {
         let text = fresh(&local_name(hint), |name| self.frame.names.iter().any(|known| known.text == name));
-        self.frame.names.push(Name { text: text.clone(), slot: None, steady: None, function: None });
+        self.frame.names.push(Name { text: text.clone(), location: None, steady: None, function: None });
         text
     }
 
@@ -135,20 +137,21 @@ impl<'m> Pass<'m> {
         Code { fresh: code.fresh, live: code.live, ..Code::steady(name, code.ty) }
     }
 
-    pub(super) fn global(&mut self, slot: Slot<'m>, prefix: &str, name: &str) -> String {
-        if let Some((_, known)) = self.globals.iter().find(|(known, _)| *known == slot) {
+    pub(super) fn global(&mut self, location: Location<'m>, prefix: &str, name: &str) -> String {
+        if let Some((_, known)) = self.globals.iter().find(|(known, _)| *known == location) {
             return known.clone();
         }
         let name =
             fresh(&global_name(prefix, name), |name| self.globals.iter().any(|(_, known)| known == name));
-        self.globals.push((slot, name.clone()));
+        self.globals.push((location, name.clone()));
         name
     }
 
     /// The innermost name of a local, and its place among the names.
     pub(super) fn find(&self, local: Local) -> Option<(usize, Name<'m>)> {
-        let is_it =
-            |name: &&Name| name.slot == Some(Slot::Local(local)) || name.slot == Some(Slot::Rebound(local));
+        let is_it = |name: &&Name| {
+            name.location == Some(Location::Local(local)) || name.location == Some(Location::Rebound(local))
+        };
         self.frame
             .names
             .iter()
@@ -159,53 +162,57 @@ impl<'m> Pass<'m> {
 
     pub(super) fn variable(&mut self, expr: &'m Expr) -> Code<'m> {
         let code = self.named(expr);
-        match code.place.and_then(|(slot, _)| self.frame.known.get(slot)) {
+        match code.place.and_then(|(location, _)| self.frame.known.get(location)) {
             Some(ty) => Code { ty: ty.clone(), ..code },
             None => code,
         }
     }
 
     fn named(&mut self, expr: &'m Expr) -> Code<'m> {
-        let (slot, text) = match &expr.kind {
+        let (location, text) = match &expr.kind {
             ExprKind::Local(local) => {
-                self.mark(Slot::Local(*local), Mark::Read);
+                self.mark(Location::Local(*local), Mark::Read);
                 match self.find(*local) {
                     Some((_, Name { function: Some(_), .. })) => return self.refuse("a function as a value"),
-                    Some((_, Name { steady: Some(code), slot, .. })) => {
-                        return Code { place: slot.map(|slot| (slot, 0)), ..code };
+                    Some((_, Name { steady: Some(code), location, .. })) => {
+                        return Code { place: location.map(|location| (location, 0)), ..code };
                     }
-                    Some((_, Name { slot: Some(slot), text, .. })) => (slot, text),
+                    Some((_, Name { location: Some(location), text, .. })) => (location, text),
                     _ => {
-                        self.mark(Slot::Local(*local), Mark::Outlives);
+                        self.mark(Location::Local(*local), Mark::Outlives);
                         return self.refuse("a variable that may have no value yet");
                     }
                 }
             }
             ExprKind::Global(name) => match self.module.globals.get(name) {
-                Some(Global::Variable(_)) => (Slot::Global(name), self.global(Slot::Global(name), "k", name)),
+                Some(Global::Variable(_)) => {
+                    (Location::Global(name), self.global(Location::Global(name), "k", name))
+                }
                 Some(Global::Foreign(_, construct)) => return self.refuse(*construct),
                 Some(_) => return self.refuse("a function as a value"),
                 None => return self.refuse(format!("`{name}`, a name that is not defined")),
             },
             _ => return self.refuse("this kind of target"),
         };
-        let live = self.changed(slot);
-        let steady = live == 0 && !self.is(slot, Mark::Varies);
+        let live = self.changed(location);
+        let steady = live == 0 && !self.is(location, Mark::Varies);
         if !steady {
-            self.frame.read.push(slot);
-            self.reach_out(slot, Mark::Watches);
+            self.frame.read.push(location);
+            self.mark_if_outer(location, Mark::ReadsOuter);
         }
-        Code { place: Some((slot, 0)), live, steady, ..Code::shared(text, self.type_of(slot)) }
+        Code { place: Some((location, 0)), live, steady, ..Code::shared(text, self.type_of(location)) }
     }
 
-    pub(super) fn is_own(&self, slot: Slot<'m>) -> bool {
-        self.frame.names[self.frame.base..].iter().any(|name| name.slot == Some(slot))
+    pub(super) fn is_own(&self, location: Location<'m>) -> bool {
+        self.frame.names[self.frame.base..].iter().any(|name| name.location == Some(location))
     }
 
-    /// Marks the function in hand if `slot` is not its own.
-    fn reach_out(&mut self, slot: Slot<'m>, mark: Mark) {
-        if let (Some(function), false) = (self.frame.function, self.is_own(slot)) {
-            self.mark(Slot::Result(function.span), mark);
+    /// Marks the function being translated if `location` is not its own.
+    fn mark_if_outer(&mut self, location: Location<'m>, mark: Mark) {
+        if let Some(function) = self.frame.function
+            && !self.is_own(location)
+        {
+            self.mark(Location::Result(function.span), mark);
         }
     }
 
@@ -220,49 +227,56 @@ impl<'m> Pass<'m> {
         code
     }
 
-    /// Checks that `code` may be put `level` levels down in `slot`, given how deeply that is changed.
-    pub(super) fn check_stored(&mut self, slot: Slot<'m>, level: u8, code: &Code<'m>) {
+    /// Checks that `code` may be put `level` levels down in `location`, given how deeply that is changed.
+    pub(super) fn check_stored(&mut self, location: Location<'m>, level: u8, code: &Code<'m>) {
         self.stored(code.clone());
-        if code.freshness() < self.changed(slot).saturating_sub(level) {
+        if code.freshness() < self.changed(location).saturating_sub(level) {
             self.refuse(SHARING);
         }
     }
 
     pub(super) fn set_variable(&mut self, target: &'m Expr, code: Code<'m>) {
-        let (slot, name) = match &target.kind {
+        let (location, name) = match &target.kind {
             ExprKind::Local(local) => match self.find(*local) {
-                Some((place, Name { slot: Some(slot), text, .. })) if !self.rebinds(slot, place) => {
-                    (slot, text)
+                Some((place, Name { location: Some(location), text, .. }))
+                    if !self.rebinds(location, place) =>
+                {
+                    (location, text)
                 }
-                Some(_) => return self.declare(Slot::Rebound(*local), self.module.name(*local), code),
-                None => return self.declare(Slot::Local(*local), self.module.name(*local), code),
+                Some(_) => return self.declare(Location::Rebound(*local), self.module.name(*local), code),
+                None => return self.declare(Location::Local(*local), self.module.name(*local), code),
             },
-            ExprKind::Global(name) => (Slot::Global(name), self.global(Slot::Global(name), "k", name)),
-            _ => return drop(self.refuse("this kind of target")),
+            ExprKind::Global(name) => {
+                (Location::Global(name), self.global(Location::Global(name), "k", name))
+            }
+            _ => {
+                self.refuse("this kind of target");
+                return;
+            }
         };
-        self.check_stored(slot, 0, &code);
-        self.mark(slot, Mark::Varies);
-        self.reach_out(slot, Mark::Writes);
-        self.learn_value(slot, &code);
-        let ty = self.admit(slot, &code.ty);
+        self.check_stored(location, 0, &code);
+        self.mark(location, Mark::Varies);
+        self.mark_if_outer(location, Mark::WritesOuter);
+        self.learn_value(location, &code);
+        let ty = self.admit(location, &code.ty);
         let code = self.convert(code, &ty);
         self.line(assignment(&name, &code));
     }
 
     /// Whether an assignment to a parameter can start a new variable, as in `row = sorted(row)`.
-    fn rebinds(&self, slot: Slot<'m>, place: usize) -> bool {
+    fn rebinds(&self, location: Location<'m>, place: usize) -> bool {
         let Some(function) = self.frame.function else { return false };
         self.frame.blocks == 0
             && place >= self.frame.base
-            && function.parameters.iter().any(|parameter| Slot::Local(parameter.local) == slot)
-            && !self.type_of(slot).is_scalar()
+            && function.parameters.iter().any(|parameter| Location::Local(parameter.local) == location)
+            && !self.type_of(location).is_scalar()
             && self.frame.names[place..].iter().all(|name| name.function.is_none())
     }
 
-    pub(super) fn declare(&mut self, slot: Slot<'m>, hint: &str, code: Code<'m>) {
-        self.check_stored(slot, 0, &code);
-        self.learn_value(slot, &code);
-        let steady = !self.is(slot, Mark::Varies) && self.changed(slot) == 0;
+    pub(super) fn declare(&mut self, location: Location<'m>, hint: &str, code: Code<'m>) {
+        self.check_stored(location, 0, &code);
+        self.learn_value(location, &code);
+        let steady = !self.is(location, Mark::Varies) && self.changed(location) == 0;
         // A loop's own variable, or a total that has just been made, needs no second name.
         let (text, value) = if steady
             && code.steady
@@ -272,10 +286,11 @@ impl<'m> Pass<'m> {
         {
             (code.text.clone(), Code::steady(code.text, code.ty))
         } else {
-            let ty = if steady { code.ty.clone() } else { self.admit(slot, &code.ty) };
-            let (code, name) = (self.convert(code, &ty), self.reserve(hint));
+            let ty = if steady { code.ty.clone() } else { self.admit(location, &code.ty) };
+            let code = self.convert(code, &ty);
+            let name = self.reserve(hint);
             let spelling = ty.spelling();
-            let is_read = !matches!(slot, Slot::Local(_)) || self.is(slot, Mark::Read);
+            let is_read = !matches!(location, Location::Local(_)) || self.is(location, Mark::Read);
             match code.text.strip_prefix(&spelling).filter(|rest| is_initializer(rest)) {
                 _ if steady && !is_read && !self.frame.unsettled => {}
                 Some("{}") => self.line(format!("{spelling} {name};")),
@@ -286,7 +301,7 @@ impl<'m> Pass<'m> {
         };
         self.frame.names.push(Name {
             text,
-            slot: Some(slot),
+            location: Some(location),
             steady: steady.then_some(value),
             function: None,
         });
@@ -294,32 +309,42 @@ impl<'m> Pass<'m> {
 
     /// Records that `collection` is changed in place, and comes to hold `item`, which is new at `stored`.
     pub(super) fn change(&mut self, collection: &Code<'m>, item: &Ty, stored: Option<&Code<'m>>) {
-        let (Some((slot, level)), Some(kind)) = (collection.place, collection.ty.kind()) else {
-            return drop(self.refuse("a change to a collection that is not held in a variable"));
+        let (Some((location, level)), Some(kind)) = (collection.place, collection.ty.kind()) else {
+            self.refuse("a change to a collection that is not held in a variable");
+            return;
         };
-        if matches!(kind, Kind::Tuple | Kind::Heaps | Kind::Sequence | Kind::Range) {
+        if matches!(
+            kind,
+            CollectionKind::Tuple | CollectionKind::Heaps | CollectionKind::Sequence | CollectionKind::Range
+        ) {
             self.refuse("a change to what may be a tuple");
         }
-        if self.changed(slot) <= level {
-            self.facts.changed.insert(slot, level + 1);
+        if self.changed(location) <= level {
+            self.facts.changed.insert(location, level + 1);
             self.facts.grown = true;
         }
         self.frame.writes += 1;
-        self.reach_out(slot, Mark::Writes);
-        stored.into_iter().for_each(|code| self.check_stored(slot, level + 1, code));
+        self.mark_if_outer(location, Mark::WritesOuter);
+        if let Some(code) = stored {
+            self.check_stored(location, level + 1, code);
+        }
         let added =
             if stored.is_some() || kind.is_dict() { self.times(self.frame.statement_depth) } else { 0 };
         let length = if self.surveys() { collection.ty.length().saturating_add(added) } else { LONGEST };
         let changed = Ty::many(kind, item.clone(), length);
-        if let Some(now) = self.frame.known.get(slot) {
+        if let Some(now) = self.frame.known.get(location) {
             match nested(now, level, changed.clone()).and_then(|more| more.join(now)) {
-                Some(ty) => self.learn(slot, &ty),
-                None => self.frame.known.forget(slot),
+                Some(ty) => self.learn(location, &ty),
+                None => self.frame.known.forget(location),
             }
         }
-        match nested(&self.type_of(slot), level, changed) {
-            Some(ty) => drop(self.admit(slot, &ty)),
-            None => drop(self.refuse("a change to a collection inside a tuple")),
+        match nested(&self.type_of(location), level, changed) {
+            Some(ty) => {
+                self.admit(location, &ty);
+            }
+            None => {
+                self.refuse("a change to a collection inside a tuple");
+            }
         }
     }
 }

@@ -7,12 +7,14 @@ use super::loops::{Operand, is_count, is_range};
 use super::scope::{Loop, assignment, braced, compact};
 use super::survey::{Known, MOST_STEPS};
 use super::text::literal;
-use super::types::{Kind, Ty};
+use super::types::{CollectionKind, Ty};
 use crate::syntax::{Expr, ExprKind, Node, Operator, Stmt, StmtKind};
 
 impl<'m> Pass<'m> {
     pub(super) fn statements(&mut self, block: &'m [Stmt]) {
-        block.iter().for_each(|stmt| self.statement(stmt));
+        for stmt in block {
+            self.statement(stmt);
+        }
     }
 
     pub(super) fn statement(&mut self, stmt: &'m Stmt) {
@@ -56,7 +58,9 @@ impl<'m> Pass<'m> {
                 let code = self.value(value);
                 self.produce(code);
             }
-            StmtKind::YieldFrom(items) => drop(self.each(&Operand::Expr(items), None, &mut Self::produce)),
+            StmtKind::YieldFrom(items) => {
+                self.each(&Operand::Expr(items), None, &mut Self::produce);
+            }
             StmtKind::Assert(claim) => {
                 let failed = self.condition(claim).negated();
                 self.line(format!("if ({failed}) {}", self.stop("an assertion fails")));
@@ -67,7 +71,9 @@ impl<'m> Pass<'m> {
                 self.jump();
             }
             StmtKind::Define(local, function) => self.closure(*local, function),
-            StmtKind::Foreign(construct, _) => drop(self.refuse(*construct)),
+            StmtKind::Foreign(construct, _) => {
+                self.refuse(*construct);
+            }
         }
     }
 
@@ -111,7 +117,9 @@ impl<'m> Pass<'m> {
             _ => {
                 let code = self.value(value);
                 let code = Code { fresh: 0, ..if code.steady { code } else { self.copy(code, "value") } };
-                targets.iter().for_each(|target| self.assign(target, code.clone()));
+                for target in targets {
+                    self.assign(target, code.clone());
+                }
             }
         }
     }
@@ -128,7 +136,8 @@ impl<'m> Pass<'m> {
         match &target.kind {
             ExprKind::Tuple(targets) => self.unpack(targets, code),
             ExprKind::Index(collection, index) => {
-                let (collection, index) = (self.place(collection), self.value(index));
+                let collection = self.place(collection);
+                let index = self.value(index);
                 self.set_item(&collection, index, code);
             }
             _ => self.set_variable(target, code),
@@ -136,10 +145,11 @@ impl<'m> Pass<'m> {
     }
 
     fn set_item(&mut self, collection: &Code<'m>, index: Code<'m>, code: Code<'m>) {
-        if collection.ty.kind().is_some_and(Kind::is_dict) {
+        if collection.ty.kind().is_some_and(CollectionKind::is_dict) {
             self.change(collection, &Ty::Fixed(vec![index.ty.clone(), code.ty.clone()]), Some(&code));
             let [key, value] = collection.ty.entry();
-            let (index, code) = (self.convert(index, &key), self.convert(code, &value));
+            let index = self.convert(index, &key);
+            let code = self.convert(code, &value);
             return self.line(format!("{}[{index}] = {code};", collection.atom()));
         }
         self.change(collection, &code.ty, Some(&code));
@@ -160,12 +170,16 @@ impl<'m> Pass<'m> {
                 |target: &Expr| matches!(target.kind, ExprKind::Local(local) if self.find(local).is_none());
             let all_new = targets.iter().all(is_new);
             let mut members = self.members(code);
-            for (member, target) in
-                members.iter_mut().zip(targets).filter(|(member, _)| !all_new && !member.steady)
-            {
-                *member = self.copy(member.clone(), &format!("next_{}", self.hint(Some(target), "value")));
+            for (member, target) in members.iter_mut().zip(targets) {
+                if !all_new && !member.steady {
+                    *member =
+                        self.copy(member.clone(), &format!("next_{}", self.hint(Some(target), "value")));
+                }
             }
-            return targets.iter().zip(members).for_each(|(target, member)| self.assign(target, member));
+            for (target, member) in targets.iter().zip(members) {
+                self.assign(target, member);
+            }
+            return;
         }
         let items = self.vector(&Operand::Code(code));
         let items = if items.steady { items } else { self.copy(items, "items") };
@@ -175,7 +189,7 @@ impl<'m> Pass<'m> {
             let from_end = place as i128 - targets.len() as i128;
             if let ExprKind::Starred(rest) = &target.kind {
                 let end = if from_end == -1 { "{}".into() } else { (from_end + 1).to_string() };
-                let ty = Ty::many(Kind::List, items.ty.item(), items.ty.length());
+                let ty = Ty::many(CollectionKind::List, items.ty.item(), items.ty.length());
                 self.assign(rest, Code::new(format!("slice_of({items}, {place}, {end})"), ty));
             } else {
                 let index = if star.is_some_and(|star| star < place) { from_end } else { place as i128 };
@@ -188,7 +202,8 @@ impl<'m> Pass<'m> {
     fn update(&mut self, target: &'m Expr, operator: Operator, value: &'m Expr) {
         let (old, indexed) = match &target.kind {
             ExprKind::Index(collection, index) => {
-                let (collection, index) = (self.place(collection), self.value(index));
+                let collection = self.place(collection);
+                let index = self.value(index);
                 let index = self.keep(index, "key");
                 (self.item(&collection, index.clone()), Some((collection, index)))
             }
@@ -196,17 +211,22 @@ impl<'m> Pass<'m> {
         };
         let operand = [Operand::Expr(value)];
         match (old.ty.kind(), operator) {
-            (Some(Kind::List), Operator::Add) => {
+            (Some(CollectionKind::List), Operator::Add) => {
                 let more = self.resolve(&operand[0]);
-                // `Heaps` is asked to add before a list is asked to extend itself.
-                if matches!(&more, Operand::Code(code) if matches!(code.ty.kind(), Some(Kind::Heaps | Kind::Sequence)))
+                // In `list += heaps`, Python tries `Heaps.__radd__` first, so the list is not extended in
+                // place.
+                if matches!(&more, Operand::Code(code) if matches!(code.ty.kind(), Some(CollectionKind::Heaps | CollectionKind::Sequence)))
                 {
                     self.refuse("`+=` of a list and what may be `Heaps`");
                 }
-                return drop(self.method(old, "extend", &[more]));
+                self.method(old, "extend", &[more]);
+                return;
             }
-            (Some(Kind::Set), Operator::Or) => return drop(self.method(old, "update", &operand)),
-            (Some(Kind::Tuple | Kind::Heaps | Kind::FrozenSet) | None, _) => {}
+            (Some(CollectionKind::Set), Operator::Or) => {
+                self.method(old, "update", &operand);
+                return;
+            }
+            (Some(CollectionKind::Tuple | CollectionKind::Heaps | CollectionKind::FrozenSet) | None, _) => {}
             // Python changes it in place, which another name would see.
             (Some(_), _) => self.change(&old, &Ty::Unknown, None),
         }
@@ -289,7 +309,7 @@ impl<'m> Pass<'m> {
                 // Only a loop straight over a `range` or a `count` takes each of its values in turn.
                 let is_direct = is_range(iterable)
                     || matches!(&iterable.kind, ExprKind::Call(callee, _) if is_count(callee));
-                let counter = pass.frame.counter.filter(|_| is_direct);
+                let counter = if is_direct { pass.frame.counter } else { None };
                 return pass.survey_for(target, item, counter, body, pass.times(depth));
             }
             let copied = pass.frame.copies > copies;
@@ -315,7 +335,9 @@ impl<'m> Pass<'m> {
     ) {
         self.survey_loop(target.span, most, &mut |pass, round| {
             let mut item = item.clone();
-            if let (Some((first, step)), Some(round)) = (counter, round) {
+            if let Some((first, step)) = counter
+                && let Some(round) = round
+            {
                 let value = first.saturating_add(step.saturating_mul(round));
                 item.ty = Ty::int(value, value);
             }
@@ -324,7 +346,8 @@ impl<'m> Pass<'m> {
         });
     }
 
-    /// A generator runs to its end before its first item is used.
+    /// Refuses an endless loop in a generator, since in C++ a generator runs to its end before its first item
+    /// is used.
     fn check_ends(&mut self, body: &'m [Stmt]) {
         if !may_exit(body) && self.frame.function.is_some_and(|function| function.generator) {
             self.refuse("a generator that never ends");
@@ -339,7 +362,7 @@ impl<'m> Pass<'m> {
         self.statements(body);
         let finished = self.frame.loops.pop()?;
         self.frame.known.merge(&finished.continued);
-        finished.label.filter(|_| finished.jumped)
+        if finished.jumped { finished.label } else { None }
     }
 
     fn after_loop(&mut self, exit: Option<String>, orelse: &'m [Stmt]) {
@@ -349,7 +372,9 @@ impl<'m> Pass<'m> {
             self.line(braced("", &lines));
         }
         self.frame.known.merge(&broken);
-        self.frame.lines.extend(exit.map(|label| format!("{label}:;")));
+        if let Some(label) = exit {
+            self.line(format!("{label}:;"));
+        }
     }
 }
 

@@ -1,16 +1,17 @@
 //! Finds how large the rule's numbers can grow, to choose `Int` or to refuse the rule.
 //!
-//! A survey runs the same passes as a translation and throws the text away. It is more exact, since it follows
-//! control: a test narrows the variables in it, and a short loop is run round by round. It also assumes that a
-//! program takes at most [`MOST_STEPS`] steps, which bounds a running total. No check is left out of the
-//! program on a survey's word, so a survey that is too hopeful makes a program stop, and never makes it wrong.
+//! A survey runs the same passes as a translation and throws the text away. It is more exact, since it
+//! follows control: a test narrows the variables in it, and a short loop is run round by round. It also
+//! assumes that a program takes at most [`MOST_STEPS`] steps, which bounds a running total. No check is left
+//! out of the program on a survey's word, so a survey that is too hopeful makes a program stop, and never
+//! makes it wrong.
 
 use std::collections::HashMap;
 
 use super::Pass;
 use super::code::Code;
-use super::scope::Slot;
-use super::types::{Kind, Range, Ty};
+use super::scope::Location;
+use super::types::{CollectionKind, Range, Ty};
 use crate::source::Span;
 use crate::syntax::{Comparison, Expr, ExprKind, Node, Unary};
 
@@ -42,11 +43,11 @@ pub struct Survey {
 #[derive(Clone, Default, PartialEq)]
 pub struct Known<'m> {
     /// Variables that are known more exactly here than in the function as a whole.
-    types: HashMap<Slot<'m>, Ty>,
+    types: HashMap<Location<'m>, Ty>,
     /// The last few items of lists, the very last first, so that a list can be built from its own end.
-    tails: HashMap<Slot<'m>, Vec<Ty>>,
+    tails: HashMap<Location<'m>, Vec<Ty>>,
     /// Pairs of variables, of which the first is at least the second.
-    ordered: Vec<(Slot<'m>, Slot<'m>)>,
+    ordered: Vec<(Location<'m>, Location<'m>)>,
     pub unreachable: bool,
 }
 
@@ -55,20 +56,20 @@ impl<'m> Known<'m> {
         Self { unreachable: true, ..Self::default() }
     }
 
-    pub fn get(&self, slot: Slot<'m>) -> Option<&Ty> {
-        self.types.get(&slot)
+    pub fn get(&self, location: Location<'m>) -> Option<&Ty> {
+        self.types.get(&location)
     }
 
-    pub fn forget(&mut self, slot: Slot<'m>) {
-        self.types.remove(&slot);
-        self.tails.remove(&slot);
-        self.ordered.retain(|(a, b)| *a != slot && *b != slot);
+    pub fn forget(&mut self, location: Location<'m>) {
+        self.types.remove(&location);
+        self.tails.remove(&location);
+        self.ordered.retain(|(a, b)| *a != location && *b != location);
     }
 
     /// What is known of the last items of `list`, the very last first.
     pub fn tail(&self, list: &Code<'m>) -> &[Ty] {
         match list.place {
-            Some((slot, 0)) => self.tails.get(&slot).map_or(&[], Vec::as_slice),
+            Some((location, 0)) => self.tails.get(&location).map_or(&[], Vec::as_slice),
             _ => &[],
         }
     }
@@ -87,12 +88,12 @@ impl<'m> Known<'m> {
             return self.clone_from(other);
         }
         self.ordered.retain(|pair| other.ordered.contains(pair));
-        self.tails.retain(|slot, tail| {
-            let theirs = other.tails.get(slot).into_iter().flatten();
+        self.tails.retain(|location, tail| {
+            let theirs = other.tails.get(location).into_iter().flatten();
             *tail = tail.iter().zip(theirs).map_while(|(ours, theirs)| ours.join(theirs)).collect();
             !tail.is_empty()
         });
-        self.types.retain(|slot, ty| match other.get(*slot).and_then(|theirs| ty.join(theirs)) {
+        self.types.retain(|location, ty| match other.get(*location).and_then(|theirs| ty.join(theirs)) {
             Some(both) => {
                 *ty = both;
                 true
@@ -124,30 +125,30 @@ impl<'m> Pass<'m> {
     }
 
     /// Records what a variable holds from here on.
-    pub(super) fn learn(&mut self, slot: Slot<'m>, ty: &Ty) {
+    pub(super) fn learn(&mut self, location: Location<'m>, ty: &Ty) {
         if self.surveys() {
-            self.frame.known.forget(slot);
-            self.frame.known.types.insert(slot, ty.clone());
+            self.frame.known.forget(location);
+            self.frame.known.types.insert(location, ty.clone());
         }
     }
 
     /// The same for a value that may be a list whose items are written out.
-    pub(super) fn learn_value(&mut self, slot: Slot<'m>, code: &Code<'m>) {
-        self.learn(slot, &code.ty);
-        if code.ty.kind() == Some(Kind::List) {
-            self.learn_tail(slot, code.members.iter().rev().map(|member| &member.ty));
+    pub(super) fn learn_value(&mut self, location: Location<'m>, code: &Code<'m>) {
+        self.learn(location, &code.ty);
+        if code.ty.kind() == Some(CollectionKind::List) {
+            self.learn_tail(location, code.members.iter().rev().map(|member| &member.ty));
         }
     }
 
     /// Records the last items of a list, given from the very last.
-    pub(super) fn learn_tail<'t>(&mut self, slot: Slot<'m>, items: impl Iterator<Item = &'t Ty>) {
+    pub(super) fn learn_tail<'t>(&mut self, location: Location<'m>, items: impl Iterator<Item = &'t Ty>) {
         let tail: Vec<Ty> = items.take_while(|item| item.is_scalar()).take(LONGEST_TAIL).cloned().collect();
         if self.surveys() && !tail.is_empty() {
-            self.frame.known.tails.insert(slot, tail);
+            self.frame.known.tails.insert(location, tail);
         }
     }
 
-    /// What holds here, for a jump that takes it elsewhere.
+    /// Takes what is known here, for a jump to carry to its target. The code after the jump is unreachable.
     pub(super) fn jump(&mut self) -> Known<'m> {
         if self.surveys() {
             std::mem::replace(&mut self.frame.known, Known::nowhere())
@@ -242,7 +243,9 @@ impl<'m> Pass<'m> {
                 let gap = i128::from(comparison == Comparison::Less);
                 self.narrow(a, Range::new(x.low, x.high.min(y.high.saturating_sub(gap))));
                 self.narrow(b, Range::new(y.low.max(x.low.saturating_add(gap)), y.high));
-                if let (Some((a, 0)), Some((b, 0))) = (a.place, b.place) {
+                if let Some((a, 0)) = a.place
+                    && let Some((b, 0)) = b.place
+                {
                     self.frame.known.ordered.retain(|pair| *pair != (b, a));
                     self.frame.known.ordered.push((b, a));
                 }
@@ -262,12 +265,15 @@ impl<'m> Pass<'m> {
     fn narrow(&mut self, code: &Code<'m>, range: Range) {
         if range.low > range.high {
             self.frame.known.unreachable = true;
-        } else if let (Some((slot, 0)), Ty::Int(_), true) = (code.place, &code.ty, code.is_name()) {
-            self.frame.known.types.insert(slot, Ty::Int(range));
+        } else if let Some((location, 0)) = code.place
+            && matches!(code.ty, Ty::Int(_))
+            && code.is_name()
+        {
+            self.frame.known.types.insert(location, Ty::Int(range));
         }
     }
 
-    /// The most times that the code in hand runs, counting the open loops from the one at `depth`.
+    /// The most times that the code being translated runs, counting the open loops from the one at `depth`.
     pub(super) fn times(&self, depth: usize) -> i128 {
         self.frame.counts[depth..].iter().fold(1, |times, count| times.saturating_mul(*count))
     }
@@ -320,8 +326,8 @@ impl<'m> Pass<'m> {
             if kept == known {
                 return known;
             }
-            kept.types.retain(|slot, ty| known.get(*slot) == Some(ty));
-            kept.tails.retain(|slot, tail| known.tails.get(slot) == Some(tail));
+            kept.types.retain(|location, ty| known.get(*location) == Some(ty));
+            kept.tails.retain(|location, tail| known.tails.get(location) == Some(tail));
             known = kept;
         }
     }
@@ -350,27 +356,28 @@ fn without(range: Range, other: Range) -> Range {
     }
 }
 
-/// The least of 3, 63, 1023 and so on that is at least `size`. Bounds that keep moving climb these rungs.
-fn rung(size: i128) -> i128 {
-    (2..127).step_by(4).map(|bits| (1 << bits) - 1).find(|rung| *rung >= size).unwrap_or(i128::MAX)
+/// The least of 3, 63, 1023 and so on that is at least `size`. A bound that keeps growing is rounded up to
+/// one of these thresholds.
+fn threshold(size: i128) -> i128 {
+    (2..127).step_by(4).map(|bits| (1 << bits) - 1).find(|threshold| *threshold >= size).unwrap_or(i128::MAX)
 }
 
-/// Widens bounds that keep moving. One stays on its rung once it creeps so slowly that `steps` steps could
-/// not have brought it there.
+/// Widens bounds that keep growing. A bound stays at its threshold if it grows so slowly that `steps` steps
+/// could not have brought it there.
 pub fn extrapolate(new: Range, old: Range, steps: i128) -> Range {
     let climb = |new: i128, old: i128| match new.saturating_sub(old) {
         ..=0 => new,
-        gain if old == rung(old) && gain <= old / 2 / steps.max(1) => old,
+        gain if old == threshold(old) && gain <= old / 2 / steps.max(1) => old,
         _ if new <= 0 => 0,
-        _ => rung(new),
+        _ => threshold(new),
     };
     Range::new(-climb(new.low.saturating_neg(), old.low.saturating_neg()), climb(new.high, old.high))
 }
 
-/// The bounds of a nim-sum in a survey. A nim-sum is at most the sum, so where its terms have only crept past
-/// a rung, as the values of subtrees do, it gains no bit.
+/// The bounds of a nim-sum in a survey. A nim-sum is at most the sum, so if its terms are only slightly above
+/// a threshold, as the values of subtrees are, it is not rounded up to the next bit.
 pub fn nim_sum(terms: Range) -> Range {
-    let below = rung(terms.high) >> 4;
+    let below = threshold(terms.high) >> 4;
     if terms.low >= 0 && below > MOST_STEPS && terms.high - below <= below / MOST_STEPS {
         Range::new(0, terms.high)
     } else {

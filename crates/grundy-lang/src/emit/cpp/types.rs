@@ -32,7 +32,8 @@ impl Range {
         values.into_iter().flatten().map(|value| Self::new(value, value)).reduce(Self::hull).unwrap_or(self)
     }
 
-    /// Strictly, since a bound at the edge may have saturated.
+    /// Whether it lies strictly inside `other`. A bound at the edge does not count, since it may have
+    /// saturated.
     pub fn is_inside(self, other: Self) -> bool {
         other.low < self.low && self.high < other.high
     }
@@ -103,11 +104,11 @@ pub enum Ty {
     /// A tuple of known length.
     Fixed(Vec<Ty>),
     /// A collection, its item and its greatest length. A dict's item is a `Fixed` pair.
-    Many(Kind, Box<Ty>, i128),
+    Many(CollectionKind, Box<Ty>, i128),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum CollectionKind {
     List,
     Tuple,
     Heaps,
@@ -122,7 +123,7 @@ pub enum Kind {
     DefaultDict,
 }
 
-impl Kind {
+impl CollectionKind {
     pub fn is_vector(self) -> bool {
         self as u8 <= Self::Sequence as u8
     }
@@ -169,8 +170,8 @@ impl Ty {
         Self::Int(Range::new(low, high))
     }
 
-    pub fn many(kind: Kind, item: Ty, length: i128) -> Self {
-        let longest = if kind == Kind::Range { i128::MAX } else { LONGEST };
+    pub fn many(kind: CollectionKind, item: Ty, length: i128) -> Self {
+        let longest = if kind == CollectionKind::Range { i128::MAX } else { LONGEST };
         Self::Many(kind, Box::new(item), length.clamp(0, longest))
     }
 
@@ -182,7 +183,7 @@ impl Ty {
         }
     }
 
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<CollectionKind> {
         if let Self::Many(kind, ..) = self { Some(*kind) } else { None }
     }
 
@@ -229,7 +230,13 @@ impl Ty {
     pub fn is_mutable(&self) -> bool {
         self.contains(&|ty| {
             ty.kind().is_some_and(|kind| {
-                !matches!(kind, Kind::Tuple | Kind::Heaps | Kind::Range | Kind::FrozenSet)
+                !matches!(
+                    kind,
+                    CollectionKind::Tuple
+                        | CollectionKind::Heaps
+                        | CollectionKind::Range
+                        | CollectionKind::FrozenSet
+                )
             })
         })
     }
@@ -250,13 +257,17 @@ impl Ty {
                 a.iter().zip(b).map(|(a, b)| a.join(b)).collect::<Option<_>>().map(Self::Fixed)
             }
             (Self::Fixed(items), ty) | (ty, Self::Fixed(items)) => {
-                Self::many(Kind::Tuple, Self::join_all(items)?, items.len() as i128).join(ty)
+                Self::many(CollectionKind::Tuple, Self::join_all(items)?, items.len() as i128).join(ty)
             }
             (Self::Many(a, x, m), Self::Many(b, y, n)) => {
-                let kind = match () {
-                    () if a == b => *a,
-                    () if a.is_indexed() && b.is_indexed() => Kind::Sequence,
-                    () => (a.is_set() && b.is_set()).then_some(Kind::Set)?,
+                let kind = if a == b {
+                    *a
+                } else if a.is_indexed() && b.is_indexed() {
+                    CollectionKind::Sequence
+                } else if a.is_set() && b.is_set() {
+                    CollectionKind::Set
+                } else {
+                    return None;
                 };
                 Some(Self::many(kind, x.join(y)?, *m.max(n)))
             }
@@ -268,7 +279,7 @@ impl Ty {
         types.into_iter().try_fold(Self::Unknown, |all, ty| all.join(ty))
     }
 
-    /// This type, with each bound that has moved since `old` sent further. `widen` does so for integers.
+    /// Widens each bound of this type that has changed since `old`. `widen` does so for integers.
     pub fn widened(&self, old: &Self, widen: &impl Fn(Range, Range) -> Range) -> Self {
         match (self, old) {
             (Self::Int(new), Self::Int(old)) => Self::Int(widen(*new, *old)),
@@ -291,7 +302,7 @@ impl Ty {
             Self::Bool => "bool".into(),
             Self::Float(_) => "double".into(),
             Self::Str(_) => "string".into(),
-            Self::Many(Kind::Range, ..) => "Range".into(),
+            Self::Many(CollectionKind::Range, ..) => "Range".into(),
             Self::Fixed(items) => format!("tuple<{}>", items.iter().map(Self::spelling).join(", ")),
             Self::Many(kind, ..) if kind.is_dict() => {
                 format!("map<{}>", self.entry().iter().map(Self::spelling).join(", "))
