@@ -47,7 +47,8 @@ impl Module {
 
     /// Calls `visit` on `nodes`, on all inside them, and on every top-level function that they reach.
     pub fn reach<'m>(&'m self, nodes: impl IntoIterator<Item = Node<'m>>, visit: &mut impl FnMut(Node<'m>)) {
-        let (mut todo, mut seen): (Vec<_>, _) = (nodes.into_iter().collect(), BTreeSet::new());
+        let mut todo: Vec<_> = nodes.into_iter().collect();
+        let mut seen = BTreeSet::new();
         while let Some(next) = todo.pop() {
             next.walk(&mut |node| {
                 visit(node);

@@ -54,7 +54,9 @@ impl Bindings {
             if &alias.name != "*" {
                 self.bind(alias.asname.as_ref().unwrap_or(&alias.name), path(&alias.name), span(alias));
             } else if let Some(exports) = names::exports(&module) {
-                exports.iter().for_each(|name| self.bind(name, path(name), span(alias)));
+                for name in exports.iter() {
+                    self.bind(name, path(name), span(alias));
+                }
             } else {
                 self.unknown_star_import = true;
             }
@@ -113,7 +115,9 @@ impl<'a> Visitor<'a> for Bindings {
 
     /// A comprehension's targets are its own, but a `:=` in it binds outside.
     fn visit_comprehension(&mut self, clause: &'a ast::Comprehension) {
-        clause.ifs.iter().chain([&clause.iter]).for_each(|expr| self.visit_expr(expr));
+        for expr in clause.ifs.iter().chain([&clause.iter]) {
+            self.visit_expr(expr);
+        }
     }
 
     fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
@@ -165,7 +169,9 @@ impl<'a> Visitor<'a> for Mentions {
 
     fn visit_expr(&mut self, expr: &'a ast::Expr) {
         match expr {
-            ast::Expr::Name(name) => drop(self.names.insert(name.id.to_string())),
+            ast::Expr::Name(name) => {
+                self.names.insert(name.id.to_string());
+            }
             ast::Expr::Attribute(field) if !field.ctx.is_load() => {
                 self.patched.extend(Self::names_in(&field.value))
             }

@@ -210,10 +210,12 @@ fn integer(literal: &ast::Int) -> Resolved<BigInt> {
         Some(("0b", digits)) => (2, digits),
         _ => (10, &text[..]),
     };
-    (digits.len() <= 4300)
-        .then(|| BigInt::from_str_radix(digits, radix).ok())
-        .flatten()
-        .ok_or("a very long number")
+    if digits.len() <= 4300
+        && let Ok(number) = BigInt::from_str_radix(digits, radix)
+    {
+        return Ok(number);
+    }
+    Err("a very long number")
 }
 
 pub fn operator(op: ast::Operator) -> Resolved<Operator> {

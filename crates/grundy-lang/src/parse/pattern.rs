@@ -28,7 +28,8 @@ impl Resolver {
     fn cases(&mut self, subject: &Expr, cases: &[ast::MatchCase]) -> Resolved<Vec<Stmt>> {
         let Some((case, rest)) = cases.split_first() else { return Ok(Vec::new()) };
         let at = span(&case.pattern);
-        let (mut tests, mut captures) = (Vec::new(), Captures::new());
+        let mut tests = Vec::new();
+        let mut captures = Captures::new();
         self.pattern(&case.pattern, subject, &mut tests, &mut captures)?;
         if let Some(guard) = &case.guard {
             // A tuple of the captures is true, and binds them before the guard is tried.
@@ -72,12 +73,15 @@ impl Resolver {
                 if let Some(inner) = &case.pattern {
                     self.pattern(inner, subject, tests, captures)?;
                 }
-                captures.extend(case.name.as_ref().map(|name| (here(self.name(name)), subject.clone())));
+                if let Some(name) = &case.name {
+                    captures.push((here(self.name(name)), subject.clone()));
+                }
             }
             ast::Pattern::MatchOr(case) => {
                 let mut choices = Vec::new();
                 for choice in &case.patterns {
-                    let (mut tests, mut captures) = (Vec::new(), Captures::new());
+                    let mut tests = Vec::new();
+                    let mut captures = Captures::new();
                     self.pattern(choice, subject, &mut tests, &mut captures)?;
                     if !captures.is_empty() {
                         return Err("a capture in an `|` pattern");

@@ -17,7 +17,9 @@ pub type Resolved<T> = Result<T, &'static str>;
 impl Resolver {
     pub(super) fn block(&mut self, block: &[ast::Stmt]) -> Vec<Stmt> {
         let mut resolved = Vec::new();
-        block.iter().for_each(|stmt| self.stmt(stmt, &mut resolved));
+        for stmt in block {
+            self.stmt(stmt, &mut resolved);
+        }
         resolved
     }
 
@@ -86,15 +88,11 @@ impl Resolver {
         Ok(vec![kind])
     }
 
-    /// An import inside a function has done its work once its names resolve to it.
+    /// Checks that an import's names resolve to what it imports. It then needs no statement in the tree.
     fn import(&self, stmt: &ast::Stmt) -> Resolved<()> {
         let resolved = |(name, ..): &(String, _, _)| matches!(self.name(name), ExprKind::Library(_));
-        Bindings::of(std::slice::from_ref(stmt))
-            .bound
-            .iter()
-            .all(resolved)
-            .then_some(())
-            .ok_or("a conditional import")
+        let bindings = Bindings::of(std::slice::from_ref(stmt));
+        if bindings.bound.iter().all(resolved) { Ok(()) } else { Err("a conditional import") }
     }
 
     fn elif(&mut self, clauses: &[ast::ElifElseClause]) -> Resolved<Vec<Stmt>> {
@@ -136,7 +134,9 @@ impl Resolver {
         let parameters = self.enter_function(Some(&def.parameters), &bindings)?;
         let body = self.block(&def.body);
         self.scopes.pop();
-        let (name, name_span, generator) = (def.name.to_string(), span(&def.name), bindings.yields);
+        let name = def.name.to_string();
+        let name_span = span(&def.name);
+        let generator = bindings.yields;
         Ok(Arc::new(Function { name, name_span, span: span(def), parameters, body, generator, cached }))
     }
 
@@ -146,7 +146,8 @@ impl Resolver {
         let body =
             vec![Stmt { kind: StmtKind::Return(Some(self.expr(&lambda.body))), span: span(&*lambda.body) }];
         self.scopes.pop();
-        let (name, span) = ("lambda".to_owned(), span(lambda));
+        let name = "lambda".to_owned();
+        let span = span(lambda);
         Ok(Arc::new(Function {
             name,
             name_span: span,

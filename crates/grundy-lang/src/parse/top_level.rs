@@ -163,10 +163,12 @@ impl Resolver {
             globals.insert(name, global);
         }
         // A definition that the tree does not hold may have been called, and have changed whatever it names.
-        for (name, index) in scope.definitions.iter().filter(|_| scope.called) {
-            if let Some(Global::Foreign(_, construct)) = globals.get(name) {
-                let names = Mentions::of(&suite[*index]).names.into_iter().collect();
-                body.push(Stmt { kind: StmtKind::Foreign(construct, names), span: span(&suite[*index]) });
+        if scope.called {
+            for (name, index) in &scope.definitions {
+                if let Some(Global::Foreign(_, construct)) = globals.get(name) {
+                    let names = Mentions::of(&suite[*index]).names.into_iter().collect();
+                    body.push(Stmt { kind: StmtKind::Foreign(construct, names), span: span(&suite[*index]) });
+                }
             }
         }
         body.sort_by_key(|stmt| stmt.span.start);
@@ -178,7 +180,9 @@ impl Resolver {
         &mut self,
         suite: &'a [ast::Stmt],
     ) -> Result<(Scope, Vec<&'a ast::Stmt>), Diagnostic> {
-        let (mut scope, mut executed, mut patched) = (Scope::default(), Vec::new(), Vec::new());
+        let mut scope = Scope::default();
+        let mut executed = Vec::new();
+        let mut patched = Vec::new();
         for (index, stmt) in suite.iter().enumerate().filter(|(_, stmt)| !is_main_guard(stmt)) {
             let mentions = Mentions::of(stmt);
             self.open |= names::REFLECTIVE.iter().any(|name| mentions.names.contains(name));
@@ -238,10 +242,12 @@ impl Resolver {
             ast::Stmt::FunctionDef(function) => self.function(function),
             ast::Stmt::Assign(assign) => match self.expr(&assign.value).kind {
                 ExprKind::Lambda(mut function) => {
-                    if let (Some(own), ast::Expr::Name(name)) =
-                        (Arc::get_mut(&mut function), &assign.targets[0])
+                    if let Some(own) = Arc::get_mut(&mut function)
+                        && let ast::Expr::Name(name) = &assign.targets[0]
                     {
-                        (own.name, own.name_span, own.span) = (name.id.to_string(), span(name), span(stmt));
+                        own.name = name.id.to_string();
+                        own.name_span = span(name);
+                        own.span = span(stmt);
                     }
                     Ok(function)
                 }

@@ -41,13 +41,17 @@ pub fn checked_suite(text: &str) -> Result<ast::Suite, Diagnostic> {
 
 /// Ruff reads indentation as if a tab were 1 or 2 columns wide. CPython wants the same blocks if it is 8.
 fn check_tabs(text: &str, tokens: &[Token]) -> Result<(), Diagnostic> {
-    let (mut levels, mut starts_line, mut indents) = (vec![0], true, false);
+    let mut levels = vec![0];
+    let mut starts_line = true;
+    let mut indents = false;
     for token in tokens {
         match token.kind() {
             TokenKind::Comment | TokenKind::NonLogicalNewline => {}
             TokenKind::Newline => starts_line = true,
             TokenKind::Indent => indents = true,
-            TokenKind::Dedent => drop(levels.pop()),
+            TokenKind::Dedent => {
+                levels.pop();
+            }
             _ if std::mem::take(&mut starts_line) => {
                 let before = &text[..token.start().into()];
                 let margin = &before[before.trim_end_matches([' ', '\t']).len()..];
@@ -61,7 +65,10 @@ fn check_tabs(text: &str, tokens: &[Token]) -> Result<(), Diagnostic> {
                         "invalid Python: the indentation mixes tabs and spaces, so its meaning is unclear";
                     return Err(Diagnostic::at(span(token), message).help("indent with spaces only"));
                 }
-                levels.extend(std::mem::take(&mut indents).then_some(width));
+                if indents {
+                    levels.push(width);
+                    indents = false;
+                }
             }
             _ => {}
         }
@@ -72,7 +79,9 @@ fn check_tabs(text: &str, tokens: &[Token]) -> Result<(), Diagnostic> {
 /// Bounds the depth of the tree before it is built: each bracket, indent and operator can add a level.
 fn check_nesting(text: &str) -> Result<(), Diagnostic> {
     let mut tokens = lexer::lex(text, Mode::Module);
-    let (mut depth, mut opened_at, mut lambdas) = (0, Vec::new(), 0);
+    let mut depth = 0;
+    let mut opened_at = Vec::new();
+    let mut lambdas = 0;
     loop {
         match tokens.next_token() {
             TokenKind::EndOfFile => return Ok(()),
@@ -84,7 +93,8 @@ fn check_nesting(text: &str) -> Result<(), Diagnostic> {
             TokenKind::Dedent => depth = opened_at.pop().map_or(0, |depth| depth - 1),
             TokenKind::Comma => depth = opened_at.last().copied().unwrap_or(0),
             TokenKind::Newline | TokenKind::Semi => {
-                (depth, lambdas) = (opened_at.last().copied().unwrap_or(0), 0)
+                depth = opened_at.last().copied().unwrap_or(0);
+                lambdas = 0;
             }
             // The commas between its parameters do not close a lambda.
             TokenKind::Lambda => lambdas += 1,
@@ -122,10 +132,16 @@ struct Place<'a> {
 
 impl Walk<'_> {
     fn inside(&mut self, scope: Scope, in_async: bool, in_loop: bool, work: impl FnOnce(&mut Self)) {
-        let outer = (self.place.scope, self.place.in_async, self.place.in_loop);
-        (self.place.scope, self.place.in_async, self.place.in_loop) = (scope, in_async, in_loop);
+        let outer_scope = self.place.scope;
+        let was_in_async = self.place.in_async;
+        let was_in_loop = self.place.in_loop;
+        self.place.scope = scope;
+        self.place.in_async = in_async;
+        self.place.in_loop = in_loop;
         work(self);
-        (self.place.scope, self.place.in_async, self.place.in_loop) = outer;
+        self.place.scope = outer_scope;
+        self.place.in_async = was_in_async;
+        self.place.in_loop = was_in_loop;
     }
 
     fn loop_blocks(&mut self, body: &[ast::Stmt], orelse: &[ast::Stmt]) {
