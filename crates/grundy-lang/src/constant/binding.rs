@@ -10,7 +10,10 @@ pub fn definition<'a>(module: &'a Module, name: &str) -> Option<&'a Expr> {
 
 /// The one statement that binds `name`, and the expression that it is bound to.
 pub(super) fn assignment<'a>(module: &'a Module, name: &str) -> Option<(Span, &'a Expr)> {
-    let Global::Variable(last) = module.globals.get(name).filter(|_| !module.open)? else { return None };
+    if module.open {
+        return None;
+    }
+    let Global::Variable(last) = module.globals.get(name)? else { return None };
     let mut bindings = 0;
     for stmt in &module.body {
         Node::Stmt(stmt).walk(&mut |node| {

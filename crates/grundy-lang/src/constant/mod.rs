@@ -126,7 +126,9 @@ impl Constant {
     }
 
     fn set(mut items: Vec<Constant>) -> Option<Self> {
-        items.iter().all(Self::is_key).then_some(())?;
+        if !items.iter().all(Self::is_key) {
+            return None;
+        }
         items.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
         items.dedup();
         Some(Self::Set(items))
@@ -167,13 +169,21 @@ struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     fn new(module: &'a Module) -> Self {
-        let (locals, globals) = Default::default();
-        Self { module, locals, globals, before: u32::MAX, fuel: FUEL, depth: 0 }
+        Self {
+            module,
+            locals: BTreeMap::new(),
+            globals: BTreeMap::new(),
+            before: u32::MAX,
+            fuel: FUEL,
+            depth: 0,
+        }
     }
 
     fn global(&mut self, name: &str) -> Option<Constant> {
         let (place, expr) = binding::assignment(self.module, name)?;
-        (place.start < self.before).then_some(())?;
+        if place.start >= self.before {
+            return None;
+        }
         if let Some(known) = self.globals.get(name) {
             return Some(known.clone());
         }
@@ -189,7 +199,9 @@ impl<'a> Evaluator<'a> {
 
     fn expr(&mut self, expr: &Expr) -> Option<Constant> {
         self.depth += 1;
-        (self.depth <= DEPTH).then_some(())?;
+        if self.depth > DEPTH {
+            return None;
+        }
         let value = self.unmetered(expr)?;
         self.depth -= 1;
         self.fuel = self.fuel.checked_sub(value.weight())?;
@@ -282,7 +294,9 @@ impl<'a> Evaluator<'a> {
 
     fn comprehension(&mut self, comprehension: &Comprehension, order: Order) -> Option<Vec<Constant>> {
         let mut items = Vec::new();
-        (comprehension.clauses.len() <= 8).then_some(())?;
+        if comprehension.clauses.len() > 8 {
+            return None;
+        }
         self.clauses(&comprehension.clauses, &comprehension.item, order, &mut items)?;
         Some(items)
     }
@@ -318,7 +332,9 @@ impl<'a> Evaluator<'a> {
                 keywords.iter().map(|(key, value)| Some((Constant::Str(key.clone()), self.expr(value)?)));
             return Constant::dict(pairs.collect::<Option<_>>()?);
         }
-        keywords.is_empty().then_some(())?;
+        if !keywords.is_empty() {
+            return None;
+        }
         Some(match (name, positional.as_slice()) {
             ("range", _) => range(&integers(&self.list(positional, Order::Exact)?)?)?,
             ("tuple", [items]) => Constant::Tuple(self.iterate(items, Order::Exact)?),
@@ -367,8 +383,10 @@ fn range(bounds: &[BigInt]) -> Option<Constant> {
         _ => return None,
     };
     let length = ((stop - start + step - step.signum()) / step).max(0);
-    (length <= FUEL as i128)
-        .then(|| Constant::Range((0..length).map(|i| Constant::Int((start + i * step).into())).collect()))
+    if length > FUEL as i128 {
+        return None;
+    }
+    Some(Constant::Range((0..length).map(|i| Constant::Int((start + i * step).into())).collect()))
 }
 
 #[cfg(test)]

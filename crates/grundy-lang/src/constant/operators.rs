@@ -33,7 +33,8 @@ pub(super) fn binary(operator: Operator, a: Constant, b: Constant) -> Option<Con
         (Multiply, row @ (Str(_) | Tuple(_) | List(_)), Int(n))
         | (Multiply, Int(n), row @ (Str(_) | Tuple(_) | List(_))) => repeat(row, &n)?,
         (Add | Subtract | Multiply, a, b) if matches!((&a, &b), (Float(_), _) | (_, Float(_))) => {
-            let (a, b) = (float(&a)?, float(&b)?);
+            let a = float(&a)?;
+            let b = float(&b)?;
             Float(match operator {
                 Add => a + b,
                 Subtract => a - b,
@@ -53,7 +54,9 @@ fn float(value: &Constant) -> Option<f64> {
 
 fn repeat(row: Constant, times: &BigInt) -> Option<Constant> {
     let times = usize::try_from(times.to_i64()?.max(0)).ok()?;
-    (row.weight().checked_mul(times)? <= FUEL).then_some(())?;
+    if row.weight().checked_mul(times)? > FUEL {
+        return None;
+    }
     Some(match row {
         Constant::Str(text) => Constant::Str(text.repeat(times)),
         Constant::Tuple(items) => Constant::Tuple(vec![items; times].concat()),
@@ -62,20 +65,30 @@ fn repeat(row: Constant, times: &BigInt) -> Option<Constant> {
 }
 
 fn arithmetic(operator: Operator, a: BigInt, b: BigInt) -> Option<BigInt> {
-    let small = |bits: u64| (bits <= MOST_BITS).then_some(());
     Some(match operator {
         Operator::Add => a + b,
         Operator::Subtract => a - b,
-        Operator::Multiply => small(a.bits() + b.bits()).map(|()| a * b)?,
+        Operator::Multiply => {
+            if a.bits() + b.bits() > MOST_BITS {
+                return None;
+            }
+            a * b
+        }
         Operator::FloorDivide if !b.is_zero() => a.div_floor(&b),
         Operator::Modulo if !b.is_zero() => a.mod_floor(&b),
         Operator::Power => {
             let exponent = b.to_u32()?;
-            small(a.bits() * u64::from(exponent)).map(|()| a.pow(exponent))?
+            if a.bits() * u64::from(exponent) > MOST_BITS {
+                return None;
+            }
+            a.pow(exponent)
         }
         Operator::ShiftLeft => {
             let places = b.to_u32()?;
-            small(a.bits() + u64::from(places)).map(|()| a << places)?
+            if a.bits() + u64::from(places) > MOST_BITS {
+                return None;
+            }
+            a << places
         }
         Operator::ShiftRight => a >> b.to_u32()?,
         Operator::And => a & b,
@@ -110,7 +123,8 @@ pub(super) fn index(value: Constant, index: &Constant) -> Option<Constant> {
         Constant::Dict(pairs) => pairs.into_iter().find(|(key, _)| key == index).map(|(_, value)| value),
         Constant::Set(_) => None,
         _ => {
-            let (items, index) = (value.iterate()?, index.as_int()?.to_isize()?);
+            let items = value.iterate()?;
+            let index = index.as_int()?.to_isize()?;
             let place = if index < 0 { items.len().checked_add_signed(index)? } else { index.unsigned_abs() };
             items.into_iter().nth(place)
         }
