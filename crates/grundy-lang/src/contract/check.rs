@@ -66,7 +66,9 @@ pub(super) fn check(module: &Module, outline: &Outline) -> Result<Contract, Diag
 }
 
 fn has_moves(module: &Module, contract: &Contract) -> Result<(), Diagnostic> {
-    let [moves, left, right] = [Entry::Moves, Entry::LeftMoves, Entry::RightMoves];
+    let moves = Entry::Moves;
+    let left = Entry::LeftMoves;
+    let right = Entry::RightMoves;
     let (wanted, mut error) = match [moves, left, right].map(|entry| contract.has(entry)) {
         [true, ..] | [_, true, true] => return Ok(()),
         [_, true, _] => (right, fault(module, left.name(), "`left_moves` needs `right_moves` beside it")),

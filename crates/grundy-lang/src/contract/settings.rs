@@ -75,7 +75,10 @@ fn text(constant: &Constant) -> Option<String> {
 }
 
 fn row(constant: &Constant) -> Option<&[Constant]> {
-    constant.items().filter(|_| matches!(constant, Constant::Tuple(_) | Constant::List(_)))
+    match constant {
+        Constant::Tuple(items) | Constant::List(items) => Some(items),
+        _ => None,
+    }
 }
 
 fn players(constant: &Constant) -> Option<Vec<String>> {
@@ -94,7 +97,7 @@ fn limits(constant: &Constant) -> Option<Vec<(String, Value, Value)>> {
 fn bound(constant: &Constant) -> Option<Value> {
     Some(match constant {
         Constant::Str(text) => Value::Str(text.clone()),
-        // Statements write their limits as 1e9.
+        // Problem statements often write a limit as a float, such as 1e9.
         Constant::Float(x) if x.fract() == 0.0 => BigInt::from_f64(*x)?.into(),
         Constant::Tuple(items) => Value::Row(items.iter().map(bound).collect::<Option<_>>()?),
         _ => constant.as_int()?.into(),
@@ -106,9 +109,10 @@ fn bound(constant: &Constant) -> Option<Value> {
 pub(super) fn misspelt(module: &Module, outline: &Outline) -> Result<(), Diagnostic> {
     let unset = SETTINGS.into_iter().filter(|setting| !outline.contains_key(*setting));
     for name in module.globals.keys().filter(|name| !SETTINGS.contains(&name.as_str())) {
-        let Some(meant) = closest(name, unset.clone()).filter(|_| !module.facts.is_read(name)) else {
+        let Some(meant) = closest(name, unset.clone()) else { continue };
+        if module.facts.is_read(name) {
             continue;
-        };
+        }
         let fits = match (meant, constant::global(module, name)) {
             // Its value may be a flag, however it is worked out.
             ("MISERE" | "SCORING", None) => {
@@ -134,7 +138,10 @@ pub(super) fn slips(module: &Module, contract: &Contract) -> Vec<String> {
     let missing = optional.into_iter().filter(|entry| !contract.has(*entry)).map(Entry::name);
     let slip = |(name, global): (&String, &Global)| {
         let Global::Function(function) = global else { return None };
-        let meant = closest(name, missing.clone()).filter(|_| !module.facts.is_read(name))?;
+        let meant = closest(name, missing.clone())?;
+        if module.facts.is_read(name) {
+            return None;
+        }
         let line = module.source.line(function.name_span);
         let known = Entry::ALL.iter().any(|entry| entry.name() == name);
         (!known).then(|| format!("nothing calls `{name}` (line {line}): did you mean `{meant}`?"))
