@@ -20,7 +20,10 @@ pub fn slide_nimbers(sides: &[usize], directions: &[Vec<usize>], budget: &Budget
     let points =
         sides.iter().try_fold(1usize, |points, &side| points.checked_mul(side)).ok_or(Limit::Memory)?;
     let mut nimbers = zeros(points, budget)?;
-    let Some((&row_length, outer_sides)) = sides.split_last().filter(|_| points > 0) else {
+    if points == 0 {
+        return Ok(nimbers);
+    }
+    let Some((&row_length, outer_sides)) = sides.split_last() else {
         return Ok(nimbers);
     };
     let mut lines = Lines::new(sides, directions, budget)?;
@@ -48,8 +51,8 @@ pub fn slide_nimbers(sides: &[usize], directions: &[Vec<usize>], budget: &Budget
 
 const POINTS_BETWEEN_CHECKS: usize = 1 << 14;
 
-/// The lines in one direction. Neighbours on a line are a fixed number of points apart in the table, so that
-/// many bitsets, taken in turn, bring each point the one that its neighbour used.
+/// A ring buffer of bitsets for the lines in one direction. Neighbours on a line are a fixed number of points
+/// apart in the table, so a ring of that many bitsets hands each point the one that its neighbour used.
 #[derive(Clone, Copy)]
 struct Ring<'a> {
     direction: &'a [usize],
@@ -88,7 +91,8 @@ impl<'a> Lines<'a> {
         // A nimber is at most the number of moves.
         let most: usize = directions.iter().map(|direction| longest(direction)).sum();
         u32::try_from(most).map_err(|_| Limit::Memory)?;
-        let (mut rings, mut lines) = (Vec::new(), 0);
+        let mut rings = Vec::new();
+        let mut lines = 0;
         for direction in directions.iter().filter(|direction| longest(direction) > 0) {
             let gap = direction.iter().zip(sides).fold(0, |gap, (step, side)| gap * side + step);
             rings.push(Ring { direction, first: lines, end: lines + gap, line: lines, fresh: 0 });
@@ -129,13 +133,16 @@ impl<'a> Lines<'a> {
 impl Seen {
     #[inline(always)]
     fn fill(&mut self, rings: &mut [Ring], nimbers: &mut [u32], column: usize) {
-        let (chunks, full) = (self.chunks.as_mut_slice(), self.full.as_mut_slice());
+        let chunks = self.chunks.as_mut_slice();
+        let full = self.full.as_mut_slice();
         let lines = full.len();
         for (column, nimber) in (column..).zip(nimbers) {
             let mut level = 0;
             for ring in &*rings {
                 if column < ring.fresh {
-                    chunks[ring.line..].iter_mut().step_by(lines).for_each(|chunk| *chunk = Chunk::default());
+                    for chunk in chunks[ring.line..].iter_mut().step_by(lines) {
+                        *chunk = Chunk::default();
+                    }
                     full[ring.line] = 0;
                 }
                 level = level.max(full[ring.line]);

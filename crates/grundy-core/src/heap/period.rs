@@ -45,7 +45,8 @@ impl Period {
             }
             border + usize::from(back(read) == back(border))
         };
-        let (mut borders, mut border) = (vec![0], 0);
+        let mut borders = vec![0];
+        let mut border = 0;
         for read in 1..count {
             // Only the entries below the border are ever read, and without a long repeat those are few.
             if borders.len() < border {
@@ -53,7 +54,8 @@ impl Period {
                 borders.push(longer(&borders, borders[borders.len() - 1] as usize, borders.len()) as u32);
             }
             border = longer(&borders, border, read);
-            let (mut start, length) = (count - 1 - read, read + 1 - border);
+            let mut start = count - 1 - read;
+            let length = read + 1 - border;
             if !enough(0, length) {
                 return None;
             }

@@ -157,10 +157,13 @@ impl Sequence {
         let mut width =
             self.values.iter().max().map_or(1, |&most| (usize::from(most) + 1).next_power_of_two());
         let mut seen = vec![usize::MAX; width + 1];
-        let (mut steps, mut counted) = (0, self.values.len());
+        let mut steps = 0;
+        let mut counted = self.values.len();
         let (long, short): (Vec<_>, Vec<_>) =
             self.takes.chunk_by(|a, b| a + 1 == *b).partition(|run| run.len() >= Tally::LONG_RUN);
-        let (takes, mut tally, mut runs) = (short.concat(), Tally::default(), vec![0..0; long.len()]);
+        let takes = short.concat();
+        let mut tally = Tally::default();
+        let mut runs = vec![0..0; long.len()];
         for heap in self.values.len()..end {
             options(&self.values, &takes, &self.splits, |value| seen[usize::from(value)] = heap);
             for (run, takes) in runs.iter_mut().zip(&long) {
@@ -194,7 +197,8 @@ impl Sequence {
         let most = self.splits.iter().map(|split| split.take).chain(self.takes.last().copied()).max();
         let least = self.splits.iter().map(|split| split.least.max(1)).max();
         let periods = 1 + usize::from(self.splits.iter().any(|split| split.unequal));
-        let (known, regular) = (self.values.len(), self.regular.max(1));
+        let known = self.values.len();
+        let regular = self.regular.max(1);
         move |start, length| {
             let stretch = match least {
                 Some(least) => start.max(least).saturating_mul(2).saturating_add(periods * length),

@@ -9,12 +9,13 @@ use super::{Period, zeros};
 use crate::budget::{Budget, Limit};
 use crate::kernels::{Level, WIDE_BITS as TILE, WIDE_BYTES, Wide, or_columns};
 
-/// What earlier batches win is found for this many tiles at once, which threads share out.
+/// The number of tiles in a batch. Their moves to losses in earlier batches are found together, in parallel.
 const BATCH_TILES: usize = 128;
-/// That is done only if a tile has this many windows to join, or enough to crowd the caches on one thread.
+/// The numbers of windows per tile from which it pays to use threads, and to work in cache-sized blocks.
 const WINDOWS_FOR_THREADS: usize = 1024;
 const WINDOWS_FOR_BLOCKS: usize = 2048;
-/// So many windows of each column are joined for all the tiles, whose bytes are near each other, before the next.
+/// The number of windows of each column that are joined for every tile before going on to the next windows.
+/// Neighbouring tiles read neighbouring bytes, so these stay in the cache.
 const BLOCK: usize = 48;
 
 /// The heaps of a subtraction game that the player to move loses.
@@ -46,7 +47,9 @@ impl Losses {
             first_loss: if misere { sorted.first().map_or(heaps, |&take| take) } else { 0 },
             small_takes: sorted.iter().copied().take_while(|&take| take < TILE).collect(),
         };
-        sorted.into_iter().for_each(|take| sieve.takes.push(take));
+        for take in sorted {
+            sieve.takes.push(take);
+        }
         for start in (0..heaps).step_by(BATCH_TILES * TILE) {
             sieve.solve_batch(start, heaps.min(start + BATCH_TILES * TILE), budget)?;
         }
@@ -74,7 +77,7 @@ impl Losses {
 struct Set {
     /// The bits, with an empty window before them.
     bytes: Vec<u8>,
-    /// The members, by how far each is below a multiple of 8, as an eighth of that multiple.
+    /// The members, grouped by shift: a member `8 * q - shift` is stored as `q` in `columns[shift]`.
     columns: [Vec<usize>; 8],
     count: usize,
     most_listed: usize,
@@ -117,10 +120,12 @@ struct Sieve {
 impl Sieve {
     fn solve_batch(&mut self, start: usize, end: usize, budget: &Budget) -> Result<(), Limit> {
         let tiles = (start..end).step_by(TILE);
-        let (windows, late) = (size(self.shifts(end).0), size(self.takes.below(end - start)));
+        let windows = size(self.shifts(end).0);
+        let late = size(self.takes.below(end - start));
         let mut early = Vec::new();
         if windows >= WINDOWS_FOR_THREADS && windows >= late {
-            let (starts, threads) = (Vec::from_iter(tiles.clone()), rayon::current_num_threads());
+            let starts = Vec::from_iter(tiles.clone());
+            let threads = rayon::current_num_threads();
             if threads > 1 {
                 let shares = starts.par_chunks(starts.len().div_ceil(threads));
                 early = shares.flat_map_iter(|share| self.won_in_blocks(share)).collect();
@@ -130,7 +135,7 @@ impl Sieve {
         }
         for (index, tile) in tiles.enumerate() {
             let won = match early.get(index) {
-                // What is left comes from this batch's own losses, so by a take shorter than the batch.
+                // Only moves to this batch's own losses remain, and their takes are shorter than the batch.
                 Some(&won) => self.join(won, tile, self.takes.below(tile + TILE - start), &self.lost),
                 None => self.won(tile),
             };

@@ -14,10 +14,11 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// A shorter run is quicker to read afresh for each heap.
+    /// The shortest run worth tallying. A shorter one is quicker to read again for each heap.
     pub const LONG_RUN: usize = 16;
 
-    /// Changes to these runs of `values`. Costs a step for each index that joins or leaves the run in its place.
+    /// Makes the tally cover these runs of `values`. Costs a step for each index by which a run differs from
+    /// the run that it replaces.
     #[inline]
     pub fn cover(&mut self, values: &[impl Copy + Into<u32>], runs: &[Range<usize>]) {
         self.runs.resize(self.runs.len().max(runs.len()), 0..0);
@@ -27,6 +28,7 @@ impl Tally {
         for at in 0..self.runs.len() {
             let new = runs.get(at).cloned().unwrap_or(0..0);
             let old = std::mem::replace(&mut self.runs[at], new.clone());
+            // `for_each` runs a chain as two plain loops, which `for` does not.
             outside(&new, &old).for_each(|index| self.add(values[index].into() as usize));
             outside(&old, &new).for_each(|index| self.remove(values[index].into() as usize));
         }

@@ -7,7 +7,9 @@ use super::*;
 
 fn mex(options: impl IntoIterator<Item = u16>) -> u16 {
     let mut seen = vec![false; 1 << 13];
-    options.into_iter().for_each(|option| seen[usize::from(option)] = true);
+    for option in options {
+        seen[usize::from(option)] = true;
+    }
     seen.iter().position(|seen| !seen).unwrap() as u16
 }
 
@@ -17,8 +19,12 @@ fn naive_octal(digits: &[u8], heaps: usize) -> Vec<u16> {
         let mut options = Vec::new();
         for (take, digit) in digits.iter().enumerate().take(heap + 1) {
             let left = heap - take;
-            options.extend((digit & 1 != 0 && left == 0).then_some(0));
-            options.extend((digit & 2 != 0 && left > 0).then(|| nimbers[left]));
+            if digit & 1 != 0 && left == 0 {
+                options.push(0);
+            }
+            if digit & 2 != 0 && left > 0 {
+                options.push(nimbers[left]);
+            }
             if digit & 4 != 0 {
                 options.extend((1..=left / 2).map(|part| nimbers[part] ^ nimbers[left - part]));
             }
@@ -85,7 +91,9 @@ fn random_irregular_games_match_the_naive_mex() {
         let heaps = if round % 50 == 0 { 2500 } else { 150 };
         let mut sequence = Sequence::new(&first, &takes, &splits);
         // One heap at a time at first, so that a period is claimed at the earliest moment.
-        (0..100).chain([heaps]).for_each(|count| sequence.extend(count, &Budget::default()).unwrap());
+        for count in (0..100).chain([heaps]) {
+            sequence.extend(count, &Budget::default()).unwrap();
+        }
         let mut expected = first.clone();
         while expected.len() < heaps as usize {
             expected.push(naive_next(&expected, &takes, &splits));
@@ -120,7 +128,8 @@ fn a_seen_period_is_the_least_that_fills_the_last_half() {
     for _ in 0..3000 {
         let cycle: Vec<bool> = (0..rng.random_range(1..20)).map(|_| rng.random_bool(0.2)).collect();
         let mut values: Vec<bool> = cycle.iter().copied().cycle().take(rng.random_range(8..90)).collect();
-        let (count, flipped) = (values.len(), rng.random_range(0..values.len()));
+        let count = values.len();
+        let flipped = rng.random_range(0..values.len());
         values[flipped] ^= true;
         let expected = (1..count).find_map(|length| {
             let start =
@@ -190,7 +199,8 @@ fn a_short_prefix_proves_no_period() {
 
 #[test]
 fn games_that_agree_for_long_are_told_apart() {
-    let (a, b) = (octal("0.161", 600), octal("0.36", 600));
+    let a = octal("0.161", 600);
+    let b = octal("0.36", 600);
     assert_eq!((0..600).find(|&heap| a.get(heap) != b.get(heap)), Some(519));
 }
 
@@ -238,7 +248,9 @@ fn assert_sieved(takes: &[usize], heaps: usize, misere: bool) {
     for heap in 0..heaps {
         assert_eq!(losses.is_lost(heap), Some(!won[heap]), "{takes:?} at {heap}");
         if !won[heap] {
-            takes.iter().filter(|&take| heap + take < heaps).for_each(|take| won[heap + take] = true);
+            for take in takes.iter().filter(|&take| heap + take < heaps) {
+                won[heap + take] = true;
+            }
         }
     }
     assert_eq!(losses.count(), won.iter().filter(|&&won| !won).count());
@@ -249,7 +261,8 @@ fn assert_sieved(takes: &[usize], heaps: usize, misere: bool) {
 fn random_sieves_match_the_naive_one() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     for _ in 0..100 {
-        let (heaps, most) = (rng.random_range(0..12_000), 1 << rng.random_range(1..15));
+        let heaps = rng.random_range(0..12_000);
+        let most = 1 << rng.random_range(1..15);
         let count = rng.random_range(0..1024) >> rng.random_range(0..10);
         let takes: Vec<usize> = (0..count).map(|_| rng.random_range(1..most)).collect();
         assert_sieved(&takes, heaps, rng.random());

@@ -1,6 +1,6 @@
 //! Asks for memory ahead of time.
 
-/// A hint, which any address will do for.
+/// Starts loading `_address` into the cache. It is only a hint, so the address need not be valid.
 #[allow(unsafe_code)]
 #[inline]
 pub fn prefetch<T>(_address: *const T) {

@@ -13,7 +13,8 @@ pub(crate) const MEX_BYTES: usize = 32;
 #[inline(always)]
 pub(crate) fn first_unmarked(flags: &[u8], flag: u8, stamps: &[u8], stamp: u8, mut from: usize) -> usize {
     loop {
-        let (flags, stamps) = (&flags[from..from + MEX_BYTES], &stamps[from..from + MEX_BYTES]);
+        let flags = &flags[from..from + MEX_BYTES];
+        let stamps = &stamps[from..from + MEX_BYTES];
         let mut free = [0; MEX_BYTES];
         let mut any = false;
         for i in 0..MEX_BYTES {
@@ -80,7 +81,8 @@ pub(crate) fn find_split(
     if parts.is_empty() {
         return None;
     }
-    let (rising, falling) = (&nimbers[parts.clone()], &nimbers[total + 1 - parts.end..=total - parts.start]);
+    let rising = &nimbers[parts.clone()];
+    let falling = &nimbers[total + 1 - parts.end..=total - parts.start];
     let passed = level.run(
         #[inline(always)]
         || {

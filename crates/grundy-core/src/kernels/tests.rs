@@ -8,7 +8,9 @@ use super::*;
 fn at_each_level(test: impl Fn(Level, &mut ChaCha8Rng)) {
     for level in Level::supported() {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
-        (0..100).for_each(|_| test(level, &mut rng));
+        for _ in 0..100 {
+            test(level, &mut rng);
+        }
     }
 }
 
@@ -87,7 +89,8 @@ fn the_mex_of_a_union_is_found() {
 fn the_least_split_is_found() {
     at_each_level(|level, rng| {
         let nimbers: Vec<u16> = (0..2000).map(|_| rng.random_range(0..512)).collect();
-        let (total, target) = (rng.random_range(100..2000), rng.random_range(0..512));
+        let total = rng.random_range(100..2000);
+        let target = rng.random_range(0..512);
         let parts = rng.random_range(0..100)..total / 2;
         let expected = parts.clone().find(|&part| nimbers[part] ^ nimbers[total - part] == target);
         assert_eq!(find_split(level, &nimbers, total, parts, target), expected);

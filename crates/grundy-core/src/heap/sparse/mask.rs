@@ -1,4 +1,4 @@
-//! The mask that parts nimbers into rare and common (Berlekamp, Conway and Guy, *Winning Ways*, chapter 4).
+//! The mask that divides nimbers into rare and common (Berlekamp, Conway and Guy, *Winning Ways*, chapter 4).
 
 use crate::heap::Split;
 
@@ -55,7 +55,8 @@ impl Census {
         }
         let best = self.best_mask(values.len() as i64, splits);
         if best != self.mask {
-            (self.mask, self.counted) = (best, 0);
+            self.mask = best;
+            self.counted = 0;
             self.rare.clear();
         }
         if let Some(mask) = best {
@@ -84,7 +85,10 @@ impl Census {
 fn walsh_transform(mut row: Vec<i64>) -> Vec<i64> {
     for bit in (0..row.len().trailing_zeros()).map(|bit| 1 << bit) {
         for i in (0..row.len()).filter(|i| i & bit == 0) {
-            (row[i], row[i | bit]) = (row[i] + row[i | bit], row[i] - row[i | bit]);
+            let low = row[i];
+            let high = row[i | bit];
+            row[i] = low + high;
+            row[i | bit] = low - high;
         }
     }
     row

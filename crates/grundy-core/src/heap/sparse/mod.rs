@@ -66,11 +66,12 @@ impl Sparse {
             }
             self.witnesses.resize_with(self.census.width(), Vec::new);
             if values.len() >= 2 * self.weeded {
-                // They cost every heap a step, and by now there may be others that the planes can follow.
+                // Drop the witnesses with a small part. Each costs a step per heap, and by now there may be
+                // others that the planes can follow.
                 self.weeded = values.len();
-                self.witnesses
-                    .iter_mut()
-                    .for_each(|list| list.retain(|anchor| anchor.distance >= NARROW_BITS));
+                for list in &mut self.witnesses {
+                    list.retain(|anchor| anchor.distance >= NARROW_BITS);
+                }
             }
             Stage::new(self, values, end, takes, splits, budget)?.run(budget)?;
         }

@@ -74,7 +74,7 @@ impl Planes {
         self.counts.get(usize::from(nimber)).copied().unwrap_or(0)
     }
 
-    /// The bytes in which [`Windows`] speak of the heaps from `heap` on: `first` plus a multiple of 8.
+    /// The bytes that [`Windows`] index for the tile at `heap`, which must be `first` plus a multiple of 8.
     pub fn at(&self, heap: usize) -> &[u8] {
         &self.bytes[(heap - self.first) / 8..]
     }

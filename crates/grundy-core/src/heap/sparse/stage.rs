@@ -51,7 +51,7 @@ pub(super) struct Stage<'a> {
     pending: Vec<Pending>,
     /// Each target's `found`, transposed: a row for eight heaps, with a byte for each nimber.
     flags: Vec<u8>,
-    /// For each nimber, the last heap of the tile that `near` or `pending` led from to it.
+    /// For each nimber, the last heap of the tile found to have it as an option through `near` or `pending`.
     stamps: Box<[u8; 1 << 16]>,
 }
 
@@ -64,7 +64,9 @@ impl<'a> Stage<'a> {
         splits: &'a [Split],
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let (start, width, census) = (values.len(), sparse.census.width(), &sparse.census);
+        let start = values.len();
+        let width = sparse.census.width();
+        let census = &sparse.census;
         let distances = sparse.witnesses.iter().flatten().map(|anchor| anchor.distance);
         let mut far: Vec<usize> = distances.filter(|&distance| distance > LEAST_REACH / 2).collect();
         far.sort_unstable();
@@ -141,12 +143,15 @@ impl<'a> Stage<'a> {
 
     fn begin_tile(&mut self) {
         self.tile = self.values.len();
-        let (level, planes) = (self.level, self.planes.at(self.tile));
+        let level = self.level;
+        let planes = self.planes.at(self.tile);
         let rows: usize = self.targets.iter().map(|target| target.followed).sum();
         if rows >= ROWS_FOR_THREADS && rayon::current_num_threads() > 1 {
             self.targets.par_iter_mut().with_min_len(8).for_each(|target| target.restart(level, planes));
         } else {
-            self.targets.iter_mut().for_each(|target| target.restart(level, planes));
+            for target in &mut self.targets {
+                target.restart(level, planes);
+            }
         }
         self.flags.fill(0);
         for nimber in 0..self.targets.len() {
@@ -167,7 +172,8 @@ impl<'a> Stage<'a> {
 
     #[inline(always)]
     fn next_nimber(&mut self) -> u16 {
-        let (heap, width) = (self.values.len(), self.targets.len());
+        let heap = self.values.len();
+        let width = self.targets.len();
         let lane = heap - self.tile;
         let stamp = (lane % 128) as u8;
         if stamp == 0 {
@@ -187,7 +193,8 @@ impl<'a> Stage<'a> {
 
     #[inline(always)]
     fn stamp_options(&mut self, stamp: u8) {
-        let (values, stamps) = (self.values.as_slice(), &mut *self.stamps);
+        let values = self.values.as_slice();
+        let stamps = &mut *self.stamps;
         let heap = values.len();
         let option = |anchor: &Anchor| usize::from(values[heap - anchor.distance] ^ anchor.nimber);
         // A load may have to wait for the address of each store before it, so the loads go in batches.
@@ -201,7 +208,9 @@ impl<'a> Stage<'a> {
                 stamps[option] = stamp;
             }
         }
-        rest.iter().for_each(|anchor| stamps[option(anchor)] = stamp);
+        for anchor in rest {
+            stamps[option(anchor)] = stamp;
+        }
         for &Pending { part, split } in &self.pending {
             if let Some(other) = heap.checked_sub(part + split.take)
                 && other >= split.least
@@ -226,7 +235,8 @@ impl<'a> Stage<'a> {
 
     /// Follows more of a target's anchors, until one leads to it from the next heap.
     fn follow_further(&mut self, nimber: u16) -> bool {
-        let (index, lane) = (usize::from(nimber), self.values.len() - self.tile);
+        let index = usize::from(nimber);
+        let lane = self.values.len() - self.tile;
         if self.targets[index].windows.is_none() {
             self.targets[index].windows = Some(self.list_windows(nimber));
         }

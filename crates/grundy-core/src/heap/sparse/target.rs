@@ -32,7 +32,9 @@ impl Target {
     /// Begins a new tile, with about as many rows as the last one needed.
     pub fn restart(&mut self, level: Level, planes: &[u8]) {
         let rows = if self.lacked && self.is_exhausted() { self.followed } else { self.followed * 3 / 4 };
-        (self.followed, self.found, self.lacked) = (0, Narrow::default(), false);
+        self.followed = 0;
+        self.found = Narrow::default();
+        self.lacked = false;
         if rows > 0 {
             self.follow(level, planes, rows);
         }
@@ -43,7 +45,8 @@ impl Target {
         let mut found = self.found;
         let end = self.rows().len().min(self.followed + count);
         or_rows(level, &mut found, planes, &self.rows()[self.followed..end]);
-        (self.followed, self.found) = (end, found);
+        self.followed = end;
+        self.found = found;
     }
 
     /// Catches up after an anchor was added to `row`, when all the others had been followed.
