@@ -54,7 +54,8 @@ impl<'a, P: Clone + Ord> Choices<'a, P> {
             let position = &self.parts[self.part];
             if self.done.contains(position) || self.refill(game, meter)? {
                 self.done.insert(position);
-                (self.part, self.listed) = (self.part + 1, 0);
+                self.part += 1;
+                self.listed = 0;
             }
         }
         Ok(self.batch.pop_front())
@@ -62,8 +63,11 @@ impl<'a, P: Clone + Ord> Choices<'a, P> {
 
     /// Lists another batch, and says whether it was the last of its part.
     fn refill<G: Game<Position = P>>(&mut self, game: &mut G, meter: &mut Meter) -> Result<bool, G::Error> {
-        let (part, player) = (self.part, game.rules().mover(self.player));
-        let (mut seen, end, mut batch) = (0, self.listed * 4 + 16, VecDeque::new());
+        let part = self.part;
+        let player = game.rules().mover(self.player);
+        let mut seen = 0;
+        let end = self.listed * 4 + 16;
+        let mut batch = VecDeque::new();
         let listing = list(game, &self.parts[part], player, meter, |option| {
             if seen >= self.listed {
                 batch.push_back(Choice { part, result: option.parts.to_vec(), points: option.points });
@@ -74,7 +78,8 @@ impl<'a, P: Clone + Ord> Choices<'a, P> {
         if let Err(Halt::Failed(error)) = listing {
             return Err(error);
         }
-        (self.listed, self.batch) = (seen, batch);
+        self.listed = seen;
+        self.batch = batch;
         Ok(seen < end)
     }
 }

@@ -6,7 +6,7 @@
 use std::hash::Hash;
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::fold::Slot;
+use super::fold::ValueState;
 use super::nimbers::Entry;
 use super::table::Table;
 use super::views::InParts;
@@ -41,7 +41,7 @@ struct Couple {
     rank: u32,
 }
 
-struct Frame<P> {
+struct CoupleFrame<P> {
     position: P,
     /// The nimber asked about, until it is clear that no option has it.
     guess: Option<u32>,
@@ -57,8 +57,8 @@ struct Frame<P> {
     cut: bool,
 }
 
-impl<P: Clone + Eq + Hash> Frame<P> {
-    /// Sees the option if it is known, and otherwise keeps it.
+impl<P: Clone + Eq + Hash> CoupleFrame<P> {
+    /// Records the option's nimber if all its parts are known, and otherwise adds the option to `options`.
     #[inline]
     fn look_up(
         &mut self,
@@ -95,7 +95,7 @@ enum Step<P> {
 }
 
 pub(super) struct Couples<P> {
-    frames: Vec<Frame<P>>,
+    frames: Vec<CoupleFrame<P>>,
     options: Vec<Couple>,
     parts: Vec<P>,
     listings: u64,
@@ -179,18 +179,23 @@ impl<P: Clone + Eq + Hash> Couples<P> {
         if entry == Some(Entry::OPEN) {
             return Err(Halt::Cycle);
         }
-        let (seen, first) = (entry.map_or(0, Entry::options), options.len());
-        let (sought, cursor, cut) = (None, first, false);
+        let seen = entry.map_or(0, Entry::options);
+        let first = options.len();
+        let sought = None;
+        let cursor = first;
+        let cut = false;
         let mut frame =
-            Frame { position, guess, seen, sought, cursor, options: first, parts: parts.len(), cut };
-        let refuted = |frame: &Frame<P>| guess.is_some_and(|guess| frame.has(guess));
+            CoupleFrame { position, guess, seen, sought, cursor, options: first, parts: parts.len(), cut };
+        let refuted = |frame: &CoupleFrame<P>| guess.is_some_and(|guess| frame.has(guess));
         if refuted(&frame) {
             return Ok(());
         }
         self.listings += 1;
         self.positions += u64::from(entry.is_none());
         // Where the parts of the last few options start, by their number in the listing.
-        let (lag, mut starts, mut listed) = (table.batch(LAG), [place(parts.len())?; 2 * LAG], 0);
+        let lag = table.batch(LAG);
+        let mut starts = [place(parts.len())?; 2 * LAG];
+        let mut listed = 0;
         let couple = |starts: &[u32; 2 * LAG], index: usize| {
             let [start, end] = [index, index + 1].map(|index| starts[index % (2 * LAG)]);
             Couple { nimber: 0, start, end, size: None, rank: 0 }
@@ -244,10 +249,12 @@ impl<P: Clone + Eq + Hash> Couples<P> {
             frame.cursor = frame.options;
             let options = &mut options[frame.options..];
             // What has been learned since the listing may answer at once.
-            for couple in options.iter_mut().filter(|_| last.is_some()) {
-                couple.refresh(parts, table);
-                if couple.start == couple.end {
-                    frame.see(couple.nimber);
+            if last.is_some() {
+                for couple in options.iter_mut() {
+                    couple.refresh(parts, table);
+                    if couple.start == couple.end {
+                        frame.see(couple.nimber);
+                    }
                 }
             }
             if !frame.has(sought) {
@@ -259,7 +266,7 @@ impl<P: Clone + Eq + Hash> Couples<P> {
             frame.guess = None;
             return Ok(match () {
                 () if frame.cut => Step::GiveUp,
-                () if sought == least => Step::Close(Slot::Known(sought).into()),
+                () if sought == least => Step::Close(ValueState::Known(sought).into()),
                 () => Step::Again,
             });
         };
@@ -288,7 +295,7 @@ impl Couple {
     #[inline]
     fn refresh<P: Clone + Eq + Hash>(&mut self, parts: &mut [P], table: &Table<P, Entry>) {
         for index in (self.start as usize..self.end as usize).rev() {
-            if let Some(Slot::Known(nimber)) = table.get(&parts[index]).map(Slot::<u32>::from) {
+            if let Some(ValueState::Known(nimber)) = table.get(&parts[index]).map(ValueState::<u32>::from) {
                 self.nimber ^= nimber;
                 self.end -= 1;
                 parts.swap(index, self.end as usize);
@@ -322,7 +329,8 @@ fn order<G: Game>(
         for couple in options.iter_mut().filter(|couple| couple.rank != u32::MAX) {
             let unknown = &mut parts[couple.start as usize..couple.end as usize];
             let size = couple.size.map_or_else(|| put_largest_first(game, unknown, meter), Ok)?;
-            (couple.size, couple.rank) = (Some(size), couple.rank + size);
+            couple.size = Some(size);
+            couple.rank += size;
         }
         options.sort_by_key(|couple| couple.rank);
     }

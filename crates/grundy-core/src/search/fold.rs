@@ -9,20 +9,20 @@ use crate::{Budget, Game, Player, Stop};
 
 /// What is known of a position's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Slot<V> {
+pub(super) enum ValueState<V> {
     Unknown,
     /// On the stack, or known to lead to a cycle: to meet it is to find that play need not end.
     Open,
     Known(V),
 }
 
-impl<V> Slot<V> {
+impl<V> ValueState<V> {
     #[inline]
-    pub fn map<W>(self, change: impl FnOnce(V) -> W) -> Slot<W> {
+    pub fn map<W>(self, change: impl FnOnce(V) -> W) -> ValueState<W> {
         match self {
-            Self::Unknown => Slot::Unknown,
-            Self::Open => Slot::Open,
-            Self::Known(value) => Slot::Known(change(value)),
+            Self::Unknown => ValueState::Unknown,
+            Self::Open => ValueState::Open,
+            Self::Known(value) => ValueState::Known(change(value)),
         }
     }
 }
@@ -30,8 +30,8 @@ impl<V> Slot<V> {
 /// A kind of value.
 pub(super) trait Theory {
     type Value: Copy;
-    /// A [`Slot`] as the table keeps it.
-    type Entry: Copy + From<Slot<Self::Value>> + Into<Slot<Self::Value>>;
+    /// A [`ValueState`] as the table keeps it.
+    type Entry: Copy + From<ValueState<Self::Value>> + Into<ValueState<Self::Value>>;
     /// Whether Right's options are listed too.
     const PARTISAN: bool;
 
@@ -50,7 +50,7 @@ pub(super) trait Theory {
 
 /// A position being evaluated. It stands on the stack just below the unsolved parts of its options.
 #[derive(Clone, Copy)]
-struct Frame {
+struct FoldFrame {
     parts: u32,
     /// Where Left's options start among the sums, and where Right's do.
     left: u32,
@@ -69,19 +69,19 @@ const NO_OPTION: u32 = u32::MAX;
 /// The values found so far, and the stacks that find more.
 pub(super) struct Fold<P, T: Theory> {
     pub table: Table<P, T::Entry>,
-    frames: Vec<Frame>,
+    frames: Vec<FoldFrame>,
     /// Unsolved parts, each with the option that waits for it.
     stack: Vec<(P, u32)>,
     /// For each option of each frame, the sum of its parts that are known so far.
     sums: Vec<T::Value>,
-    /// Kept between listings in bulk, for its room.
+    /// A buffer for [`Game::moves_in_bulk`], kept to reuse its allocation.
     options: Vec<P>,
     budget: Budget,
 }
 
 #[inline]
-fn slot<P: Clone + Eq + Hash, T: Theory>(table: &Table<P, T::Entry>, position: &P) -> Slot<T::Value> {
-    table.get(position).map_or(Slot::Unknown, Into::into)
+fn slot<P: Clone + Eq + Hash, T: Theory>(table: &Table<P, T::Entry>, position: &P) -> ValueState<T::Value> {
+    table.get(position).map_or(ValueState::Unknown, Into::into)
 }
 
 /// Adds the known parts on the stack from `first` up to their options, and gives the height without them.
@@ -94,8 +94,9 @@ fn look_up<P: Clone + Eq + Hash, T: Theory>(
 ) -> Result<usize, Stop> {
     let mut height = first;
     for index in first..stack.len() {
-        let (part, option) = (&stack[index].0, stack[index].1 as usize);
-        if let Slot::Known(value) = slot::<P, T>(table, part) {
+        let part = &stack[index].0;
+        let option = stack[index].1 as usize;
+        if let ValueState::Known(value) = slot::<P, T>(table, part) {
             sums[option] = theory.add(sums[option], value)?;
         } else {
             stack.swap(height, index);
@@ -122,7 +123,7 @@ fn take_options<P: Clone + Eq + Hash, T: Theory>(
     let sums = &mut sums[first..][..options.len()];
     table.get_each(options, |index, entry| {
         match entry.map(Into::into) {
-            Some(Slot::Known(value)) => sums[index] = theory.alone(value)?,
+            Some(ValueState::Known(value)) => sums[index] = theory.alone(value)?,
             _ => stack.push((options[index].clone(), (first + index) as u32)),
         }
         Ok(())
@@ -151,15 +152,15 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
         meter: &mut Meter,
     ) -> Result<T::Value, Halt<G::Error>> {
         match slot::<P, T>(&self.table, root) {
-            Slot::Known(value) => return Ok(value),
-            Slot::Open => return Err(Halt::Cycle),
-            Slot::Unknown => self.stack.push((root.clone(), NO_OPTION)),
+            ValueState::Known(value) => return Ok(value),
+            ValueState::Open => return Err(Halt::Cycle),
+            ValueState::Unknown => self.stack.push((root.clone(), NO_OPTION)),
         }
         let result = self.search(game, theory, depth, meter);
         // Every position on the way to a cycle has no value either, and stays open.
         if !matches!(result, Err(Halt::Cycle)) {
             for frame in &self.frames {
-                self.table.amend(&self.stack[frame.parts as usize - 1].0, |_| Slot::Unknown.into());
+                self.table.amend(&self.stack[frame.parts as usize - 1].0, |_| ValueState::Unknown.into());
             }
         }
         release(&mut self.frames);
@@ -190,10 +191,10 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
             let frame = self.frames[top];
             solved = if self.stack.len() > frame.parts as usize {
                 match slot::<P, T>(&self.table, &self.stack[self.stack.len() - 1].0) {
-                    Slot::Known(value) => Some(value),
-                    Slot::Open => return Err(Halt::Cycle),
-                    Slot::Unknown if top >= depth => return Err(Halt::Deep),
-                    Slot::Unknown => self.enter(game, theory, meter)?,
+                    ValueState::Known(value) => Some(value),
+                    ValueState::Open => return Err(Halt::Cycle),
+                    ValueState::Unknown if top >= depth => return Err(Halt::Deep),
+                    ValueState::Unknown => self.enter(game, theory, meter)?,
                 }
             } else if frame.more {
                 self.frames[top] = self.list(game, theory, frame.round + 1, meter)?;
@@ -218,15 +219,20 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
             return Ok(Some(self.close(theory, frame)?));
         }
         push(&mut self.frames, frame, &self.budget)?;
-        self.table.set(&self.stack[frame.parts as usize - 1].0, Slot::Open.into(), &self.budget)?;
+        self.table.set(&self.stack[frame.parts as usize - 1].0, ValueState::Open.into(), &self.budget)?;
         Ok(None)
     }
 
-    fn close(&mut self, theory: &mut T, frame: Frame) -> Result<T::Value, Stop> {
-        let (left, right) = (frame.left as usize, frame.right as usize);
+    fn close(&mut self, theory: &mut T, frame: FoldFrame) -> Result<T::Value, Stop> {
+        let left = frame.left as usize;
+        let right = frame.right as usize;
         let value = theory.close(&self.sums[left..right], &self.sums[right..])?;
         self.sums.truncate(left);
-        self.table.set(&self.stack[frame.parts as usize - 1].0, Slot::Known(value).into(), &self.budget)?;
+        self.table.set(
+            &self.stack[frame.parts as usize - 1].0,
+            ValueState::Known(value).into(),
+            &self.budget,
+        )?;
         Ok(value)
     }
 
@@ -237,11 +243,13 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
         theory: &mut T,
         round: u8,
         meter: &mut Meter,
-    ) -> Result<Frame, Halt<G::Error>> {
+    ) -> Result<FoldFrame, Halt<G::Error>> {
         let Self { table, stack, sums, options, budget, .. } = self;
-        let (parts, left) = (stack.len(), sums.len());
-        let (position, most) = (stack[parts - 1].0.clone(), window(round, parts + left).min(1 << 28) * 4);
-        let mut frame = Frame { parts: place(parts)?, left: place(left)?, right: 0, round, more: false };
+        let parts = stack.len();
+        let left = sums.len();
+        let position = stack[parts - 1].0.clone();
+        let most = window(round, parts + left).min(1 << 28) * 4;
+        let mut frame = FoldFrame { parts: place(parts)?, left: place(left)?, right: 0, round, more: false };
         options.clear();
         for player in [Player::Left, Player::Right] {
             let waiting = options.len();
@@ -288,7 +296,9 @@ impl<P: Clone + Eq + Hash, T: Theory> Fold<P, T> {
         frame.more |= stack.len() > parts && sums.len() - left > 4 * most;
         if frame.more {
             sums.truncate(left);
-            stack[parts..].iter_mut().for_each(|(_, option)| *option = NO_OPTION);
+            for (_, option) in &mut stack[parts..] {
+                *option = NO_OPTION;
+            }
         }
         stack[parts..].reverse();
         Ok(frame)

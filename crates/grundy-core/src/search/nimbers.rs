@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::num::NonZeroU32;
 
 use super::couples::{Couples, put_largest_first};
-use super::fold::{Fold, Slot, Theory};
+use super::fold::{Fold, Theory, ValueState};
 use super::views::InParts;
 use super::{Halt, Meter};
 use crate::{Budget, Game, Limit, Stop};
@@ -15,8 +15,8 @@ const TRIAL: u64 = 1 << 17;
 /// Where the trial meets a nimber this large, it would take too many questions to find one.
 const MANY_QUESTIONS: usize = 14;
 
-/// A nimber with the top bit set; or else some of the nimbers that the position is known to have as options.
-/// It is never zero, which spares the table a flag.
+/// A table entry: a nimber if the top bit is set, and otherwise some nimbers that the position is known to
+/// have as options. It is never zero, so an empty slot needs no separate flag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Entry(NonZeroU32);
 
@@ -31,7 +31,7 @@ impl Entry {
         Self(Self::PARTIAL | options)
     }
 
-    /// The small nimbers known among the options, as bits; none unless the position is `Slot::Unknown`.
+    /// The small nimbers known among the options, as bits; none unless the position is `ValueState::Unknown`.
     pub fn options(self) -> u32 {
         if self.0.get() >> Self::SMALL == 1 { self.0.get() ^ Self::PARTIAL.get() } else { 0 }
     }
@@ -42,18 +42,18 @@ impl Entry {
     }
 }
 
-impl From<Slot<u32>> for Entry {
+impl From<ValueState<u32>> for Entry {
     #[inline]
-    fn from(slot: Slot<u32>) -> Self {
+    fn from(slot: ValueState<u32>) -> Self {
         match slot {
-            Slot::Unknown => Self::with_options(0),
-            Slot::Open => Self::OPEN,
-            Slot::Known(nimber) => Self(Self::KNOWN | nimber),
+            ValueState::Unknown => Self::with_options(0),
+            ValueState::Open => Self::OPEN,
+            ValueState::Known(nimber) => Self(Self::KNOWN | nimber),
         }
     }
 }
 
-impl From<Entry> for Slot<u32> {
+impl From<Entry> for ValueState<u32> {
     #[inline]
     fn from(entry: Entry) -> Self {
         match entry {
@@ -92,7 +92,9 @@ impl Theory for Mex {
         let beyond = options.len() + 1;
         self.seen.clear();
         self.seen.resize((beyond + 1).next_multiple_of(8), 0);
-        options.iter().for_each(|&nimber| self.seen[beyond.min(nimber as usize)] = 1);
+        for &nimber in options {
+            self.seen[beyond.min(nimber as usize)] = 1;
+        }
         let unseen = |&run| u64::from_le_bytes(run) ^ u64::from_le_bytes([1; 8]);
         let mut runs = self.seen.as_chunks().0.iter().map(unseen).enumerate();
         let mex = runs
@@ -103,7 +105,7 @@ impl Theory for Mex {
     }
 }
 
-/// How nimbers are being found. A game only ever moves down this list.
+/// How nimbers are being found. A solver only ever switches to a later variant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Method {
     Trial,
@@ -130,7 +132,7 @@ impl<P: Clone + Eq + Hash> Nimbers<P> {
 
     fn known(&self, position: &P) -> Option<u32> {
         match self.fold.table.get(position)?.into() {
-            Slot::Known(nimber) => Some(nimber),
+            ValueState::Known(nimber) => Some(nimber),
             _ => None,
         }
     }

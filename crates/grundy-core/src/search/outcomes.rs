@@ -16,8 +16,8 @@ const UNORDERED_WORK: u64 = 1 << 14;
 const ORDERED_PLIES: usize = 96;
 const MOST_COUNTED: u32 = 96;
 
-/// Options are looked up in batches, so that their cache misses overlap. A won position mostly shows it in
-/// the first; once that has failed, all the options are likely to be needed.
+/// Options are looked up in batches, so that their cache misses overlap. The first batch is small, since it
+/// usually holds a winning move if there is one. After that, all the options are likely to be needed.
 const FIRST_BATCH: usize = 3;
 const LATER_BATCH: usize = 16;
 
@@ -54,7 +54,8 @@ impl From<Outcome> for Mark {
     }
 }
 
-/// One byte a position, half of it for each player to move. Its top bit is set, to spare the table a flag.
+/// One byte per position, with half for each player to move. The top bit is always set, so an empty slot
+/// needs no separate flag.
 pub(super) struct Marks<P>(Table<P, NonZeroU8>);
 
 impl<P: Clone + Eq + Hash> Marks<P> {
@@ -86,7 +87,7 @@ impl<P: Clone + Eq + Hash> Marks<P> {
 
     /// Notes in `frame` the known options on the stack from `first` up, and gives the height without them.
     #[inline]
-    fn look_up(&self, frame: &mut Frame, stack: &mut Vec<P>, first: usize, player: Player) -> usize {
+    fn look_up(&self, frame: &mut OutcomeFrame, stack: &mut Vec<P>, first: usize, player: Player) -> usize {
         let mut height = first;
         for index in first..stack.len() {
             match self.get(&stack[index], player) {
@@ -122,7 +123,7 @@ impl<P: Clone + Eq + Hash> Marks<P> {
 
 /// A position being searched. It stands on the stack just below its unsolved options.
 #[derive(Clone, Copy)]
-struct Frame {
+struct OutcomeFrame {
     options: u32,
     player: Player,
     /// The best that the options seen so far offer: `Loss`, `Draw`, `Open` for a back edge, or `Win`.
@@ -133,7 +134,7 @@ struct Frame {
     more: bool,
 }
 
-impl Frame {
+impl OutcomeFrame {
     #[inline]
     fn note(&mut self, option: Mark) {
         self.best = match (self.best, option) {
@@ -147,7 +148,7 @@ impl Frame {
 /// The outcomes found so far, and the stack that finds more.
 pub(super) struct Outcomes<P> {
     pub marks: Marks<P>,
-    frames: Vec<Frame>,
+    frames: Vec<OutcomeFrame>,
     stack: Vec<P>,
     /// The work at which options begin to be ordered.
     ordered_from: u64,
@@ -240,7 +241,8 @@ impl<P: Clone + Eq + Hash> Outcomes<P> {
         meter: &mut Meter,
     ) -> Result<Mark, Halt<G::Error>> {
         let options = self.stack.len();
-        let mut frame = Frame { options: place(options)?, player, best: Mark::Loss, round: 0, more: true };
+        let mut frame =
+            OutcomeFrame { options: place(options)?, player, best: Mark::Loss, round: 0, more: true };
         self.list(game, &mut frame, meter)?;
         let waits = self.stack.len() > options || frame.more || frame.best == Mark::Open;
         if frame.best == Mark::Win || !waits {
@@ -258,16 +260,21 @@ impl<P: Clone + Eq + Hash> Outcomes<P> {
     fn list<G: Game<Position = P>>(
         &mut self,
         game: &mut G,
-        frame: &mut Frame,
+        frame: &mut OutcomeFrame,
         meter: &mut Meter,
     ) -> Result<(), Halt<G::Error>> {
         let Self { marks, stack, .. } = self;
         let rules = game.rules();
-        let (next, options) = (rules.after(frame.player), stack.len());
-        let (position, most) = (stack[options - 1].clone(), window(frame.round, options));
-        let (mut batch, mut unsolved, mut stuck) = (marks.0.batch(FIRST_BATCH), options, true);
+        let next = rules.after(frame.player);
+        let options = stack.len();
+        let position = stack[options - 1].clone();
+        let most = window(frame.round, options);
+        let mut batch = marks.0.batch(FIRST_BATCH);
+        let mut unsolved = options;
+        let mut stuck = true;
         meter.budget().grow(stack, most.saturating_add(LATER_BATCH))?;
-        (frame.round, frame.more) = (frame.round + 1, false);
+        frame.round += 1;
+        frame.more = false;
         list(game, &position, frame.player, meter, |option| {
             let [option] = option.parts else { return Err(Halt::Sum) };
             marks.0.prefetch(option);

@@ -56,7 +56,8 @@ pub(super) fn solve<G: Game>(
     player: Player,
     meter: &mut Meter,
 ) -> Result<Outcome, Halt<G::Error>> {
-    let (budget, numbers) = (meter.budget().clone(), Table::default());
+    let budget = meter.budget().clone();
+    let numbers = Table::default();
     let mut graph = Graph { marks, budget, numbers, nodes: vec![], edges: vec![], queue: VecDeque::new() };
     graph.number(root, player)?;
     graph.expand(game, 0, meter)?;
@@ -72,7 +73,8 @@ pub(super) fn solve<G: Game>(
 
 impl<P: Clone + Eq + Hash> Graph<'_, P> {
     fn number(&mut self, position: &P, player: Player) -> Result<u32, Limit> {
-        let (key, fresh) = ((position.clone(), player), place(self.nodes.len())?);
+        let key = (position.clone(), player);
+        let fresh = place(self.nodes.len())?;
         if let Some(number) = self.numbers.get(&key) {
             return Ok(number);
         }
@@ -113,17 +115,22 @@ impl<P: Clone + Eq + Hash> Graph<'_, P> {
         let rules = game.rules();
         let node = &mut self.nodes[number as usize];
         node.state = State::Listed;
-        let (position, player) = (node.position.clone(), node.player);
+        let position = node.position.clone();
+        let player = node.player;
         if rules.endings
             && let Some(outcome) = game.ending(&position).map_err(Halt::Failed)?
         {
             return Ok(self.decide(number, outcome)?);
         }
-        let (next, mut hopes, mut stuck, mut won) = (rules.after(player), 0u32, true, false);
+        let next = rules.after(player);
+        let mut hopes = 0u32;
+        let mut stuck = true;
+        let mut won = false;
         list(game, &position, player, meter, |option| {
             let [option] = option.parts else { return Err(Halt::Sum) };
             let mark = self.marks.get(option, next);
-            (stuck, won) = (false, mark == Mark::Loss);
+            stuck = false;
+            won = mark == Mark::Loss;
             hopes = hopes.saturating_add(u32::from(mark != Mark::Win));
             if mark == Mark::Unknown {
                 self.link(number, option, next)?;

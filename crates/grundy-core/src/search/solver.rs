@@ -114,8 +114,11 @@ impl<G: Game> Solver<G> {
         if rules.goal == Goal::Scoring {
             return self.score(game, parts, player).map(Outcome::of_lead);
         }
-        let (player, started) = (rules.mover(player), self.meter.work());
-        let (mut by_value, mut depth, mut loops) = (rules.has_values(), self.depth, false);
+        let player = rules.mover(player);
+        let started = self.meter.work();
+        let mut by_value = rules.has_values();
+        let mut depth = self.depth;
+        let mut loops = false;
         loop {
             let valued = by_value && (self.split || self.sums || !self.is_unvalued(parts));
             let order = if loops { Order::Retrograde } else { Order::DepthFirst(depth) };
@@ -131,7 +134,10 @@ impl<G: Game> Solver<G> {
                 }
                 Err(Halt::Failed(error)) => return Err(error),
                 Err(Halt::Sum) => self.sums = true,
-                Err(Halt::Cycle) => (by_value, loops) = (false, !valued),
+                Err(Halt::Cycle) => {
+                    by_value = false;
+                    loops = !valued;
+                }
                 Err(Halt::Deep) => {
                     // The line that the search is on may have no end, so look breadth first for a while.
                     let effort = 64 + (self.meter.work() - started) / 16;
@@ -151,7 +157,7 @@ impl<G: Game> Solver<G> {
         matches!(parts, [position] if !nimbers.has_met(position) && forms.table.get(position).is_none())
     }
 
-    /// A search on the side, of which only a result or a failure matters.
+    /// Searches for at most `effort` steps. Returns `None` if those run out or another method is needed.
     fn try_search(
         &mut self,
         game: &mut G,
@@ -188,7 +194,9 @@ impl<G: Game> Solver<G> {
                 Order::Retrograde => retrograde::solve(game, &mut outcomes.marks, root, player, meter),
             }
         }
-        if let ([position], false) = (parts, self.sums) {
+        if !self.sums
+            && let [position] = parts
+        {
             return run(&mut self.outcomes, game, (position, player), order, &mut self.meter);
         }
         if game.rules().endings {
@@ -208,7 +216,8 @@ impl<G: Game> Solver<G> {
         if game.rules().partisan {
             return self.race(game, parts, player, depth);
         }
-        let (mut parts, split) = (self.pieces(game, parts)?, self.split);
+        let mut parts = self.pieces(game, parts)?;
+        let split = self.split;
         let nimbers = &mut self.valued[usize::from(split)].nimbers;
         let zero = nimbers.is_zero(&mut InParts { game, split }, &mut parts, depth, &mut self.meter)?;
         Ok(if zero { Outcome::Loss } else { Outcome::Win })
@@ -266,8 +275,10 @@ impl<G: Game> Solver<G> {
         parts: &[G::Position],
         depth: usize,
     ) -> Result<Form, Halt<G::Error>> {
-        let (pieces, split) = (self.pieces(game, parts)?, self.split);
-        let (forms, game) = (&mut self.valued[usize::from(split)].forms, &mut InParts { game, split });
+        let pieces = self.pieces(game, parts)?;
+        let split = self.split;
+        let forms = &mut self.valued[usize::from(split)].forms;
+        let game = &mut InParts { game, split };
         pieces.iter().try_fold(Form::ZERO, |sum, piece| {
             let form = forms.value(game, &mut self.values, piece, depth, &mut self.meter)?;
             Ok(self.values.sum(sum, form)?)

@@ -15,8 +15,8 @@ const AHEAD: usize = if cfg!(test) { 2 } else { 16 };
 /// A table of more entries than this no longer fits the nearer caches. Tests get to both sides of it.
 const CACHED_ENTRIES: usize = if cfg!(test) { 20 } else { 1 << 15 };
 
-/// Whole keys are stored and compared. They are kept on shelves, by the `u8` that they hash last, if any:
-/// keys that are needed together can so stay in the cache together.
+/// A hash table that stores and compares whole keys. It is split into sub-tables called shelves. A key
+/// chooses its shelf by the last `u8` that it hashes, if any, so related keys can stay in the cache together.
 pub(super) struct Table<K, V> {
     shelves: Vec<Shelf<K, V>>,
     entries: usize,
@@ -98,12 +98,13 @@ impl<K: Eq + Hash, V> Shelf<K, V> {
         ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
     }
 
-    /// The same, and it begins to come into the cache.
+    /// Returns [`Self::home`], and prefetches the slots there.
     #[inline(always)]
     fn start(&self, hash: u64) -> usize {
         let home = self.home(hash);
         // A search often goes a little way on, and so into the next cache line.
-        [home, home + 2].into_iter().for_each(|slot| prefetch(self.slots.as_ptr().wrapping_add(slot)));
+        prefetch(self.slots.as_ptr().wrapping_add(home));
+        prefetch(self.slots.as_ptr().wrapping_add(home + 2));
         home
     }
 
@@ -162,13 +163,17 @@ impl<K: Clone + Eq + Hash, V: Copy> Table<K, V> {
         mut found: impl FnMut(usize, Option<V>) -> Result<(), E>,
     ) -> Result<(), E> {
         let [shelf] = &self.shelves[..] else {
-            keys.iter().take(AHEAD).for_each(|key| self.prefetch(key));
+            for key in keys.iter().take(AHEAD) {
+                self.prefetch(key);
+            }
             return keys.iter().enumerate().try_for_each(|(index, key)| found(index, self.get(key)));
         };
-        // A key of another shelf is on none, so it is not found on this one either.
+        // There is only one shelf, so a key that belongs on another is absent and will not be found here.
         let start = |key: &K| shelf.start(Address::of(key).hash);
         let mut homes = [0; AHEAD];
-        homes.iter_mut().zip(keys).for_each(|(home, key)| *home = start(key));
+        for (home, key) in homes.iter_mut().zip(keys) {
+            *home = start(key);
+        }
         for (index, key) in keys.iter().enumerate() {
             let home = homes[index % AHEAD];
             if let Some(later) = keys.get(index + AHEAD) {
@@ -249,11 +254,13 @@ mod tests {
     fn a_table_agrees_with_a_map_on_one_shelf_and_on_many() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for shelves in [1, 2, 200] {
-            let (mut table, mut map) = (Table::default(), HashMap::new());
+            let mut table = Table::default();
+            let mut map = HashMap::new();
             for value in 0..2000 {
                 let mut key =
                     |shelves| (random.random_range(0..900_u64), random.random_range(0..shelves) as u8);
-                let (new, asked) = (key(shelves), [(); 7].map(|()| key(shelves + 1)));
+                let new = key(shelves);
+                let asked = [(); 7].map(|()| key(shelves + 1));
                 table.set(&new, value, &Budget::default()).unwrap();
                 map.insert(new, value);
                 table.amend(&asked[0], |value| value + 1);

@@ -1,22 +1,22 @@
 //! Canonical forms and scores, as values to fold.
 
-use super::fold::{Slot, Theory};
+use super::fold::{Theory, ValueState};
 use super::nimbers::Entry;
 use crate::Stop;
 use crate::value::{Form, Values};
 
-/// A form's place fits the entry of a nimber, which is half the size of a plain slot.
-impl From<Slot<Form>> for Entry {
+/// Stores a form's index in a nimber's [`Entry`], which is half the size of a `ValueState<Form>`.
+impl From<ValueState<Form>> for Entry {
     #[inline]
-    fn from(slot: Slot<Form>) -> Self {
+    fn from(slot: ValueState<Form>) -> Self {
         slot.map(|form| form.0).into()
     }
 }
 
-impl From<Entry> for Slot<Form> {
+impl From<Entry> for ValueState<Form> {
     #[inline]
     fn from(entry: Entry) -> Self {
-        Slot::<u32>::from(entry).map(Form)
+        ValueState::<u32>::from(entry).map(Form)
     }
 }
 
@@ -50,7 +50,7 @@ pub(super) struct Leads;
 
 impl Theory for Leads {
     type Value = i128;
-    type Entry = Slot<i128>;
+    type Entry = ValueState<i128>;
     const PARTISAN: bool = false;
 
     fn empty(points: i128) -> i128 {

@@ -133,7 +133,8 @@ impl<G: Game> Game for Whole<'_, G> {
             if index > 0 && state.parts[index - 1] == *part {
                 continue;
             }
-            let (dead, mut flow) = (&*self.dead, None);
+            let dead = &*self.dead;
+            let mut flow = None;
             self.game.moves(part, mover, &mut |Move { parts: result, points }| {
                 let parts = state.parts[..index].iter().chain(&state.parts[index + 1..]).chain(result);
                 let mut parts: SmallVec<_> = parts.cloned().collect();

@@ -101,7 +101,8 @@ fn parts_with_no_moves_do_not_pile_up() {
 fn a_billion_moves_are_not_listed_when_an_early_one_wins() {
     assert_eq!(outcome(&mut plain(Rules::default(), |n| 0..n), &[1_000_000_000]), Some(Win));
     assert_eq!(outcome(&mut plain(MISERE, |n| 0..n), &[1_000_000_000]), Some(Win));
-    let (nim, mut solver) = (&mut plain(Rules::default(), |n| 0..n), Solver::new(Budget::default()));
+    let nim = &mut plain(Rules::default(), |n| 0..n);
+    let mut solver = Solver::new(Budget::default());
     assert_eq!(solver.outcome(nim, &[1_000_000_000, 5], Left), Ok(Win));
     assert!(solver.meter().work() < 1_000_000);
 }
@@ -128,7 +129,8 @@ fn limits_stop_a_search_and_leave_the_solver_usable() {
 
 #[test]
 fn an_inner_effort_does_not_outlast_an_outer_one() {
-    let (game, mut solver) = (&mut plain(Rules::default(), |n| [n + 1]), Solver::new(Budget::default()));
+    let game = &mut plain(Rules::default(), |n| [n + 1]);
+    let mut solver = Solver::new(Budget::default());
     let mut nested = |outer, inner| {
         let endless = |solver: &mut Solver<_>| solver.outcome(game, &[0], Left);
         solver.within(outer, |solver| solver.within(inner, endless))

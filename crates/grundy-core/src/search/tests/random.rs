@@ -22,7 +22,9 @@ fn for_random_cases(games: u64, mut test: impl FnMut(&mut Case)) {
     for seed in 0..games {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let goal = [Goal::Normal, Goal::Normal, Goal::Misere, Goal::Scoring][rng.random_range(0..4)];
-        let (sums, cycles, partisan) = (rng.random_bool(0.6), rng.random(), rng.random());
+        let sums = rng.random_bool(0.6);
+        let cycles = rng.random();
+        let partisan = rng.random();
         let endings = !sums && goal != Goal::Scoring && rng.random();
         let nodes = if sums { 10 } else { 40 };
         let graph = Graph::random(rng, Rules { partisan, goal, endings }, nodes, cycles, sums);
@@ -30,7 +32,9 @@ fn for_random_cases(games: u64, mut test: impl FnMut(&mut Case)) {
             Case { graph, solver: Solver::new(Budget::default()), parts: vec![], player: Player::Left };
         case.solver.use_parts(rng.random_bool(0.2));
         if rng.random() {
-            case.solver.valued.iter_mut().for_each(|valued| valued.nimbers.method = Method::Pruned);
+            for valued in &mut case.solver.valued {
+                valued.nimbers.method = Method::Pruned;
+            }
         }
         for _ in 0..6 {
             let (count, top) = match rng.random_range(0..12) {
@@ -113,7 +117,8 @@ fn pruned_and_full_nimbers_agree_with_plain_mex() {
     for seed in 0..60 {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let (nodes, width) = [(300, 4), (200, 20), (400, 600)][seed as usize % 3];
-        let (mut moves, mut nimbers) = (Vec::new(), Vec::new());
+        let mut moves = Vec::new();
+        let mut nimbers = Vec::new();
         for node in 0..nodes {
             let count = rng.random_range(0..=width).min(node * 9);
             let mut option = || (0..rng.random_range(1..4)).map(|_| rng.random_range(0..node)).collect();
@@ -147,7 +152,8 @@ fn large_partisan_games_agree_with_a_table_filled_in_order() {
     const NODES: u64 = 30_000;
     for seed in 0..4 {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
-        let (mut moves, mut wins) = (Vec::<[Vec<u64>; 2]>::new(), Vec::<[bool; 2]>::new());
+        let mut moves = Vec::<[Vec<u64>; 2]>::new();
+        let mut wins = Vec::<[bool; 2]>::new();
         for node in 0..NODES {
             // Twelve layers keep play short and the forms small.
             let layer = node / (NODES / 12) * (NODES / 12);

@@ -22,7 +22,8 @@ impl Graph {
     /// Cycles stay within a band of four nodes, and sums fall to lower bands, so no game grows for ever.
     pub fn random(rng: &mut impl Rng, rules: Rules, nodes: u8, cycles: bool, sums: bool) -> Self {
         let mut options = |node: u8| -> Vec<_> {
-            let (band, count) = (node & !3, if node == 0 { 0 } else { rng.random_range(0..5) });
+            let band = node & !3;
+            let count = if node == 0 { 0 } else { rng.random_range(0..5) };
             let option = |_| {
                 let parts = if sums && band > 0 && rng.random_bool(0.3) {
                     (0..rng.random_range(0..3)).map(|_| rng.random_range(0..band)).collect()
@@ -37,7 +38,8 @@ impl Graph {
         };
         let moves = (0..nodes).map(|node| [options(node), options(node)]).collect();
         let ending = |_| [Outcome::Win, Outcome::Draw, Outcome::Loss].get(rng.random_range(0..15)).copied();
-        let endings = (0..nodes).map(ending).map(|ending| ending.filter(|_| rules.endings)).collect();
+        let endings =
+            (0..nodes).map(ending).map(|ending| if rules.endings { ending } else { None }).collect();
         Self { rules, moves, endings }
     }
 
@@ -65,7 +67,8 @@ impl Graph {
         };
         let mut states = vec![state(parts.to_vec(), right)];
         let mut numbers = BTreeMap::from([(states[0].clone(), 0)]);
-        let (mut edges, mut values) = (Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut values = Vec::new();
         while let Some((parts, right)) = states.get(edges.len()).cloned() {
             let mut options = Vec::new();
             for (index, &part) in parts.iter().enumerate() {
