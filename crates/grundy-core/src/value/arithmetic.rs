@@ -12,15 +12,16 @@ impl Values {
     /// The value of `a` and `b` played side by side.
     #[inline]
     pub fn sum(&mut self, a: Form, b: Form) -> Result<Form, Limit> {
-        let (a, b) = (a.min(b), a.max(b));
-        if a == Form::ZERO {
-            return Ok(b);
+        let low = a.min(b);
+        let high = a.max(b);
+        if low == Form::ZERO {
+            return Ok(high);
         }
-        if let Some(&known) = self.sums.get(&(a, b)) {
+        if let Some(&known) = self.sums.get(&(low, high)) {
             return Ok(known);
         }
-        let sum = self.descend(|values| values.new_sum(a, b))?;
-        remember(&self.budget, &mut self.sums, (a, b), sum)?;
+        let sum = self.descend(|values| values.new_sum(low, high))?;
+        remember(&self.budget, &mut self.sums, (low, high), sum)?;
         Ok(sum)
     }
 
@@ -99,7 +100,10 @@ impl Values {
     /// Such moves are dominated, so `{1|-1} + *1000000` need not visit a million smaller sums.
     fn outweighs(&mut self, game: Form, player: Player, other: Form) -> Result<bool, Limit> {
         let long = self.node(other).count > self.node(game).count.saturating_add(MANY);
-        let Some(atom) = self.atom(other).filter(|_| long) else { return Ok(false) };
+        if !long {
+            return Ok(false);
+        }
+        let Some(atom) = self.atom(other) else { return Ok(false) };
         let is_star = atom.ups.is_zero();
         for place in self.places(game, player)? {
             let gain = self.difference(self.option(place), game)?;

@@ -1,11 +1,11 @@
 //! From options to the canonical form: drop the dominated ones, and bypass the reversible ones.
 
-use super::store::{Kind, Options, Sides};
+use super::store::{NodeKind, Options, Sides};
 use super::{Dyadic, Form, Values};
 use crate::Limit;
 use crate::Player::{self, Left, Right};
 
-/// The places of at most two options a side, with one that no form has for each that is missing.
+/// A cache key for a game with at most two options a side: their indices, padded with `u32::MAX`.
 #[inline]
 fn short_key(options: &Sides<Options>) -> Option<Sides<(u32, u32)>> {
     let place = |player, index| options[player].get(index).map_or(u32::MAX, |form: &Form| form.0);
@@ -30,7 +30,7 @@ impl Values {
 
     /// The value of a game with these undominated options.
     fn simplified(&mut self, options: &Sides<Options>) -> Result<Form, Limit> {
-        if let Some(Kind::Braces(Some(known))) = self.find(options).map(|draft| self.node(draft).kind) {
+        if let Some(NodeKind::Braces(Some(known))) = self.find(options).map(|draft| self.node(draft).kind) {
             return Ok(known);
         }
         if let Some(number) = self.fitting_number(options)? {
@@ -75,7 +75,8 @@ impl Values {
 
     /// The simplicity theorem: if some number fits between the options, the game is the simplest such.
     fn fitting_number(&mut self, options: &Sides<Options>) -> Result<Option<Dyadic>, Limit> {
-        let (low, high) = (self.best_stop(&options[Left], Left), self.best_stop(&options[Right], Right));
+        let low = self.best_stop(&options[Left], Left);
+        let high = self.best_stop(&options[Right], Right);
         let gap = low.zip(high).map(|(low, high)| self.number_order(low, high));
         if gap.is_some_and(|gap| gap.is_gt()) {
             return Ok(None);

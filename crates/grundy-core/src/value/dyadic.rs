@@ -32,7 +32,8 @@ impl Dyadic {
     /// `numerator / 2^exponent`.
     pub(super) fn new(numerator: BigInt, exponent: u64) -> Self {
         let shared = numerator.trailing_zeros().map_or(exponent, |zeros| zeros.min(exponent));
-        let (numerator, exponent) = (numerator >> shared, exponent - shared);
+        let numerator = numerator >> shared;
+        let exponent = exponent - shared;
         let fixed =
             PLACES.checked_sub(exponent).and_then(|shift| numerator.to_i64()?.checked_mul(1 << shift));
         Self(fixed.map_or_else(|| Big(Arc::new((numerator, exponent))), Fixed))

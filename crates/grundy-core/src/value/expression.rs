@@ -15,7 +15,7 @@ pub(super) const MAX_DIGITS: usize = 1_000_000;
 /// The results of a comparison for which a relation holds.
 pub(super) type Relation = &'static [Option<Ordering>];
 
-/// No symbol comes after one that it starts with.
+/// Each symbol comes before any that is a prefix of it, so the first match is the longest.
 pub(super) const RELATIONS: [(&str, Relation); 13] = [
     ("==", &[Some(Equal)]),
     ("=", &[Some(Equal)]),

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::store::{Kind, remember};
+use super::store::{NodeKind, remember};
 use super::{Dyadic, Form, Values};
 use crate::Limit;
 use crate::Player::{self, Left, Right};
 
-/// A comparison of no more steps than this is made again sooner than it is found in a large table.
+/// A comparison of at most this many steps is quicker to repeat than to look up in a large table.
 const CHEAP_STEPS: u32 = 16;
 
 /// Who wins a game under normal play. It is displayed as its initial.
@@ -67,7 +67,7 @@ impl Values {
         Ok(!self.no_better(mover, form, Form::ZERO)?)
     }
 
-    /// Whether `player` would as soon have `b` as `a`.
+    /// Whether `b` is at least as good as `a` for `player`.
     #[inline]
     pub(super) fn no_better(&mut self, player: Player, a: Form, b: Form) -> Result<bool, Limit> {
         let (a, b) = facing(player, a, b);
@@ -77,7 +77,8 @@ impl Values {
     /// False if the stops show that `a ≤ b` fails.
     #[inline]
     fn stops_allow(&self, a: Form, b: Form) -> bool {
-        let (a, b) = (self.node(a).rough, self.node(b).rough);
+        let a = self.node(a).rough;
+        let b = self.node(b).rough;
         a[Left] <= b[Left] && a[Right] <= b[Right]
     }
 
@@ -101,10 +102,12 @@ impl Values {
         }
         let before = self.steps;
         let holds = self.descend(|values| {
-            let (a, b) = (values.nearest_remote(a, b)?, values.nearest_remote(b, a)?);
-            // An atom may have a billion followers, so the other game gets the first say.
-            let (first, second) = ((a, Left, b), (b, Right, a));
-            let tries = if values.atom(a).is_some() { [second, first] } else { [first, second] };
+            let near_a = values.nearest_remote(a, b)?;
+            let near_b = values.nearest_remote(b, a)?;
+            // An atom may have a billion followers, so the other game's options are tried first.
+            let first = (near_a, Left, near_b);
+            let second = (near_b, Right, near_a);
+            let tries = if values.atom(near_a).is_some() { [second, first] } else { [first, second] };
             for (from, player, target) in tries {
                 if values.reply(from, player, target)?.is_some() {
                     return Ok(false);
@@ -137,9 +140,9 @@ impl Values {
 
     /// An option of `player`'s in `from` that is as good for them as `target`. Numbers have none here.
     pub(super) fn reply(&mut self, from: Form, player: Player, target: Form) -> Result<Option<Form>, Limit> {
-        // An atom's options have its stops.
+        // An atom's options have the same stops as the atom, so one test can rule them all out.
         let (low, high) = facing(player, target, from);
-        if matches!(self.node(from).kind, Kind::Atom(_)) && !self.stops_allow(low, high) {
+        if matches!(self.node(from).kind, NodeKind::Atom(_)) && !self.stops_allow(low, high) {
             return Ok(None);
         }
         for place in self.places(from, player)? {

@@ -151,7 +151,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads what the character just taken opens.
+    /// Runs `read` one nesting level deeper, after an opening bracket or a sign.
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_NESTING {
             let span = self.text.floor_char_boundary(self.at - 1)..self.at;
@@ -245,13 +245,15 @@ impl<'a> Parser<'a> {
         } else {
             self.number_step(Dyadic::ONE)
         };
-        let (zero, loss) = (self.number_step(Dyadic::ZERO), self.push(Step::Negative(size)));
+        let zero = self.number_step(Dyadic::ZERO);
+        let loss = self.push(Step::Negative(size));
         let threat = self.push(Step::Braces(vec![zero], vec![loss]));
         Ok(self.push(Step::Braces(vec![zero], vec![threat])))
     }
 
     fn digits(&mut self) -> Parsed<Option<BigInt>> {
-        let (start, digits) = (self.at, self.run(|c| c.is_ascii_digit()));
+        let start = self.at;
+        let digits = self.run(|c| c.is_ascii_digit());
         self.at += digits.len();
         if digits.len() > MAX_DIGITS {
             return fault(start..self.at, format!("this number has more than {MAX_DIGITS} digits"));
@@ -319,7 +321,8 @@ impl<'a> Parser<'a> {
     /// All that is between braces: the first list, and each later one with the bars before it.
     fn lists(&mut self) -> Parsed<(List, Vec<(Bars, List)>)> {
         let open = self.at - 1;
-        let (first, mut rest) = (self.list_or_nothing()?, Vec::new());
+        let first = self.list_or_nothing()?;
+        let mut rest = Vec::new();
         while self.peek() == Some('|') {
             let bars = self.at..self.at + self.run(|c| c == '|').len();
             self.at = bars.end;

@@ -49,7 +49,7 @@ impl Plan {
         left.iter().chain(right).copied()
     }
 
-    /// What tells apart two plans with the same children.
+    /// A sort key that distinguishes plans with the same children.
     fn outline(&self) -> (u8, &str, usize, usize) {
         match &self.shape {
             Shape::Atom(text) => (0, text, 0, 0),
@@ -149,7 +149,8 @@ impl Printer<'_> {
     /// Older values first; among those of one day, by the first place where their plans differ.
     fn order(&self, mut a: Form, mut b: Form) -> Ordering {
         loop {
-            let (first, second) = (&self.plans[&a], &self.plans[&b]);
+            let first = &self.plans[&a];
+            let second = &self.plans[&b];
             let order = (&first.birthday, first.outline()).cmp(&(&second.birthday, second.outline()));
             match first.children().zip(second.children()).find(|(a, b)| a != b) {
                 Some(children) if order.is_eq() => (a, b) = children,

@@ -1,10 +1,10 @@
-//! A cache that forgets, and so stays small enough for the processor's own.
+//! A lossy cache that is small enough to stay in the processor's cache.
 
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-/// A key takes the place of whichever was in its slot.
+/// A direct-mapped cache: a new key evicts whichever key was in its slot.
 pub(super) struct Recent<K, V>(Vec<Option<(K, V)>>);
 
 impl<K, V> Default for Recent<K, V> {
@@ -14,7 +14,7 @@ impl<K, V> Default for Recent<K, V> {
 }
 
 impl<K: Copy + Eq + Hash, V: Copy> Recent<K, V> {
-    /// At most 100 kB of them. Tests get to a full one.
+    /// The number of slots, at most 100 kB in all. Tests use few, so that evictions happen.
     const SLOTS: usize =
         if cfg!(test) { 8 } else { 1 << ((100 << 10) / size_of::<Option<(K, V)>>()).ilog2() };
 

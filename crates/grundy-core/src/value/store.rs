@@ -59,7 +59,7 @@ impl Run {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum NodeKind {
     /// A number, by its place in [`Values::atoms`]. Number avoidance spares us its options.
     Number(u32),
     /// A number with ups or a star, by its place there. Its options are listed on demand.
@@ -70,7 +70,7 @@ pub(super) enum Kind {
 }
 
 pub(super) struct Node {
-    pub kind: Kind,
+    pub kind: NodeKind,
     /// The stops, as numbers.
     pub stops: Sides<Form>,
     /// [`Dyadic::rough`] of the stops, which settles most comparisons.
@@ -115,7 +115,7 @@ fn hash(key: impl Hash) -> u64 {
     FixedState::default().hash_one(key)
 }
 
-/// Places stay below 2^31, which leaves a search's table a bit of its own.
+/// Converts an index to 31 bits. The search table uses the top bit as a tag.
 fn narrow(index: usize) -> Result<u32, Limit> {
     i32::try_from(index).map(i32::cast_unsigned).map_err(|_| Limit::Memory)
 }
@@ -164,8 +164,8 @@ pub(super) fn with_stack<T, E: From<Limit>>(work: impl FnOnce() -> Result<T, E>)
 impl Node {
     fn atom<'a>(&self, atoms: &'a [NumberUpStar]) -> Option<&'a NumberUpStar> {
         match self.kind {
-            Kind::Number(place) | Kind::Atom(place) => Some(&atoms[place as usize]),
-            Kind::Braces(_) => None,
+            NodeKind::Number(place) | NodeKind::Atom(place) => Some(&atoms[place as usize]),
+            NodeKind::Braces(_) => None,
         }
     }
 
@@ -182,8 +182,13 @@ impl Values {
         let key = hash(Some(&zero));
         by_atom.insert_unique(key, Form::ZERO, |_| key);
         let stops = Sides(Form::ZERO, Form::ZERO);
-        let node =
-            Node { kind: Kind::Number(0), stops, rough: Sides(0, 0), count: 1, options: Sides::default() };
+        let node = Node {
+            kind: NodeKind::Number(0),
+            stops,
+            rough: Sides(0, 0),
+            count: 1,
+            options: Sides::default(),
+        };
         Self {
             budget,
             nodes: vec![node],
@@ -236,11 +241,11 @@ impl Values {
     }
 
     pub(super) fn is_number(&self, form: Form) -> bool {
-        matches!(self.node(form).kind, Kind::Number(_))
+        matches!(self.node(form).kind, NodeKind::Number(_))
     }
 
     pub(super) fn set_canonical(&mut self, draft: Form, canonical: Form) {
-        self.nodes[draft.0 as usize].kind = Kind::Braces(Some(canonical));
+        self.nodes[draft.0 as usize].kind = NodeKind::Braces(Some(canonical));
     }
 
     /// Counts a step of work, and looks at the budget now and then.
@@ -261,7 +266,7 @@ impl Values {
     /// The places of `player`'s options, for [`Values::option`]. A number has none here.
     pub(super) fn places(&mut self, form: Form, player: Player) -> Result<Range<usize>, Limit> {
         let node = self.node(form);
-        if node.options[player].end == 0 && matches!(node.kind, Kind::Atom(_)) {
+        if node.options[player].end == 0 && matches!(node.kind, NodeKind::Atom(_)) {
             self.list_atom_options(form)?;
         }
         Ok(self.node(form).options[player].range())
@@ -326,16 +331,18 @@ impl Values {
         if let Some(&form) = self.by_atom.find(hash(Some(&atom)), |&form| self.atom(form) == Some(&atom)) {
             return Ok(form);
         }
-        let (kind, stop): (fn(u32) -> Kind, _) = if atom.is_number() {
-            (Kind::Number, Form(narrow(self.nodes.len())?))
+        let (kind, stop): (fn(u32) -> NodeKind, _) = if atom.is_number() {
+            (NodeKind::Number, Form(narrow(self.nodes.len())?))
         } else {
-            (Kind::Atom, self.number(atom.number.clone())?)
+            (NodeKind::Atom, self.number(atom.number.clone())?)
         };
-        let (rough, count) = (atom.number.rough(), atom.count());
+        let rough = atom.number.rough();
+        let count = atom.count();
         let kind = kind(narrow(self.atoms.len())?);
         self.budget.grow(&mut self.atoms, 1)?;
         self.atoms.push(atom);
-        let (stops, rough) = (Sides(stop, stop), Sides(rough, rough));
+        let stops = Sides(stop, stop);
+        let rough = Sides(rough, rough);
         let form = self.push(Node { kind, stops, rough, count, options: Sides::default() })?;
         let rehash = |form: &Form| hash(self.nodes[form.0 as usize].atom(&self.atoms));
         enter(&self.budget, &mut self.by_atom, form, rehash)?;
@@ -359,7 +366,7 @@ impl Values {
         let followers = options[Left].iter().chain(&options[Right]);
         let count = followers.fold(0, |count, &option| self.node(option).count.max(count));
         let options = Sides(self.list(&options[Left])?, self.list(&options[Right])?);
-        let form = self.push(Node { kind: Kind::Braces(None), stops, rough, count, options })?;
+        let form = self.push(Node { kind: NodeKind::Braces(None), stops, rough, count, options })?;
         let rehash = |form: &Form| hash(self.nodes[form.0 as usize].lists(&self.listed));
         enter(&self.budget, &mut self.by_options, form, rehash)?;
         Ok(form)

@@ -36,7 +36,7 @@ impl Thermograph {
         Self { walls: Sides(wall.clone(), wall), temperature }
     }
 
-    /// From the best wall that each player can move to, before the tax on that move.
+    /// Builds a thermograph from the best wall that each player can move to, by taxing that move.
     fn taxed(best: &Sides<Wall>) -> Self {
         let taxed = |player, t: &Dyadic| match player {
             Left => &best[Left].at(t) - t,

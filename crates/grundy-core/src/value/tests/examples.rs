@@ -157,7 +157,8 @@ fn deep_forms_do_not_overflow_the_stack() {
     let [one, star, mut deep] = ["1", "*", "Tiny(2)"].map(|text| value(&mut values, text));
     let mut shallower = deep;
     for _ in 0..30_000 {
-        (shallower, deep) = (deep, values.form(&[Form::ZERO], &[deep]).unwrap());
+        shallower = deep;
+        deep = values.form(&[Form::ZERO], &[deep]).unwrap();
     }
     let negative = values.negate(deep).unwrap();
     let shifted = values.sum(negative, one).unwrap();
@@ -176,7 +177,8 @@ fn the_budget_stops_work_and_the_store_stays_usable() {
     let sum = "Tiny(2) + *40 + {^|*,v} + +-{0,{2|0}}";
     assert_eq!(budget.within(Duration::ZERO, || values.evaluate(sum)), Err(Limit::Time.into()));
     let mut fresh = Values::default();
-    let (resumed, unbroken) = (value(&mut values, sum), value(&mut fresh, sum));
+    let resumed = value(&mut values, sum);
+    let unbroken = value(&mut fresh, sum);
     assert_eq!(values.birthday(resumed), fresh.birthday(unbroken));
     assert_eq!(values.evaluate("Tiny(2) + *1000000000000"), Err(Limit::Memory.into()));
 }

@@ -30,7 +30,8 @@ fn random_form(values: &mut Values, rng: &mut impl Rng, height: u32) -> Form {
 }
 
 fn for_random_forms<const N: usize>(count: u32, height: u32, mut test: impl FnMut(&mut Values, [Form; N])) {
-    let (mut values, mut rng) = (Values::default(), ChaCha8Rng::seed_from_u64(count.into()));
+    let mut values = Values::default();
+    let mut rng = ChaCha8Rng::seed_from_u64(count.into());
     for _ in 0..count {
         let forms = [(); N].map(|()| random_form(&mut values, &mut rng, height));
         test(&mut values, forms);
@@ -45,7 +46,8 @@ fn options(values: &mut Values, form: Form) -> Sides<Options> {
 #[test]
 fn values_are_an_ordered_group() {
     for_random_forms(1500, 2, |values, [a, b, c]| {
-        let (ab, bc) = (values.sum(a, b).unwrap(), values.sum(b, c).unwrap());
+        let ab = values.sum(a, b).unwrap();
+        let bc = values.sum(b, c).unwrap();
         assert_eq!(values.sum(ab, c), values.sum(a, bc));
         assert_eq!(values.sum(b, a), Ok(ab));
         assert_eq!(values.sum(a, Form::ZERO), Ok(a));
@@ -57,7 +59,8 @@ fn values_are_an_ordered_group() {
 
 #[test]
 fn order_and_sums_agree_with_search_of_the_difference() {
-    let (mut values, mut rng) = (Values::default(), ChaCha8Rng::seed_from_u64(1));
+    let mut values = Values::default();
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
     for _ in 0..1500 {
         let mut forest = Forest::new();
         let trees = [4, 3, 2].map(|height| forest.random(&mut rng, height));
@@ -74,11 +77,14 @@ fn order_and_sums_agree_with_search_of_the_difference() {
 
 #[test]
 fn remote_stars_agree_with_search() {
-    let (mut values, mut rng) = (Values::default(), ChaCha8Rng::seed_from_u64(2));
+    let mut values = Values::default();
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
     for _ in 0..500 {
         let mut forest = Forest::new();
-        let (tree, size) = (forest.random(&mut rng, 4), rng.random_range(0..10));
-        let (game, star) = (forest.value(&mut values, tree), values.nimber(size as u64).unwrap());
+        let tree = forest.random(&mut rng, 4);
+        let size = rng.random_range(0..10);
+        let game = forest.value(&mut values, tree);
+        let star = values.nimber(size as u64).unwrap();
         let heap = forest.nim_heap(size);
         assert_eq!(values.compare(game, star), Ok(forest.sign(&[(tree, false), (heap, true)])));
     }
@@ -211,14 +217,16 @@ fn dyadics_agree_with_big_integers() {
             near_power << (SCALE - [0, 1, 31, 32, 33, 70].choose(&mut rng).unwrap())
         });
         let exact = |numerator: BigInt| Dyadic::new(numerator, SCALE);
-        let (x, y) = (exact(BigInt::clone(&a)), exact(b.clone()));
+        let x = exact(BigInt::clone(&a));
+        let y = exact(b.clone());
         assert_eq!((&x + &y, &x - &y, x.cmp(&y)), (exact(&a + &b), exact(&a - &b), a.cmp(&b)));
         assert_eq!((x.half(), x.floor()), (exact(&a >> 1), exact(&a >> SCALE << SCALE)));
         if a < b {
             assert!(x.rough() <= y.rough());
             // The simplest is on the coarsest grid with a point between them, and nearest to zero.
             let simplest = (0..=SCALE).rev().find_map(|cut| {
-                let (first, last): (BigInt, BigInt) = (((&a >> cut) + 1) << cut, (&b - 1) >> cut << cut);
+                let first: BigInt = ((&a >> cut) + 1) << cut;
+                let last: BigInt = (&b - 1) >> cut << cut;
                 (first <= last).then(|| BigInt::ZERO.clamp(first, last))
             });
             assert_eq!(Some(Dyadic::simplest(Some(&x), Some(&y))), simplest.map(exact));

@@ -76,7 +76,8 @@ impl Forest {
 
     /// How the sum of `parts` stands to zero.
     pub fn sign(&mut self, parts: &[(Tree, bool)]) -> Option<std::cmp::Ordering> {
-        let (left, right) = (self.wins(parts, Left), self.wins(parts, Right));
+        let left = self.wins(parts, Left);
+        let right = self.wins(parts, Right);
         (!(left && right)).then(|| left.cmp(&right))
     }
 }
