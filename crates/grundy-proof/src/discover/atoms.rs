@@ -60,7 +60,7 @@ pub(super) struct Atom {
     check: Check,
 }
 
-/// Atoms, cheapest first. No two part the sample in the same way.
+/// Atoms, cheapest first. No two split the sample in the same way.
 pub(super) struct Atoms<'a> {
     columns: &'a [Column],
     pub atoms: Vec<Atom>,
@@ -69,8 +69,8 @@ pub(super) struct Atoms<'a> {
 }
 
 impl<'a> Atoms<'a> {
-    /// The atoms of each column, and of the cheapest `pairs` pairs of columns. Sets of remainders are
-    /// fitted to `classes`, which part the sample by its answers.
+    /// The atoms of each column, and of the cheapest `pairs` pairs of columns. Sets of remainders are fitted
+    /// to `classes`, which group the sample's rows by their answers.
     pub fn new(
         columns: &'a [Column],
         classes: &[Rows],
@@ -78,9 +78,9 @@ impl<'a> Atoms<'a> {
         budget: &Budget,
     ) -> Result<Self, Limit> {
         let all = classes.iter().fold(Rows::default(), |all, &class| all | class);
-        let mut maker = Maker { all, classes, made: Vec::new() };
+        let mut builder = AtomBuilder { all, classes, made: Vec::new() };
         for (place, column) in columns.iter().enumerate() {
-            maker.single(place, column);
+            builder.single(place, column);
         }
         let numeric = (0..columns.len()).filter(|&place| !columns[place].term.is_flag()).take(400);
         let priced = |(a, b): (usize, usize)| (columns[a].cost + columns[b].cost, a, b);
@@ -89,12 +89,12 @@ impl<'a> Atoms<'a> {
             budget.spend(8 * columns[a].values.len() as u64)?;
             // The longer quantity reads better on the left.
             if columns[a].cost < columns[b].cost {
-                maker.pair(columns, b, a)
+                builder.pair(columns, b, a)
             } else {
-                maker.pair(columns, a, b)
+                builder.pair(columns, a, b)
             }
         }
-        let mut made = maker.made;
+        let mut made = builder.made;
         made.sort_by_cached_key(|(atom, _)| atom.cost);
         let mut seen = HashSet::new();
         // A test and its opposite are one atom.
@@ -135,13 +135,13 @@ fn buckets(values: impl Iterator<Item = usize>, count: usize) -> Vec<Rows> {
     buckets
 }
 
-struct Maker<'a> {
+struct AtomBuilder<'a> {
     all: Rows,
     classes: &'a [Rows],
     made: Vec<(Atom, Rows)>,
 }
 
-impl Maker<'_> {
+impl AtomBuilder<'_> {
     fn add(&mut self, (subject, cost): (Subject, u32), modulus: Option<i64>, check: Check, rows: Rows) {
         if !rows.is_empty() && rows != self.all {
             let cost = TEST_COST + cost + check.cost(modulus);
@@ -176,14 +176,16 @@ impl Maker<'_> {
     }
 
     fn pair(&mut self, columns: &[Column], a: usize, b: usize) {
-        // Two elaborate quantities agree by chance more often than they are meant to.
+        // A pair of complex quantities costs extra, since they are more likely to agree by chance.
         let cost =
             columns[a].cost + columns[b].cost + 3 * u32::from(columns[a].cost.min(columns[b].cost) > 3);
         let combined = |f: fn(i64, i64) -> i64, a: usize, b: usize| {
             columns[a].values.iter().zip(&columns[b].values).map(|(&a, &b)| f(a, b)).collect_vec()
         };
-        let (sums, differences) = (combined(i64::saturating_add, a, b), combined(i64::saturating_sub, a, b));
-        let (sum, difference) = ((Subject::Sum(a, b), cost + 1), (Subject::Difference(1, a, b), cost + 1));
+        let sums = combined(i64::saturating_add, a, b);
+        let differences = combined(i64::saturating_sub, a, b);
+        let sum = (Subject::Sum(a, b), cost + 1);
+        let difference = (Subject::Difference(1, a, b), cost + 1);
         let plain = cost <= 2 * PLAIN;
         let reach = if plain { 4 } else { 2 };
         self.comparisons((difference.0, cost), &differences, -reach, reach);
@@ -194,11 +196,13 @@ impl Maker<'_> {
             self.remainders(sum, &sums, modulus);
             self.remainders(difference, &differences, modulus);
         }
-        for (a, b) in [(a, b), (b, a)].into_iter().filter(|_| cost <= 3 * PLAIN) {
-            let doubled = combined(|a, b| a.saturating_mul(2).saturating_sub(b), a, b);
-            self.comparisons((Subject::Difference(2, a, b), cost + 3), &doubled, -1, 1);
-            let tripled = combined(|a, b| a.saturating_mul(3).saturating_sub(b), a, b);
-            self.comparisons((Subject::Difference(3, a, b), cost + 4), &tripled, -1, 0);
+        if cost <= 3 * PLAIN {
+            for (a, b) in [(a, b), (b, a)] {
+                let doubled = combined(|a, b| a.saturating_mul(2).saturating_sub(b), a, b);
+                self.comparisons((Subject::Difference(2, a, b), cost + 3), &doubled, -1, 1);
+                let tripled = combined(|a, b| a.saturating_mul(3).saturating_sub(b), a, b);
+                self.comparisons((Subject::Difference(3, a, b), cost + 4), &tripled, -1, 0);
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use grundy_lang::contract::Field;
 use itertools::Itertools;
 
 use super::atoms::{Atoms, Column, columns};
-use super::features::{Reach, Scene, relations};
+use super::features::{InputParts, Reach, relations};
 use super::sample::{Sample, first_and_spread};
 use super::search::{Effort, Search};
 use super::term::Term;
@@ -19,7 +19,8 @@ const ROUNDS: usize = 10;
 /// How many pairs of features make atoms at first, and when that is not enough.
 const PAIRS: [usize; 2] = [120, 2500];
 
-/// The searches that are tried in turn: which atoms, how far, and the cost of a rule that ends the list.
+/// The searches to try in order. Each has an index into [`PAIRS`], an effort, and the cost at which a rule is
+/// good enough to skip the later searches.
 const STEPS: [(usize, Effort, u32); 5] = [
     (0, Effort { forks: 0, tries: 0, work: 2_000_000 }, 10),
     (0, Effort { forks: 1, tries: 300, work: 25_000_000 }, 14),
@@ -105,9 +106,9 @@ impl<'a> Learner<'a> {
     fn columns(&self, examples: &[Example], sample: &Sample) -> Result<Vec<Column>, Limit> {
         let smallest = examples.iter().take(1000).map(|example| &example.inputs).chain(&self.edges);
         let known = smallest.map(|inputs| &inputs[..]).chain(sample.inputs.iter().copied()).collect_vec();
-        let scene = Scene::new(self.fields, &self.derived, &known);
-        let mut features = scene.features(self.reach);
-        features.extend(relations::fitted(&scene, sample));
+        let input_parts = InputParts::new(self.fields, &self.derived, &known);
+        let mut features = input_parts.features(self.reach);
+        features.extend(relations::fitted(&input_parts, sample));
         features.extend(self.extra.iter().cloned());
         columns(features, &sample.inputs, self.budget)
     }
@@ -123,7 +124,8 @@ impl<'a> Learner<'a> {
         columns: &[Column],
         mut bound: u32,
     ) -> Result<Option<Tree>, Limit> {
-        let (wins, budget) = (sample.wins(), self.budget);
+        let wins = sample.wins();
+        let budget = self.budget;
         let mut pools = Vec::new();
         let mut best = None;
         for (pool, effort, enough) in STEPS {
@@ -133,7 +135,8 @@ impl<'a> Learner<'a> {
             if let Some((cost, tree)) =
                 (Search { atoms: &pools[pool], wins, effort, budget }).tree(sample.all(), bound)?
             {
-                (bound, best) = (cost, Some(tree));
+                bound = cost;
+                best = Some(tree);
             }
             if bound <= enough {
                 break;

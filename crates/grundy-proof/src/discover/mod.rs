@@ -9,7 +9,6 @@ mod cases;
 mod code;
 mod evidence;
 mod features;
-mod hunt;
 mod learner;
 mod near;
 mod nim_sum;
@@ -17,6 +16,7 @@ mod period;
 mod polish;
 mod python;
 mod rows;
+mod rule_search;
 mod sample;
 mod scatter;
 mod search;
@@ -34,8 +34,8 @@ use grundy_lang::contract::Field;
 use grundy_lang::{Diagnostic, Module};
 
 use self::features::Reach;
-pub use self::hunt::discover;
 use self::learner::Learner;
+pub use self::rule_search::discover;
 use self::tree::{Definition, Tree};
 use crate::prove::{Proof, Tuple};
 
@@ -64,7 +64,7 @@ pub enum Standing {
     /// Its source agrees with search within `scope`, and `unproved` says why that is all.
     Checked {
         scope: Scope,
-        /// Whether it met a lost input, and a won one, that it had not been fitted to.
+        /// Whether the rule was right on a lost input, and on a won input, that it had not been fitted to.
         foretold: [bool; 2],
         largest: Tuple,
         unproved: Diagnostic,

@@ -22,7 +22,7 @@ const MOST_EXCEPTIONS: usize = 4;
 pub(super) fn greedy(atoms: &Atoms, wins: Rows, rows: Rows, depth: u32) -> Tree {
     let mistakes = |rows: Rows| (rows & wins).len().min((rows - wins).len());
     let left = |&(_, passes): &(usize, &Rows)| mistakes(rows & *passes) + mistakes(rows - *passes);
-    let best = (depth > 0).then(|| atoms.passes.iter().enumerate().min_by_key(left)).flatten();
+    let best = if depth > 0 { atoms.passes.iter().enumerate().min_by_key(left) } else { None };
     match best.filter(|best| 4 * left(best) < 3 * mistakes(rows)) {
         Some((atom, &passes)) => {
             let side = |rows| greedy(atoms, wins, rows, depth - 1);

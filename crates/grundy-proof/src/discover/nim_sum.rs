@@ -95,7 +95,7 @@ impl NimSum {
         let smallest = smallest_parts(&(0..width).map(least).collect_vec(), count);
         let doubted = doubted.iter().flat_map(|example| self.split.parts_of(&example.inputs)).collect_vec();
         let work = |oracle: &mut dyn Oracle| {
-            // Where the file allows one part alone, what it forbids is no part at all.
+            // If `legal` accepts single parts as inputs, skip the parts that it rejects.
             let mut allowed = |part: &Vec<i64>| {
                 Ok::<_, Halt>(unless_faulty(oracle.legal(&self.split.alone(part)))? == Some(true))
             };
@@ -131,14 +131,16 @@ impl NimSum {
         let by_size = self.nimbers.iter().sorted_by_key(|(part, _)| part.iter().max());
         let examples = by_size.filter_map(example).collect_vec();
         let tree = Learner::new(&fields, reach, oracle.budget()).numbers(&examples)?;
-        // A formula as long as the table that it fits foretells nothing.
+        // Reject a formula that is as long as its table: it is unlikely to hold beyond it.
         let short = tree.filter(|tree| 2 * tree.cost() as usize <= 3 * examples.len());
         Ok(short.map(|tree| self.xor(&fields, tree)))
     }
 
     fn xor(&self, fields: &[Field], tree: Tree) -> Term {
         let mut used = HashSet::new();
-        tree.terms().iter().for_each(|term| term.code.walk(&mut used, &mut |_| {}));
+        for term in tree.terms() {
+            term.code.walk(&mut used, &mut |_| {});
+        }
         let own = self.split.names.len();
         let needed = |place: usize| place < own || used.contains(&Code::parameter(place).key);
         let shared = (own..).zip(&self.split.shared).filter(|&(place, _)| needed(place));
@@ -159,7 +161,8 @@ impl NimSum {
     }
 }
 
-/// About `count` tuples from `least` up, by the product of their excesses: one may be large, but not all.
+/// The smallest tuples from `least` up, ordered by the product of their distances from `least` (each plus 1).
+/// So one coordinate may be large, but not all.
 fn smallest_parts(least: &[i64], count: usize) -> Vec<Vec<i64>> {
     let within = |bound: i64| {
         let extend = |parts: Vec<(i64, Vec<i64>)>, &least: &i64| {

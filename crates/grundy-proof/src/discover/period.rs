@@ -13,7 +13,7 @@ use super::features::int;
 use super::term::{Quantity, Term};
 use super::tree::{Check, Test, Tree};
 
-/// Beyond these a rule is a table that no one would want to read.
+/// The longest period and the most exceptions that still make a readable rule.
 const LONGEST: usize = 400;
 const MOST_EXCEPTIONS: usize = 100;
 
@@ -72,19 +72,20 @@ pub(super) fn outcomes(examples: &[Example]) -> Option<Tree> {
     let wins = 2 * period.cycle.iter().sum::<i64>() <= length;
     let fewer =
         (0..).zip(&period.cycle).filter(|&(_, &answer)| (answer == 1) == wins).map(|(r, _)| r).collect_vec();
-    let regular = match fewer.is_empty() {
-        true => Tree::Truth(!wins),
-        false => {
-            let test = Test::new(&heap(), Some(length), Check::among(fewer));
-            Tree::branch(test, Tree::Truth(wins), Tree::Truth(!wins))
-        }
+    let regular = if fewer.is_empty() {
+        Tree::Truth(!wins)
+    } else {
+        let test = Test::new(&heap(), Some(length), Check::among(fewer));
+        Tree::branch(test, Tree::Truth(wins), Tree::Truth(!wins))
     };
     Some(period.with_exceptions(regular, |answer| Tree::Truth(answer == 1)))
 }
 
 pub(super) fn nimbers(examples: &[Example]) -> Option<Tree> {
     let period = Period::find(examples)?;
-    let (cycle, saltus, length) = (period.cycle.clone(), period.saltus, period.cycle.len() as i64);
+    let cycle = period.cycle.clone();
+    let saltus = period.saltus;
+    let length = period.cycle.len() as i64;
     let regular = if length == 1 {
         if saltus == 0 { Term::constant(cycle[0]) } else { heap().times(saltus).plus(cycle[0]) }
     } else {

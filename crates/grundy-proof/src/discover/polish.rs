@@ -52,10 +52,8 @@ fn special_case_first(tree: &Tree, sample: &Sample, rows: Rows) -> Tree {
             Tree::branch(yes.0.clone(), side(&yes.1, &no.1), side(&yes.2, &no.2))
         }
         _ => {
-            let (yes, no) = (
-                special_case_first(yes, sample, passes(outer)),
-                special_case_first(no, sample, rows - passes(outer)),
-            );
+            let yes = special_case_first(yes, sample, passes(outer));
+            let no = special_case_first(no, sample, rows - passes(outer));
             Tree::branch(outer.clone(), yes, no)
         }
     }
@@ -76,10 +74,15 @@ impl Polisher<'_> {
             rows & Rows::of(self.sample.inputs.iter().zip(&self.sample.answers).map(right))
         };
         // A test is free to send a row either way when both sides get it right.
-        let (must_pass, must_fail) = (rows - agree(no), rows - agree(yes));
+        let must_pass = rows - agree(no);
+        let must_fail = rows - agree(yes);
         let mut trees = Vec::new();
-        trees.extend(must_fail.is_empty().then(|| yes.clone()));
-        trees.extend(must_pass.is_empty().then(|| no.clone()));
+        if must_fail.is_empty() {
+            trees.push(yes.clone());
+        }
+        if must_pass.is_empty() {
+            trees.push(no.clone());
+        }
         for atoms in &self.pools {
             for (atom, &passes) in atoms.passes.iter().enumerate() {
                 for (inside, outside, a, b) in
@@ -92,7 +95,8 @@ impl Polisher<'_> {
             }
         }
         let passes = Rows::of(self.sample.inputs.iter().map(|inputs| test.holds(inputs)));
-        let (left, right) = (self.rewrites(yes, rows & passes), self.rewrites(no, rows - passes));
+        let left = self.rewrites(yes, rows & passes);
+        let right = self.rewrites(no, rows - passes);
         trees.extend(left.into_iter().map(|yes| Tree::branch(test.clone(), yes, no.clone())));
         trees.extend(right.into_iter().map(|no| Tree::branch(test.clone(), yes.clone(), no)));
         trees

@@ -79,12 +79,14 @@ impl File<'_> {
     fn import(&mut self, text: &str) {
         let tokens = tokens(text);
         for name in (0..tokens.len()).filter(|&place| is_name(&tokens, place)).map(|place| tokens[place]) {
-            let place = LIBRARY.iter().position(|(_, names)| listed(names, name));
-            let Some(place) = place.filter(|_| !self.globals.contains_key(name)) else { continue };
+            if self.globals.contains_key(name) {
+                continue;
+            }
+            let Some(place) = LIBRARY.iter().position(|(_, names)| listed(names, name)) else { continue };
             let full = format!("{}.{name}", LIBRARY[place].0);
             let import = match self.module.globals.get(name) {
                 None => (place > 0).then(|| name.to_owned()),
-                // A function is imported again, since the file's import may go with its old rule.
+                // Import a function again, since the file's own import may be removed with its old rule.
                 Some(Global::Library(bound)) if *bound == full => {
                     name.starts_with(char::is_lowercase).then(|| name.to_owned())
                 }
@@ -123,14 +125,19 @@ impl File<'_> {
     }
 
     fn define(&mut self, definition: &Definition) {
-        let (mut seen, mut codes) = (HashSet::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut codes = Vec::new();
         for term in definition.tree.terms() {
             term.code.walk(&mut seen, &mut |code| codes.push(code.clone()));
         }
         for code in &codes {
-            code.helper.iter().for_each(|helper| self.bring(helper));
+            if let Some(helper) = &code.helper {
+                self.bring(helper);
+            }
             self.import(&code.template);
-            code.negation.iter().for_each(|negation| self.import(negation));
+            if let Some(negation) = &code.negation {
+                self.import(negation);
+            }
         }
         for (_, field) in &definition.parameters {
             self.import(&field.annotation.to_string());
@@ -176,7 +183,7 @@ impl Function<'_> {
         for code in codes {
             // A quantity that is the whole answer has the function's name already.
             let is_answer = matches!(&definition.tree, Tree::Number(term) if term.code.key == code.key);
-            if let Some(name) = code.name.as_ref().filter(|_| !is_answer) {
+            if !is_answer && let Some(name) = &code.name {
                 let value = self.expression(code);
                 lines.push(format!("    {} = {value}", self.local(Local::Quantity(code.key), name)));
             }
@@ -240,7 +247,8 @@ impl Function<'_> {
 
 /// A long line with its closing list of numbers spread over several.
 fn wrapped(line: &str) -> String {
-    let (open, close) = (line.rfind(['{', '(']), line.rfind(['}', ')']));
+    let open = line.rfind(['{', '(']);
+    let close = line.rfind(['}', ')']);
     let Some((open, close)) = open.zip(close).filter(|(open, close)| open < close && line.len() > WIDTH)
     else {
         return line.into();

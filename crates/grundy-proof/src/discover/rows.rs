@@ -15,7 +15,11 @@ impl Rows {
     /// The places at which `flags` holds.
     pub fn of(flags: impl IntoIterator<Item = bool>) -> Self {
         let mut rows = Self::default();
-        flags.into_iter().enumerate().filter(|&(_, flag)| flag).for_each(|(row, _)| rows.insert(row));
+        for (row, flag) in flags.into_iter().enumerate() {
+            if flag {
+                rows.insert(row);
+            }
+        }
         rows
     }
 

@@ -29,13 +29,13 @@ pub(super) fn first_and_spread(places: &[usize], first: usize, more: usize) -> V
 }
 
 impl<'a> Sample<'a> {
-    /// The latest of `missed` are always taken.
+    /// Draws a sample of `examples`, and adds the most recent of `missed`.
     pub fn new(examples: &'a [Example], missed: &[usize]) -> Self {
         let (zero, other): (Vec<_>, Vec<_>) =
             (0..examples.len()).partition(|&place| examples[place].answer == 0);
         let chosen = [zero, other].into_iter().flat_map(|class| first_and_spread(&class, SMALLEST, SPREAD));
         let mut places = chosen.chain(missed.iter().rev().copied()).unique().take(CAPACITY).collect_vec();
-        // Mixed rows let a useless atom be seen for what it is in its first word.
+        // Shuffle the rows, so that the first word of a bitset is usually enough to reject a useless atom.
         places.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
         let inputs = places.iter().map(|&place| &examples[place].inputs[..]).collect();
         let answers = places.iter().map(|&place| examples[place].answer).collect();

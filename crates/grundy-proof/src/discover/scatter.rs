@@ -22,7 +22,7 @@ const PROBES: usize = 30;
 /// Scattering ends when this many inputs have been too large to solve.
 const TOO_LARGE: u64 = 5;
 
-/// A fault on an input that grundy made up ends only that attempt.
+/// Turns a fault into `None`. The file may fail on an input that grundy made up, and that is no error.
 pub(super) fn unless_faulty<T>(result: Result<T, Halt>) -> Result<Option<T>, Halt> {
     match result {
         Err(Halt::Fault(_)) => Ok(None),
@@ -107,11 +107,11 @@ fn candidates(
         return Ok(found);
     }
     let fields = oracle.contract().inputs.clone();
-    let mut stretcher = Stretcher { random, top: top as i64 };
+    let mut scaler = ValueScaler { random, top: top as i64 };
     for _ in 0..CANDIDATES {
-        let Some(base) = table.examples[..scope.inputs].choose(stretcher.random) else { break };
+        let Some(base) = table.examples[..scope.inputs].choose(scaler.random) else { break };
         let inputs =
-            fields.iter().zip(&base.inputs).map(|(field, value)| stretcher.value(&field.annotation, value));
+            fields.iter().zip(&base.inputs).map(|(field, value)| scaler.value(&field.annotation, value));
         let inputs = inputs.collect_vec();
         if inputs.iter().all(is_small) && unless_faulty(oracle.legal(&inputs))? == Some(true) {
             found.push(inputs);
@@ -121,13 +121,13 @@ fn candidates(
 }
 
 /// Makes large values out of small ones.
-struct Stretcher<'a> {
+struct ValueScaler<'a> {
     random: &'a mut ChaCha8Rng,
     /// The size to aim at.
     top: i64,
 }
 
-impl Stretcher<'_> {
+impl ValueScaler<'_> {
     fn value(&mut self, annotation: &Annotation, value: &Value) -> Value {
         match annotation {
             Annotation::Int if self.random.random_ratio(2, 3) => {

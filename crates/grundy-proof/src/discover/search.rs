@@ -1,4 +1,4 @@
-//! Finds a cheap tree of atoms that parts the wins of a sample from its losses.
+//! Finds a cheap tree of atoms that separates the wins of a sample from its losses.
 //!
 //! Rules are mostly lists: a test settles some rows, all alike, and the next test goes on with the rest.
 //! Such *settling* tests are found among all atoms. Only a few *forks*, which settle nothing, are allowed.
@@ -37,7 +37,7 @@ enum Shape {
 
 /// One side of an atom, on which all the rows have one answer.
 #[derive(Clone, Copy)]
-struct Settling {
+struct DecisiveSide {
     atom: usize,
     passing: bool,
     wins: bool,
@@ -68,7 +68,8 @@ impl Search<'_> {
         }
     }
 
-    /// `width` settling tests are followed up here, and half as many a level down.
+    /// Finds the cheapest tree for `rows` below `bound`. It tries `width` settling tests here, and half as
+    /// many at each level down.
     fn best(
         &mut self,
         rows: Rows,
@@ -76,7 +77,8 @@ impl Search<'_> {
         forks: u32,
         width: usize,
     ) -> Result<Option<(u32, Shape)>, Limit> {
-        let (wins, losses) = (rows & self.wins, rows - self.wins);
+        let wins = rows & self.wins;
+        let losses = rows - self.wins;
         if wins.is_empty() || losses.is_empty() {
             return Ok((bound > 0).then_some((0, Shape::Leaf(losses.is_empty()))));
         }
@@ -85,8 +87,9 @@ impl Search<'_> {
         }
         self.budget.check()?;
         let mut best = None;
-        for Settling { atom, passing, wins, .. } in self.settling([losses, wins], bound, width) {
-            let (cost, passes) = (self.atoms.atoms[atom].cost, self.atoms.passes[atom]);
+        for DecisiveSide { atom, passing, wins, .. } in self.settling([losses, wins], bound, width) {
+            let cost = self.atoms.atoms[atom].cost;
+            let passes = self.atoms.passes[atom];
             let rest = if passing { rows - passes } else { rows & passes };
             let forks = if width == 4 { forks.min(1) } else { 0 };
             let Some((more, shape)) =
@@ -116,8 +119,10 @@ impl Search<'_> {
         bound: u32,
         forks: u32,
     ) -> Result<Option<(u32, Shape)>, Limit> {
-        let (cost, passes) = (self.atoms.atoms[atom].cost, self.atoms.passes[atom]);
-        let (yes, no) = (rows & passes, rows - passes);
+        let cost = self.atoms.atoms[atom].cost;
+        let passes = self.atoms.passes[atom];
+        let yes = rows & passes;
+        let no = rows - passes;
         // The larger side is likelier to fail, so it goes first.
         let swapped = yes.len() < no.len();
         let (large, small) = if swapped { (no, yes) } else { (yes, no) };
@@ -133,7 +138,7 @@ impl Search<'_> {
     }
 
     /// The cheapest atom that settles everything, if there is one, then the `width` best that settle some.
-    fn settling(&mut self, classes: [Rows; 2], bound: u32, width: usize) -> Vec<Settling> {
+    fn settling(&mut self, classes: [Rows; 2], bound: u32, width: usize) -> Vec<DecisiveSide> {
         let Atoms { atoms, passes, .. } = self.atoms;
         let affordable = atoms.partition_point(|atom| atom.cost < bound);
         let words = (classes[0].0.iter().zip(&classes[1].0).enumerate())
@@ -143,7 +148,8 @@ impl Search<'_> {
         let sizes = classes.map(|class| class.len());
         // An atom is kept only if it settles more than every cheaper one.
         let mut most = sizes.map(|size| (size - 1) / SHARE);
-        let (mut found, mut exact) = (Vec::new(), None);
+        let mut found = Vec::new();
+        let mut exact = None;
         self.effort.work = self.effort.work.saturating_sub(affordable as u64 + 100);
         self.budget.record(affordable as u64 / 8 + 20);
         for (atom, rows) in passes[..affordable].iter().enumerate() {
@@ -154,8 +160,12 @@ impl Search<'_> {
                     continue;
                 }
                 let count = if passing { classes[class] & *rows } else { classes[class] - *rows }.len();
-                let settling =
-                    Settling { atom, passing, wins: class == 1, share: count as f32 / sizes[class] as f32 };
+                let settling = DecisiveSide {
+                    atom,
+                    passing,
+                    wins: class == 1,
+                    share: count as f32 / sizes[class] as f32,
+                };
                 if count == sizes[class] {
                     exact = Some(settling);
                 } else if count > most[class] {
@@ -167,12 +177,12 @@ impl Search<'_> {
                 break;
             }
         }
-        let worth = |settling: &Settling| settling.share / atoms[settling.atom].cost as f32;
+        let worth = |settling: &DecisiveSide| settling.share / atoms[settling.atom].cost as f32;
         found.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
         exact.into_iter().chain(found.into_iter().take(width)).collect()
     }
 
-    /// The cheapest atoms that part `rows`, and those that say most about the answer.
+    /// The cheapest atoms that split `rows`, and those that say most about the answer.
     fn forks(&mut self, rows: Rows) -> Vec<usize> {
         let first = (0..).find(|&row| rows.has(row)).unwrap_or(0);
         let mut seen = HashSet::new();
@@ -205,7 +215,10 @@ pub(super) fn information(some: usize, all: usize) -> f64 {
 /// `None` as soon as both sides are seen to be mixed, which for most atoms is in the first word.
 #[inline]
 fn meets(passes: &Rows, words: &[(usize, u64, u64)]) -> Option<[[bool; 2]; 2]> {
-    let (mut failing_losses, mut failing_wins, mut passing_losses, mut passing_wins) = (0, 0, 0, 0);
+    let mut failing_losses = 0;
+    let mut failing_wins = 0;
+    let mut passing_losses = 0;
+    let mut passing_wins = 0;
     for &(place, losses, wins) in words {
         let word = passes.0[place];
         failing_losses |= losses & !word;

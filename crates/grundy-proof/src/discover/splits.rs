@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Example;
 use super::code::Code;
-use super::features::{Scene, Word, int, ints, items};
+use super::features::{InputParts, Word, int, ints, items};
 use super::term::Quantity;
 use crate::prove::Tuple;
 
@@ -19,9 +19,9 @@ pub(super) struct Split {
     pub parts: Quantity<Vec<Vec<i64>>>,
     /// The places of the integer inputs that all parts share.
     pub shared: Vec<usize>,
-    /// Whether a part is a position. If not, it is known only by the inputs that hold it alone.
+    /// Whether a part is a position. If not, it is solved through inputs that contain only that part.
     pub is_position: bool,
-    /// The other inputs, when they hold one part alone.
+    /// Builds the unshared inputs that contain only a given part.
     holding: Holding,
 }
 
@@ -64,7 +64,7 @@ fn values(numbers: &[i64]) -> Vec<Value> {
 /// The ways that the types of the inputs suggest.
 pub(super) fn splits(fields: &[Field], examples: &[Example]) -> Vec<Split> {
     let known = examples.iter().take(1000).map(|example| &example.inputs[..]).collect_vec();
-    let scene = Scene::new(fields, &[], &known);
+    let input_parts = InputParts::new(fields, &[], &known);
     let (shared, others): (Vec<_>, Vec<_>) =
         (0..fields.len()).partition(|&place| fields[place].annotation == Annotation::Int);
     match others[..] {
@@ -72,9 +72,9 @@ pub(super) fn splits(fields: &[Field], examples: &[Example]) -> Vec<Split> {
         [place] if shared.len() <= 2 => {
             let value = Quantity::new(Code::parameter(place), move |inputs| inputs[place].clone());
             let mut splits = of_collection(&value, &fields[place].annotation);
-            splits.extend(
-                scene.words.iter().filter(|_| fields[place].annotation == Annotation::Str).flat_map(of_word),
-            );
+            if fields[place].annotation == Annotation::Str {
+                splits.extend(input_parts.words.iter().flat_map(of_word));
+            }
             splits.into_iter().map(|split| Split { shared: shared.clone(), ..split }).collect()
         }
         _ => Vec::new(),
@@ -127,7 +127,7 @@ fn of_collection(value: &Quantity<Value>, annotation: &Annotation) -> Vec<Split>
                 )
             });
             let ordered = matches!(annotation, Annotation::List(_) | Annotation::Tuple(_));
-            [heaps].into_iter().chain(ordered.then_some(places)).collect()
+            if ordered { vec![heaps, places] } else { vec![heaps] }
         }
         Some(Annotation::Fixed(inner))
             if inner.len() <= 3 && inner.iter().all(|item| *item == Annotation::Int) =>

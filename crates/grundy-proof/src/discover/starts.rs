@@ -67,7 +67,10 @@ impl Starts {
 }
 
 fn start<'a>(module: &'a Module, contract: &Contract) -> Option<&'a Function> {
-    module.function(Entry::Start.name()).filter(|_| contract.inputs.len() <= 10).map(|start| &**start)
+    if contract.inputs.len() > 10 {
+        return None;
+    }
+    module.function(Entry::Start.name()).map(|start| &**start)
 }
 
 fn returned(function: &Function) -> Vec<&Expr> {

@@ -20,7 +20,8 @@ pub(super) const STEPS_AN_EXAMPLE: u64 = 20;
 
 /// The first `most` inputs of a size, and whether they are all.
 pub(super) fn listed(oracle: &mut dyn Oracle, size: u64, most: usize) -> Result<(Vec<Tuple>, bool), Halt> {
-    let (mut all, mut complete) = (Vec::new(), true);
+    let mut all = Vec::new();
+    let mut complete = true;
     oracle.inputs(size, &mut |inputs| {
         complete = all.len() < most && inputs.iter().all(is_small);
         if !complete {
@@ -58,13 +59,16 @@ impl Table {
         self.known.contains_key(inputs)
     }
 
-    /// What `start` makes of every example, now and to come. `None` the second time.
+    /// Starts recording what `start` returns for each example, present and future. Returns `None` if that is
+    /// already being done.
     pub fn track_starts(&mut self, oracle: &mut dyn Oracle) -> Result<Option<Starts>, Halt> {
         if self.starts.is_some() {
             return Ok(None);
         }
         let starts = self.starts.insert(Starts::default());
-        self.examples.iter().try_for_each(|example| starts.record(oracle, &example.inputs))?;
+        for example in &self.examples {
+            starts.record(oracle, &example.inputs)?;
+        }
         Ok(Some(starts.clone()))
     }
 
@@ -72,7 +76,9 @@ impl Table {
         if outcome == Outcome::Draw {
             self.drawn.get_or_insert(inputs);
         } else if !self.knows(&inputs) && inputs.iter().all(is_small) {
-            self.starts.iter().try_for_each(|starts| starts.record(oracle, &inputs))?;
+            if let Some(starts) = &self.starts {
+                starts.record(oracle, &inputs)?;
+            }
             self.known.insert(inputs.clone(), false);
             self.examples.push(Example { inputs, answer: (outcome == Outcome::Win).into() });
         }

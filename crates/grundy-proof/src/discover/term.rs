@@ -51,7 +51,8 @@ impl<T: 'static> Quantity<T> {
         cost: u32,
         f: impl Fn(T, O) -> U + 'static,
     ) -> Quantity<U> {
-        let (first, second) = (self.clone(), other.clone());
+        let first = self.clone();
+        let second = other.clone();
         let code = Code::new(template, &[&self.code, &other.code], cost);
         Quantity::new(code, move |inputs| f(first.of(inputs), second.of(inputs)))
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use num_integer::Integer;
 
 use super::numbers::{golden, pairings, quotient, remainder};
-use super::{Collection, Order, Scene};
+use super::{Collection, InputParts, Order};
 use crate::discover::term::{Quantity, Term};
 
 type Items = Quantity<Vec<i64>>;
@@ -43,7 +43,8 @@ impl Collection {
     }
 
     fn any(&self, [yes, no]: [&str; 2], cost: u32, f: fn(i64) -> bool) -> Term {
-        let (yes, no) = (format!("any({yes} for x in $0)"), format!("all({no} for x in $0)"));
+        let yes = format!("any({yes} for x in $0)");
+        let no = format!("all({no} for x in $0)");
         self.items.flag([&yes, &no], cost, move |items| items.into_iter().any(f))
     }
 
@@ -70,7 +71,7 @@ impl Collection {
         self.extreme("smallest", "min", i64::min)
     }
 
-    /// Python's sets have no `count`.
+    /// How many items equal `value`. Python's sets have no `count`, so they use `sum`.
     fn occurrences(&self, value: &Term, cost: u32) -> Term {
         let template = if self.order == Order::None { "sum(x == $1 for x in $0)" } else { "$0.count($1)" };
         let count = |items: Vec<i64>, value| items.into_iter().filter(|&x| x == value).count() as i64;
@@ -85,13 +86,13 @@ impl Collection {
     }
 }
 
-fn each(scene: &Scene, features: impl Fn(&Collection) -> Vec<Term>) -> Vec<Term> {
-    scene.collections.iter().flat_map(features).collect()
+fn each(input_parts: &InputParts, features: impl Fn(&Collection) -> Vec<Term>) -> Vec<Term> {
+    input_parts.collections.iter().flat_map(features).collect()
 }
 
 /// Sums over the items, and counts under a condition.
-pub(super) fn totals(scene: &Scene) -> Vec<Term> {
-    each(scene, |c| {
+pub(super) fn totals(input_parts: &InputParts) -> Vec<Term> {
+    each(input_parts, |c| {
         let mut terms = vec![
             c.len(),
             c.sum(),
@@ -114,8 +115,8 @@ pub(super) fn totals(scene: &Scene) -> Vec<Term> {
             terms.push(c.occurrences(&Term::constant(value), cost).named(format!("{}{name}", c.prefix)));
         }
         for (modulus, residue) in (3..=4).flat_map(|modulus| (0..modulus).map(move |r| (modulus, r))) {
-            let (name, condition) =
-                (format!("mod{modulus}_is_{residue}"), format!("x % {modulus} == {residue}"));
+            let name = format!("mod{modulus}_is_{residue}");
+            let condition = format!("x % {modulus} == {residue}");
             terms.push(
                 c.count(&name, &condition, modulus as u32 + 1, move |x| x.rem_euclid(modulus) == residue),
             );
@@ -124,8 +125,8 @@ pub(super) fn totals(scene: &Scene) -> Vec<Term> {
     })
 }
 
-pub(super) fn nim_sums(scene: &Scene) -> Vec<Term> {
-    each(scene, |c| {
+pub(super) fn nim_sums(input_parts: &InputParts) -> Vec<Term> {
+    each(input_parts, |c| {
         let of = |item: &str, cost, f: Box<dyn Fn(i64) -> i64>| {
             c.term("nim_sum", &format!("xor({item} for x in $0)"), cost, move |items| {
                 xor(items.into_iter().map(&f))
@@ -137,9 +138,10 @@ pub(super) fn nim_sums(scene: &Scene) -> Vec<Term> {
     })
 }
 
-pub(super) fn extremes(scene: &Scene) -> Vec<Term> {
-    each(scene, |c| {
-        let (largest, smallest) = (c.largest(), c.smallest());
+pub(super) fn extremes(input_parts: &InputParts) -> Vec<Term> {
+    each(input_parts, |c| {
+        let largest = c.largest();
+        let smallest = c.smallest();
         let spread = largest.with(&smallest, "$0 - $1", 0, |a, b| a - b);
         let divisor = c.term("divisor", "gcd(*$0)", 3, |items| items.iter().fold(0, |g, x| x.gcd(&g)));
         let second = |items: Vec<i64>| items.into_iter().sorted_by_key(|&x| Reverse(x)).nth(1).unwrap_or(0);
@@ -165,8 +167,8 @@ pub(super) fn extremes(scene: &Scene) -> Vec<Term> {
     })
 }
 
-pub(super) fn multiplicities(scene: &Scene) -> Vec<Term> {
-    each(scene, |c| {
+pub(super) fn multiplicities(input_parts: &InputParts) -> Vec<Term> {
+    each(input_parts, |c| {
         let mut terms = vec![c.term("distinct", "len(set($0))", 3, |items| repeats(items).count() as i64)];
         if c.order != Order::None {
             let odd = |items| repeats(items).filter(|count| count % 2 == 1).count() as i64;
@@ -179,8 +181,8 @@ pub(super) fn multiplicities(scene: &Scene) -> Vec<Term> {
 }
 
 /// Features that depend on where in a row an item stands.
-pub(super) fn places(scene: &Scene) -> Vec<Term> {
-    each(scene, |c| {
+pub(super) fn places(input_parts: &InputParts) -> Vec<Term> {
+    each(input_parts, |c| {
         let mut terms = alternating(&c.ascending(), 4);
         if c.order != Order::Given {
             return terms;
@@ -208,7 +210,9 @@ pub(super) fn places(scene: &Scene) -> Vec<Term> {
         for (extreme, name) in [(c.smallest(), "smallest_place"), (c.largest(), "largest_place")] {
             let place = |items: Vec<i64>, x| items.iter().position(|&item| item == x).unwrap_or(0) as i64;
             let term = c.items.with(&extreme, "$0.index($1)", 2, place).named(format!("{}{name}", c.prefix));
-            terms.extend(c.never_empty.then_some(term));
+            if c.never_empty {
+                terms.push(term);
+            }
         }
         terms
     })
@@ -218,9 +222,12 @@ pub(super) fn places(scene: &Scene) -> Vec<Term> {
 fn alternating(row: &Items, cost: u32) -> Vec<Term> {
     let slices = [("::2", false, 0), ("1::2", false, 1), ("::-2", true, 0), ("-2::-2", true, 1)];
     let features = |(slice, backwards, start): (&str, bool, usize)| {
-        let chosen = row.map(&format!("$0[{slice}]"), 0, move |items| match backwards {
-            true => alternate(items.into_iter().rev(), start).collect_vec(),
-            false => alternate(items.into_iter(), start).collect_vec(),
+        let chosen = row.map(&format!("$0[{slice}]"), 0, move |items| {
+            if backwards {
+                alternate(items.into_iter().rev(), start).collect_vec()
+            } else {
+                alternate(items.into_iter(), start).collect_vec()
+            }
         });
         [chosen.map("xor($0)", cost, xor), chosen.map("sum($0)", cost + 1, |items| items.iter().sum())]
     };
@@ -228,13 +235,13 @@ fn alternating(row: &Items, cost: u32) -> Vec<Term> {
 }
 
 /// The room between neighbours, as in the staircase games.
-pub(super) fn gaps(scene: &Scene) -> Vec<Term> {
+pub(super) fn gaps(input_parts: &InputParts) -> Vec<Term> {
     let ways = [
         ("[b - a for a, b in pairwise([0, *$0])]", 0, 0),
         ("[b - a - 1 for a, b in pairwise([0, *$0])]", 0, 1),
         ("[b - a - 1 for a, b in pairwise([-1, *$0])]", -1, 1),
     ];
-    each(scene, |c| {
+    each(input_parts, |c| {
         let features = |(template, wall, width): (&str, i64, i64)| {
             let gaps = c.ascending().map(template, 2, move |items| {
                 [wall].into_iter().chain(items).tuple_windows().map(|(a, b)| b - a - width).collect_vec()
@@ -248,10 +255,10 @@ pub(super) fn gaps(scene: &Scene) -> Vec<Term> {
 }
 
 /// Features of a collection together with an integer input.
-pub(super) fn with_parameters(scene: &Scene) -> Vec<Term> {
-    each(scene, |c| {
+pub(super) fn with_parameters(input_parts: &InputParts) -> Vec<Term> {
+    each(input_parts, |c| {
         let mut terms = Vec::new();
-        for k in &scene.numbers {
+        for k in &input_parts.numbers {
             let over = |items: Vec<i64>, k| items.into_iter().filter(|&x| x > k).count() as i64;
             terms.push(c.occurrences(&k.term, 2).named("occurrences"));
             terms.push(c.items.with(&k.term, "sum(x > $1 for x in $0)", 3, over).named("larger"));
@@ -274,15 +281,16 @@ pub(super) fn with_parameters(scene: &Scene) -> Vec<Term> {
 }
 
 /// As in Moore's Nim: whether some binary digit is set in a number of heaps that is no multiple of a modulus.
-pub(super) fn columns(scene: &Scene) -> Vec<Term> {
+pub(super) fn columns(input_parts: &InputParts) -> Vec<Term> {
     const UNEVEN: &str = "any(sum(x >> bit & 1 for x in $0) % $1 for bit in range(sum($0).bit_length()))";
     let uneven = |items: Vec<i64>, modulus| {
         let column = |bit: u32| remainder(items.iter().map(|x| x >> bit & 1).sum(), modulus) != 0;
         (0..i64::BITS - items.iter().sum::<i64>().leading_zeros()).any(column).into()
     };
-    let parameters = scene.numbers.iter().filter(|k| k.least >= 0).map(|k| k.term.plus(1)).collect_vec();
+    let parameters =
+        input_parts.numbers.iter().filter(|k| k.least >= 0).map(|k| k.term.plus(1)).collect_vec();
     let moduli = parameters.iter().cloned().chain([3, 4].map(Term::constant)).collect_vec();
-    each(scene, |c| {
+    each(input_parts, |c| {
         let reduce = |items: Vec<i64>, modulus| items.into_iter().map(|x| remainder(x, modulus)).collect();
         let reduced =
             parameters.iter().map(|k| c.items.with(k, "[x % $1 for x in $0]", 3, reduce).named("reduced"));

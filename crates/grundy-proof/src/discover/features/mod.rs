@@ -26,7 +26,7 @@ pub(super) enum Reach {
     Any,
 }
 
-type Family = fn(&Scene) -> Vec<Term>;
+type Family = fn(&InputParts) -> Vec<Term>;
 
 /// Among features that cost the same, the earlier is preferred.
 const FAMILIES: [(Reach, Family); 16] = [
@@ -82,10 +82,10 @@ pub(super) struct Word {
     prefix: String,
 }
 
-/// The inputs, taken apart.
-pub(super) struct Scene<'a> {
+/// The inputs, sorted into the numbers, collections and words that features are made from.
+pub(super) struct InputParts<'a> {
     known: &'a [&'a [Value]],
-    /// How many there are.
+    /// The number of inputs.
     inputs: usize,
     pub numbers: Vec<Number>,
     collections: Vec<Collection>,
@@ -116,10 +116,10 @@ fn letters(value: &Value) -> Vec<char> {
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> InputParts<'a> {
     /// What `known` never shows, such as a zero or an empty list, is taken not to occur.
     pub fn new(fields: &[Field], derived: &[Term], known: &'a [&'a [Value]]) -> Self {
-        let mut scene = Self {
+        let mut input_parts = Self {
             known,
             inputs: fields.len(),
             numbers: Vec::new(),
@@ -132,12 +132,13 @@ impl<'a> Scene<'a> {
             let alone = fields.iter().filter(|other| is_int(other) == is_int(field)).count() == 1;
             let prefix = if alone { String::new() } else { format!("{}_", field.name) };
             let value = Quantity::new(Code::parameter(place), move |inputs| inputs[place].clone());
-            scene.add(&value, &field.annotation, &prefix);
+            input_parts.add(&value, &field.annotation, &prefix);
         }
         for term in derived {
-            scene.add_number(term.clone(), &format!("{}_", term.code.name.as_deref().unwrap_or_default()));
+            input_parts
+                .add_number(term.clone(), &format!("{}_", term.code.name.as_deref().unwrap_or_default()));
         }
-        scene
+        input_parts
     }
 
     pub fn features(&self, reach: Reach) -> Vec<Term> {

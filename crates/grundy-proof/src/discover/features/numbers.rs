@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use num_integer::Integer;
 
-use super::{Number, Scene};
+use super::{InputParts, Number};
 use crate::discover::code::{Code, Helper};
 use crate::discover::term::Term;
 
@@ -48,7 +48,7 @@ const PRIME_FACTORS: Helper = Helper::Written {
 "#,
 };
 
-impl Scene<'_> {
+impl InputParts<'_> {
     fn naturals(&self) -> impl Iterator<Item = &Number> + Clone {
         self.numbers.iter().filter(|number| number.least >= 0)
     }
@@ -116,7 +116,9 @@ fn primes_of(mut n: i64) -> Vec<i64> {
         }
         p += 1;
     }
-    primes.extend((n > 1).then_some(n));
+    if n > 1 {
+        primes.push(n);
+    }
     primes
 }
 
@@ -128,31 +130,36 @@ fn is_power_of_two(n: &Term) -> Term {
     n.flag(["$0.bit_count() == 1", "$0.bit_count() != 1"], 2, |n| n.unsigned_abs().is_power_of_two())
 }
 
-pub(super) fn themselves(scene: &Scene) -> Vec<Term> {
-    let numbers = scene.numbers.iter().map(|number| number.term.clone());
-    numbers.chain(scene.others.iter().cloned()).chain(scene.total()).collect()
+pub(super) fn themselves(input_parts: &InputParts) -> Vec<Term> {
+    let numbers = input_parts.numbers.iter().map(|number| number.term.clone());
+    numbers.chain(input_parts.others.iter().cloned()).chain(input_parts.total()).collect()
 }
 
-pub(super) fn extremes(scene: &Scene) -> Vec<Term> {
-    let mut terms = scene.pairs().flat_map(|(a, b)| [low(a, b), high(a, b), gap(a, b)]).collect_vec();
-    terms.extend(scene.all_numbers(["min(", ", ", ")"], i64::min).map(|term| term.named("least")));
-    let greatest = scene.all_numbers(["max(", ", ", ")"], i64::max).map(|term| term.named("greatest"));
-    terms.extend(scene.total().zip(greatest.as_ref()).map(|(total, greatest)| pairings(&total, greatest)));
+pub(super) fn extremes(input_parts: &InputParts) -> Vec<Term> {
+    let mut terms = input_parts.pairs().flat_map(|(a, b)| [low(a, b), high(a, b), gap(a, b)]).collect_vec();
+    terms.extend(input_parts.all_numbers(["min(", ", ", ")"], i64::min).map(|term| term.named("least")));
+    let greatest = input_parts.all_numbers(["max(", ", ", ")"], i64::max).map(|term| term.named("greatest"));
+    terms.extend(
+        input_parts.total().zip(greatest.as_ref()).map(|(total, greatest)| pairings(&total, greatest)),
+    );
     terms.extend(greatest);
     terms
 }
 
 /// Division by a constant or by a parameter.
-pub(super) fn remainders(scene: &Scene) -> Vec<Term> {
+pub(super) fn remainders(input_parts: &InputParts) -> Vec<Term> {
     let mut terms = Vec::new();
-    for (place, Number { term: n, .. }) in scene.numbers.iter().enumerate() {
+    for (place, Number { term: n, .. }) in input_parts.numbers.iter().enumerate() {
         terms.extend([2, 3].map(|k| n.map(&format!("$0 // {k}"), k as u32 + 1, move |n| quotient(n, k))));
-        let others = scene.numbers.iter().enumerate().filter(|(other, k)| *other != place && k.least >= 0);
+        let others =
+            input_parts.numbers.iter().enumerate().filter(|(other, k)| *other != place && k.least >= 0);
         let others = others.map(|(_, k)| k).collect_vec();
         let mut divisors = Vec::new();
         for k in &others {
             divisors.push(k.term.plus(1));
-            divisors.extend((k.least >= 1).then(|| [k.term.clone(), k.term.times(2)]).into_iter().flatten());
+            if k.least >= 1 {
+                divisors.extend([k.term.clone(), k.term.times(2)]);
+            }
             divisors.push(k.term.map("$0 + 2", 3, |k| k + 2));
         }
         for (a, b) in others.iter().tuple_combinations().filter(|(a, b)| a.least + b.least >= 1) {
@@ -168,9 +175,9 @@ pub(super) fn remainders(scene: &Scene) -> Vec<Term> {
     terms
 }
 
-pub(super) fn bits(scene: &Scene) -> Vec<Term> {
+pub(super) fn bits(input_parts: &InputParts) -> Vec<Term> {
     let mut terms = Vec::new();
-    for Number { term: n, least, prefix } in scene.naturals() {
+    for Number { term: n, least, prefix } in input_parts.naturals() {
         let lowest = n.map("$0 & -$0", 3, |n| n & -n).named(format!("{prefix}lowest_bit"));
         let twos = n.map("($0 & -$0).bit_length() - 1", 3, |n| bit_length(n & -n) - 1);
         let digit_sum = |n: i64| n.unsigned_abs().to_string().bytes().map(|d| i64::from(d - b'0')).sum();
@@ -194,16 +201,16 @@ pub(super) fn bits(scene: &Scene) -> Vec<Term> {
             terms.extend([is_prime(&odd), odd]);
         }
     }
-    for (a, b) in scene.pairs() {
+    for (a, b) in input_parts.pairs() {
         terms.extend([a.with(b, "$0 ^ $1", 2, |a, b| a ^ b), a.with(b, "$0 & $1", 3, |a, b| a & b)]);
     }
-    terms.extend(scene.all_numbers(["", " ^ ", ""], |a, b| a ^ b));
+    terms.extend(input_parts.all_numbers(["", " ^ ", ""], |a, b| a ^ b));
     terms
 }
 
-pub(super) fn factors(scene: &Scene) -> Vec<Term> {
+pub(super) fn factors(input_parts: &InputParts) -> Vec<Term> {
     let mut terms = Vec::new();
-    for Number { term: n, least, prefix } in scene.naturals() {
+    for Number { term: n, least, prefix } in input_parts.naturals() {
         terms.push(is_prime(n));
         terms.push(n.map("prime_factors($0)", 4, |n| primes_of(n).len() as i64).using(PRIME_FACTORS));
         if *least >= 1 {
@@ -212,7 +219,7 @@ pub(super) fn factors(scene: &Scene) -> Vec<Term> {
             terms.push(largest.named(format!("{prefix}largest_part")));
         }
     }
-    for (a, b) in scene.pairs() {
+    for (a, b) in input_parts.pairs() {
         let common = a.with(b, "gcd($0, $1)", 3, |a, b| a.gcd(&b));
         terms.extend([a.with(b, "$0 * $1", 2, i64::saturating_mul), common]);
     }
@@ -220,14 +227,14 @@ pub(super) fn factors(scene: &Scene) -> Vec<Term> {
 }
 
 /// Squares, triangular numbers, the golden ratio and Fibonacci numbers.
-pub(super) fn roots(scene: &Scene) -> Vec<Term> {
+pub(super) fn roots(input_parts: &InputParts) -> Vec<Term> {
     let root = |n: i64| n.max(0).isqrt();
     let fibonacci = |n: i64| {
         let numbers = std::iter::successors(Some((0, 1)), |&(a, b)| Some((b, a + b)));
         numbers.map(|(a, _)| a).find(|&a| a >= n) == Some(n)
     };
     let mut terms = Vec::new();
-    for Number { term: n, prefix, .. } in scene.naturals() {
+    for Number { term: n, prefix, .. } in input_parts.naturals() {
         let triangle = n.map("(isqrt(8 * $0 + 1) - 1) // 2", 5, move |n| (root(8 * n + 1) - 1) / 2);
         terms.extend([
             n.map("isqrt($0)", 4, root),
@@ -240,15 +247,18 @@ pub(super) fn roots(scene: &Scene) -> Vec<Term> {
                 .push(n.flag(["is_fibonacci($0)", "not is_fibonacci($0)"], 4, fibonacci).using(IS_FIBONACCI));
         }
     }
-    for (a, b) in scene.naturals().map(|number| &number.term).tuple_combinations() {
+    for (a, b) in input_parts.naturals().map(|number| &number.term).tuple_combinations() {
         terms.extend([golden(&gap(a, b)), golden(&low(a, b))]);
     }
     terms
 }
 
 /// For a pattern that repeats each time a lone number is multiplied by a ratio.
-pub(super) fn scales(scene: &Scene) -> Vec<Term> {
-    let Some(Number { term: n, .. }) = scene.numbers.first().filter(|_| scene.inputs == 1) else {
+pub(super) fn scales(input_parts: &InputParts) -> Vec<Term> {
+    if input_parts.inputs != 1 {
+        return Vec::new();
+    }
+    let Some(Number { term: n, .. }) = input_parts.numbers.first() else {
         return Vec::new();
     };
     let scaled = |ratio: i64| {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use num_integer::Integer;
 
-use super::Scene;
+use super::InputParts;
 use crate::discover::code::{Code, shifted};
 use crate::discover::sample::Sample;
 use crate::discover::term::Term;
@@ -14,8 +14,8 @@ const MOST_NUMBERS: usize = 6;
 const FEWEST_ROWS: usize = 12;
 
 /// For each two or three numbers, the simplest such equation, as a truth value.
-pub(in crate::discover) fn fitted(scene: &Scene, sample: &Sample) -> Vec<Term> {
-    let numbers = scene.numbers.iter().map(|number| &number.term).take(MOST_NUMBERS).collect_vec();
+pub(in crate::discover) fn fitted(input_parts: &InputParts, sample: &Sample) -> Vec<Term> {
+    let numbers = input_parts.numbers.iter().map(|number| &number.term).take(MOST_NUMBERS).collect_vec();
     let groups = (2..=3).flat_map(|size| numbers.iter().copied().combinations(size));
     let fit = |(terms, won): (Vec<&Term>, bool)| {
         let class = sample.inputs.iter().zip(&sample.answers).filter(|(_, answer)| (**answer != 0) == won);
@@ -43,7 +43,8 @@ fn equation(terms: &[&Term], factors: Vec<i64>, total: i64) -> Term {
         };
         factors.iter().enumerate().filter(|(_, factor)| factor.signum() == sign).map(product).join(" + ")
     };
-    let (left, right) = (side(1), side(-1));
+    let left = side(1);
+    let right = side(-1);
     let right = if right.is_empty() { total.to_string() } else { shifted(&right, total) };
     let parts = terms.iter().map(|term| &term.code).collect_vec();
     let code = Code::new(&format!("{left} == {right}"), &parts, 2 * terms.len() as u32);

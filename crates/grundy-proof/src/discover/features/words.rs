@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::collections::repeats;
-use super::{Scene, Word};
+use super::{InputParts, Word};
 use crate::discover::code::literal;
 use crate::discover::term::{Quantity, Term};
 
@@ -18,9 +18,10 @@ impl Word {
 
     /// A name for a quantity that is about one letter.
     fn name(&self, kind: &str, letter: char) -> String {
-        match letter.is_ascii_alphanumeric() {
-            true => format!("{}{kind}_{}", self.prefix, letter.to_ascii_lowercase()),
-            false => format!("{}{kind}", self.prefix),
+        if letter.is_ascii_alphanumeric() {
+            format!("{}{kind}_{}", self.prefix, letter.to_ascii_lowercase())
+        } else {
+            format!("{}{kind}", self.prefix)
         }
     }
 
@@ -83,7 +84,7 @@ pub(super) fn as_numbers(word: &Word) -> Vec<(String, Quantity<Vec<i64>>)> {
     lists.into_iter().map(|list| (list.code.name.clone().unwrap_or_default(), list)).collect()
 }
 
-pub(super) fn letters(scene: &Scene) -> Vec<Term> {
+pub(super) fn letters(input_parts: &InputParts) -> Vec<Term> {
     let features = |word: &Word| {
         let Word { text, prefix, .. } = word;
         let named = |name: &str, template, cost, f: fn(Vec<char>) -> usize| {
@@ -104,5 +105,5 @@ pub(super) fn letters(scene: &Scene) -> Vec<Term> {
         terms.extend(word.special().iter().flat_map(|&letter| word.about(letter)));
         terms
     };
-    scene.words.iter().flat_map(features).collect()
+    input_parts.words.iter().flat_map(features).collect()
 }

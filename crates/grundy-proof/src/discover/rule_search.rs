@@ -1,4 +1,4 @@
-//! The hunt for a game's rule: learn small, check larger, try to prove, and learn again from each miss.
+//! The search for a game's rule: learn small, check larger, try to prove, and learn again from each miss.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ use super::tree::{Definition, Tree};
 use super::{Discovery, Miss, Standing, Wanted, evidence, python};
 use crate::prove::{Halt, Oracle, Solver, Verdict, briefly, prove, weight_of};
 
-/// How many inputs are solved to learn from, before the proof, and when there is no proof.
+/// The table's size at each stage: for learning, before the proof, and after a failed proof.
 const INPUTS: [usize; 3] = [3000, 20_000, 100_000];
 /// The same for a lone integer, or for one part's nimber, where each input costs more.
 const HEAPS: [usize; 3] = [500, 4000, 16_000];
@@ -28,8 +28,9 @@ const ATTEMPTS: usize = 8;
 ///
 /// It answers before the oracle's time runs out, with the best that it has by then.
 pub fn discover(oracle: &mut dyn Oracle, solver: &mut Solver, wanted: Wanted) -> Result<Discovery, Halt> {
-    let (budget, fields) = (oracle.budget().clone(), oracle.contract().inputs.clone());
-    let mut hunt = Hunt {
+    let budget = oracle.budget().clone();
+    let fields = oracle.contract().inputs.clone();
+    let mut search = RuleSearch {
         oracle,
         solver,
         wanted,
@@ -45,16 +46,16 @@ pub fn discover(oracle: &mut dyn Oracle, solver: &mut Solver, wanted: Wanted) ->
     // A quarter of any time limit or effort is kept back, for the answer.
     let time = budget.time_left().map_or(Duration::MAX, |time| time / 4 * 3);
     let steps = budget.effort_left().map_or(u64::MAX, |steps| steps / 4 * 3);
-    let limit = match budget.within(time, || budget.with_effort(steps, || hunt.run())) {
+    let limit = match budget.within(time, || budget.with_effort(steps, || search.run())) {
         Ok(Some(())) => None,
         Ok(None) => Some(Limit::Time),
         Err(Halt::Limit(limit @ (Limit::Time | Limit::Memory))) => Some(limit),
         Err(halt) => return Err(halt),
     };
-    hunt.result(limit)
+    search.result(limit)
 }
 
-struct Hunt<'a> {
+struct RuleSearch<'a> {
     oracle: &'a mut dyn Oracle,
     solver: &'a mut Solver,
     wanted: Wanted,
@@ -79,7 +80,7 @@ struct Candidate {
     checked: usize,
 }
 
-impl Hunt<'_> {
+impl RuleSearch<'_> {
     fn run(&mut self) -> Result<(), Halt> {
         self.grow_to(1)?;
         self.learner.edges = edges(self.oracle, &self.table.examples)?;
@@ -106,9 +107,10 @@ impl Hunt<'_> {
         Ok(())
     }
 
-    /// Turns to what `start` makes of the inputs, and says whether that gives anything new.
+    /// Adds features of the position that `start` returns. Returns whether there are any.
     fn look_at_starts(&mut self) -> Result<bool, Halt> {
-        let (module, contract) = (self.oracle.module().clone(), self.oracle.contract().clone());
+        let module = self.oracle.module().clone();
+        let contract = self.oracle.contract().clone();
         if !contract.has(Entry::Start) || self.nim_sum.is_some() {
             return Ok(false);
         }
@@ -126,7 +128,7 @@ impl Hunt<'_> {
     fn grow_to(&mut self, stages: usize) -> Result<(), Halt> {
         let wanted = if self.is_one_heap() { HEAPS } else { INPUTS };
         while self.stages < stages {
-            // The proof is likely to make the second growth needless, so that one is kept short.
+            // The second stage gets the least work, since a proof is likely to make it unnecessary.
             let steps = [self.share / 2, self.share / 4, self.share][self.stages];
             self.table.grow(self.oracle, wanted[self.stages], steps)?;
             self.stages += 1;
@@ -142,9 +144,12 @@ impl Hunt<'_> {
     }
 
     fn learn(&mut self, reach: Reach) -> Result<Option<Tree>, Halt> {
-        let nim_sum = self.nim_sum.as_ref().filter(|_| reach >= Reach::Provable);
-        let feature = nim_sum.map(|nim_sum| nim_sum.feature(self.oracle, reach)).transpose()?;
-        (self.learner.reach, self.learner.extra) = (reach, feature.into_iter().flatten().collect());
+        let feature = match &self.nim_sum {
+            Some(nim_sum) if reach >= Reach::Provable => Some(nim_sum.feature(self.oracle, reach)?),
+            _ => None,
+        };
+        self.learner.reach = reach;
+        self.learner.extra = feature.into_iter().flatten().collect();
         Ok(self.learner.outcomes(&self.table.examples)?)
     }
 
@@ -152,7 +157,8 @@ impl Hunt<'_> {
         self.table.drawn.is_none() && misses(tree, &self.table.examples).is_empty()
     }
 
-    /// Puts a rule to every test. If it fails one, the table has gained the input that it fails on.
+    /// Checks a rule against more inputs and the prover. If it fails, the failing input is added to the
+    /// table.
     fn survives(&mut self, tree: &Tree) -> Result<bool, Halt> {
         let seen = self.table.examples.len();
         self.grow_to(2)?;
@@ -181,7 +187,8 @@ impl Hunt<'_> {
         Ok(true)
     }
 
-    /// A longer rule that is proved is worth more than a shorter one that is not.
+    /// Tries to learn and prove a rule with simpler features. A proved rule is preferred even if it is
+    /// longer.
     fn proves_another(&mut self, unproved: &str) -> Result<bool, Halt> {
         let mut tried = vec![unproved.to_owned()];
         for reach in [Reach::Provable, Reach::Totals] {
@@ -267,7 +274,7 @@ impl Hunt<'_> {
                 Attempt::Proved
             }
             Some(Verdict::Refuted(counterexample)) => {
-                // It may be too large to learn from, yet the rule is wrong all the same.
+                // Drop the refuted rule now, since the counterexample may be too large to enter the table.
                 self.best.take_if(|(_, source, _)| *source == candidate.source);
                 self.table.add(self.oracle, counterexample.inputs, counterexample.outcome)?;
                 Attempt::Refuted
@@ -285,9 +292,10 @@ impl Hunt<'_> {
             return Ok(Discovery::Drawn(inputs));
         }
         let examples = &self.table.examples;
-        let nearest = match self.wanted == Wanted::Any && !examples.is_empty() {
-            true => self.budget.with_effort(self.share, || self.learner.nearest(examples)).ok().flatten(),
-            false => None,
+        let nearest = if self.wanted == Wanted::Any && !examples.is_empty() {
+            self.budget.with_effort(self.share, || self.learner.nearest(examples)).ok().flatten()
+        } else {
+            None
         };
         let nearest = nearest.map(|tree| {
             let exception = |place: usize| (examples[place].inputs.clone(), examples[place].answer == 1);
@@ -296,7 +304,7 @@ impl Hunt<'_> {
                 exceptions: misses(&tree, examples).into_iter().map(exception).collect(),
             }
         });
-        // One that misses nothing has only restated a table that is too small.
+        // A tree with no exceptions has merely memorised a table that is too small.
         let nearest = nearest.filter(|miss| !miss.exceptions.is_empty());
         Ok(Discovery::Nothing { scope: self.table.scope(), nearest, limit })
     }
@@ -308,7 +316,7 @@ enum Attempt {
     Unknown(Diagnostic),
 }
 
-/// A fault in Python that grundy wrote is not the file's, and has no place in it.
+/// Reports a fault in a generated rule as grundy's own, with no location in the user's file.
 fn blame(halt: Halt, source: &str) -> Halt {
     match halt {
         Halt::Fault(fault) => {
