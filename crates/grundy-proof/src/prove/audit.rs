@@ -44,7 +44,7 @@ pub(super) fn obstacle(
     }
 }
 
-/// Whether the terms and the file agree on one sample. `None` if the terms say nothing there.
+/// Whether the terms and the file agree on one sample. `None` if the terms cannot be evaluated there.
 type Agreement = Result<Option<bool>, Halt>;
 
 struct Audit<'a> {

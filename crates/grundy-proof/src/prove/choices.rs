@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::game::{Game, constants};
 use super::plan::Choice;
-use super::pools::Selector;
+use super::symbolic_collections::Selector;
 
 /// How many terms are combined in pairs, and how many in threes.
 const MOST_ATOMS: usize = 16;
@@ -51,7 +51,8 @@ pub(super) fn choices(game: &Game, known: &[Var], hints: &[&Term], form: &Form, 
     }
 }
 
-/// A hint as it is, and as it is of what the picks so far have left, and of each item that they took.
+/// Variants of a hint: the hint itself, the hint applied to the rest after each pick in `outer`, and its
+/// summands applied to each picked item.
 fn seen_after(hint: &Term, outer: &[Binder]) -> Vec<Term> {
     let mut seen = vec![hint.clone()];
     for binder in outer {
@@ -89,7 +90,8 @@ fn is_known(term: &Term, known: &[Var]) -> bool {
 fn atoms(game: &Game, known: &[Var], hints: &[Term], bounds: [Term; 3]) -> Vec<Term> {
     let variables =
         known.iter().filter(|var| game.vars[**var].annotation == Annotation::Int).map(|var| Term::Var(*var));
-    let (mut inner, mut whole) = (Vec::new(), Vec::new());
+    let mut inner = Vec::new();
+    let mut whole = Vec::new();
     for hint in hints {
         hint.walk(&mut |term| match term {
             Term::Compare(_, a, b) => whole.extend([Term::clone(a), Term::clone(b)]),
@@ -174,7 +176,8 @@ fn selectors(game: &Game, known: &[Var], hints: &[&Term], from: Var) -> Vec<Sele
     if game.vars[from].annotation.item(0) != Some(&Annotation::Int) {
         return vec![any];
     }
-    let (x, known) = (Term::Var(game.item), [known, &[game.item]].concat());
+    let x = Term::Var(game.item);
+    let known = [known, &[game.item]].concat();
     let summands = hints
         .iter()
         .flat_map(|hint| summands(hint, game.item))

@@ -86,7 +86,7 @@ impl Classes {
         }
     }
 
-    /// Classes that part both these and the others, unless they would be too many.
+    /// The common refinement of two sets of classes, unless its period would be too long.
     pub fn meet(self, other: Self) -> Option<Self> {
         let period = self.period.lcm(&other.period);
         (period <= LONGEST_PERIOD).then_some(Self { from: self.from.max(other.from), period })

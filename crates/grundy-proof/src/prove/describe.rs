@@ -18,11 +18,11 @@ pub(super) fn names(game: &Game, formulas: &[Formula]) -> Vec<(String, Term)> {
     let variables = variables.chain(game.position.iter().copied()).collect_vec();
     let used = |named: &Term| {
         let mut found = false;
-        formulas.iter().for_each(|formula| {
+        for formula in formulas {
             formula
                 .term
-                .walk(&mut |term| found |= term == named || (named.is_bool() && *term == !named.clone()))
-        });
+                .walk(&mut |term| found |= term == named || (named.is_bool() && *term == !named.clone()));
+        }
         found
     };
     let clear = |(name, term): &&(String, Term)| {

@@ -26,20 +26,24 @@ pub(super) fn of(
     samples: &[&Tuple],
     names: &Names,
 ) -> Step<Vec<Effect>> {
-    let (form, named) = (&game.forms[kind], names.iter().filter(|(_, term)| !term.is_bool()).collect_vec());
-    let (subjects, quantities) = (subjects(game, form), named.iter().map(|(_, term)| term).collect_vec());
+    let form = &game.forms[kind];
+    let named = names.iter().filter(|(_, term)| !term.is_bool()).collect_vec();
+    let subjects = subjects(game, form);
+    let quantities = named.iter().map(|(_, term)| term).collect_vec();
     let tables =
         (1..=LARGEST).filter_map(|top| Some((top, table(game, form, samples, &subjects, &quantities, top)?)));
     let spread = |table: &Table| table.values().flatten().map(|changes| changes.len().min(3)).max();
-    let Some((top, table)) = tables.min_by_key(|(_, table)| spread(table)).filter(|_| !named.is_empty())
-    else {
+    let Some((top, table)) = tables.min_by_key(|(_, table)| spread(table)) else {
         return Ok(Vec::new());
     };
+    if named.is_empty() {
+        return Ok(Vec::new());
+    }
     let when = |sizes: &[i64]| {
         let test = |(subject, size): (&Term, &i64)| {
             if *size < top { subject.clone().equals(*size) } else { subject.clone().at_least(top) }
         };
-        subjects.iter().zip(sizes).filter(|_| top > 1).map(test).collect_vec()
+        if top > 1 { subjects.iter().zip(sizes).map(test).collect_vec() } else { Vec::new() }
     };
     let told = |changes: &[BTreeSet<i64>]| changes.iter().positions(|ways| ways.len() <= 2).collect_vec();
     let says = format!(

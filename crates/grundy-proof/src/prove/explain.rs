@@ -35,7 +35,8 @@ pub(super) fn induction(
 ) -> Step<()> {
     let by_size =
         ground.samples.positions.iter().cloned().sorted_by_cached_key(|position| weight_of(position));
-    let (game, positions) = (aims[0].game, &by_size.collect_vec());
+    let game = aims[0].game;
+    let positions = &by_size.collect_vec();
     let in_play = ground.invariant.clone() & game.playing();
     let over = |prover: &mut Prover<'_>, when: &Term| {
         Step::Ok(
@@ -43,8 +44,10 @@ pub(super) fn induction(
                 .then(|| when.conjuncts().to_vec()),
         )
     };
-    let (won, lost) = (over(prover, &game.ending.win)?, over(prover, &game.ending.loss)?);
-    let (mut winning, mut losing) = (Vec::new(), Vec::new());
+    let won = over(prover, &game.ending.win)?;
+    let lost = over(prover, &game.ending.loss)?;
+    let mut winning = Vec::new();
+    let mut losing = Vec::new();
     for ((aim, plans), rule) in aims.iter().zip(plans).zip(rules) {
         let leaves = leaves(prover, game, &in_play, &rule.term, names)?;
         let mut cases = Vec::from_iter(won.clone().map(|when| Case { when, plan: None, exact: true }));
@@ -70,14 +73,16 @@ pub(super) fn induction(
                 .filter(|position| game.scope(position).holds(&premise) == Some(true))
                 .collect_vec();
             let mut replies = Vec::new();
-            for kind in aim.forms.clone().filter(|_| !is_over) {
-                let lands = lands(prover, game, &premise, kind, &winning[game.opponent(side)])?;
-                if !lands.is_empty() {
-                    replies.push(Reply {
-                        kind,
-                        lands,
-                        effects: effects::of(prover, game, &premise, kind, &inside, names)?,
-                    });
+            if !is_over {
+                for kind in aim.forms.clone() {
+                    let lands = lands(prover, game, &premise, kind, &winning[game.opponent(side)])?;
+                    if !lands.is_empty() {
+                        replies.push(Reply {
+                            kind,
+                            lands,
+                            effects: effects::of(prover, game, &premise, kind, &inside, names)?,
+                        });
+                    }
                 }
             }
             let has_moves = |position: &&&Tuple| {
@@ -129,7 +134,8 @@ fn shortened(when: &[Term]) -> Vec<Term> {
 }
 
 fn told(aim: &Aim<'_>, cases: &[Case], samples: &[Tuple], names: &Names) -> Vec<Winning> {
-    let (game, mut left) = (aim.game, samples.iter().collect_vec());
+    let game = aim.game;
+    let mut left = samples.iter().collect_vec();
     let tell = |case: &Case| {
         let fits = |sample: &mut &Tuple| {
             let holds = |term: &Term| aim.scope(sample).holds(term) == Some(true);
@@ -187,7 +193,8 @@ fn leaves(
     rule: &Term,
     names: &Names,
 ) -> Step<Vec<(Vec<Term>, bool)>> {
-    let (mut leaves, mut open) = (Vec::new(), vec![(Vec::<Term>::new(), rule.clone())]);
+    let mut leaves = Vec::new();
+    let mut open = vec![(Vec::<Term>::new(), rule.clone())];
     while let Some((path, rest)) = open.pop() {
         if leaves.len() > MOST_CASES {
             return Ok(vec![(vec![rule.clone()], true), (vec![!rule.clone()], false)]);
@@ -196,7 +203,8 @@ fn leaves(
             leaves.push((path, wins));
             continue;
         }
-        let (test, mut sides) = (first_test(&rest, names), Vec::new());
+        let test = first_test(&rest, names);
+        let mut sides = Vec::new();
         for side in [!test.clone(), test.clone()] {
             if possible(prover, game, &(premise.clone() & Term::all(path.clone()) & side.clone()))? {
                 sides.push(side);
@@ -256,13 +264,15 @@ fn lands(
     kind: usize,
     cases: &[Case],
 ) -> Step<Vec<usize>> {
-    let (form, everywhere) = (&game.forms[kind], (0..cases.len()).collect_vec());
+    let form = &game.forms[kind];
+    let everywhere = (0..cases.len()).collect_vec();
     let whens = cases.iter().map(|case| Term::all(case.when.clone())).collect_vec();
     let region = |at: usize| {
         whens[at].clone()
             & Term::all((0..at).filter(|before| cases[*before].exact).map(|before| !whens[before].clone()))
     };
-    let (regions, mut reached) = (everywhere.iter().copied().map(region).collect_vec(), Vec::new());
+    let regions = everywhere.iter().copied().map(region).collect_vec();
+    let mut reached = Vec::new();
     while game.forms.len() <= MOST_CASES {
         let says = format!(
             "where {}, the move on line {} reaches only the cases listed for it",

@@ -26,7 +26,7 @@ pub(super) fn fits(game: &Game, term: &Term, rows: &[(Tuple, u64)]) -> bool {
 }
 
 /// Where a step failed: at some inputs, or at a position.
-pub(super) enum Setback {
+pub(super) enum FailedAt {
     Inputs(Failed),
     Position(Failed),
 }
@@ -39,18 +39,22 @@ impl Prover<'_> {
         rows: &[(Tuple, u64)],
         flag: bool,
     ) -> Step<Option<Formula>> {
-        let (module, budget) = (self.oracle.module(), self.oracle.budget());
+        let module = self.oracle.module();
+        let budget = self.oracle.budget();
         let fields = game.position.iter().map(|var| game.vars[*var].clone()).collect_vec();
         let lesson = Lesson { name: "learned_formula", fields: &fields, module, budget };
         let learned = effort::optional(
             budget,
             effort::PROOF_LESSON,
             |limit| Some(*limit),
-            || match flag {
-                true => lesson.outcomes(
-                    &rows.iter().map(|(position, value)| (position.clone(), *value == 1)).collect_vec(),
-                ),
-                false => lesson.nimbers(rows),
+            || {
+                if flag {
+                    lesson.outcomes(
+                        &rows.iter().map(|(position, value)| (position.clone(), *value == 1)).collect_vec(),
+                    )
+                } else {
+                    lesson.nimbers(rows)
+                }
             },
         );
         let source = learned?.flatten();
@@ -64,15 +68,17 @@ impl Prover<'_> {
         Ok(source.and_then(read))
     }
 
-    /// Chooses formulas from the samples and tries to prove them, adding each setback to the samples.
+    /// Chooses formulas from the samples and tries to prove them. The positions of each failure are added to
+    /// the samples for the next try.
     pub(super) fn persist<T>(
         &mut self,
         game: &mut Game,
         samples: &mut Samples,
         mut choose: impl FnMut(&mut Self, &mut Game, &mut Samples) -> Step<Vec<Formula>>,
-        mut attempt: impl FnMut(&mut Self, &Game, &Samples, &[Formula]) -> Result<T, Setback>,
+        mut attempt: impl FnMut(&mut Self, &Game, &Samples, &[Formula]) -> Result<T, FailedAt>,
     ) -> Step<(Vec<Formula>, T)> {
-        let (mut tried, mut first) = (Vec::new(), None);
+        let mut tried = Vec::new();
+        let mut first = None;
         while tried.len() < MOST_FORMULAS {
             let formulas = match choose(self, game, samples) {
                 Err(Failed::Stuck(..) | Failed::Unfit) if first.is_some() => break,
@@ -86,18 +92,20 @@ impl Prover<'_> {
             let queries = self.queries.len();
             let (why, positions) = match attempt(self, game, samples, &formulas) {
                 Ok(done) => return Ok((formulas, done)),
-                Err(Setback::Inputs(Failed::Stuck(why, Some(inputs)))) => {
+                Err(FailedAt::Inputs(Failed::Stuck(why, Some(inputs)))) => {
                     self.replay(vec![inputs.clone()])?;
                     (why, game.opening(&inputs).unwrap_or_default())
                 }
-                Err(Setback::Position(Failed::Stuck(why, Some(position)))) => {
+                Err(FailedAt::Position(Failed::Stuck(why, Some(position)))) => {
                     self.replay_around(game, &position)?;
                     (why, vec![position])
                 }
-                Err(Setback::Inputs(other) | Setback::Position(other)) => return Err(other),
+                Err(FailedAt::Inputs(other) | FailedAt::Position(other)) => return Err(other),
             };
             self.queries.truncate(queries);
-            positions.iter().unique().for_each(|position| _ = samples.add(position));
+            for position in positions.iter().unique() {
+                _ = samples.add(position);
+            }
             first.get_or_insert(Failed::Stuck(why, None));
         }
         Err(first.unwrap_or(Failed::Unfit))
@@ -116,21 +124,23 @@ impl Prover<'_> {
             return self.replay(near);
         }
         let mut suspects = Vec::new();
-        for position in near.iter().take(8).filter(|_| game.bags().next().is_none()) {
-            let mut scope = game.scope(position);
-            let same = game
-                .scalars()
-                .into_iter()
-                .filter_map(|term| Some(term.clone().number().equals(scope.value(&term)?)));
-            let (same, claim) =
-                (Term::all(same), Claim::new("inputs", game.claim_span, "no inputs start here"));
-            let queries = self.queries.len();
-            let model = self.refute(game, &claim, |problem| {
-                let (legal, env) = problem.given(&game.inputs, &game.legal);
-                legal & problem.some_part(&game.start, &env, |problem, part| problem.lower(&same, part))
-            })?;
-            self.queries.truncate(queries);
-            suspects.extend(model.and_then(|model| model.shown));
+        if game.bags().next().is_none() {
+            for position in near.iter().take(8) {
+                let mut scope = game.scope(position);
+                let same = game
+                    .scalars()
+                    .into_iter()
+                    .filter_map(|term| Some(term.clone().number().equals(scope.value(&term)?)));
+                let same = Term::all(same);
+                let claim = Claim::new("inputs", game.claim_span, "no inputs start here");
+                let queries = self.queries.len();
+                let model = self.refute(game, &claim, |problem| {
+                    let (legal, env) = problem.given(&game.inputs, &game.legal);
+                    legal & problem.some_part(&game.start, &env, |problem, part| problem.lower(&same, part))
+                })?;
+                self.queries.truncate(queries);
+                suspects.extend(model.and_then(|model| model.shown));
+            }
         }
         // If a part is one item of the inputs, a wrong nimber shows in that item alone or beside an option.
         let is_row = |var: &Var| game.vars[*var].annotation.item(0) == Some(&Annotation::Int);

@@ -84,7 +84,8 @@ impl Game {
             let reading = forms::ending(module, &mut vars, &position).map_err(declined(Entry::Ending))?;
             ending = risked(reading, &Term::Bool(true), &mut play_risks, &mut variables);
         }
-        let (mut forms, mut sides) = (Vec::new(), Vec::new());
+        let mut forms = Vec::new();
+        let mut sides = Vec::new();
         for entry in [Entry::Moves, Entry::LeftMoves, Entry::RightMoves]
             .into_iter()
             .filter(|entry| contract.has(*entry))
@@ -228,9 +229,9 @@ impl Game {
 
 pub(super) fn constants<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Vec<i64> {
     let mut found = Vec::new();
-    terms
-        .into_iter()
-        .for_each(|term| term.walk(&mut |term| found.extend(term.as_int().map(i64::saturating_abs))));
+    for term in terms {
+        term.walk(&mut |term| found.extend(term.as_int().map(i64::saturating_abs)));
+    }
     found.sort_unstable();
     found.dedup();
     found
@@ -260,8 +261,9 @@ fn playing(ending: &Ending) -> Term {
     !Term::any([ending.win.clone(), ending.loss.clone(), ending.draw.clone()])
 }
 
-/// Inputs on which `legal` raises are not legal, so what is said of them does not matter. A negative power
-/// or a large root does not raise, though: it is a float.
+/// Reads `legal` as a term. Inputs on which it raises are not legal, so the term may say anything of them. A
+/// `legal` that may take a negative power or a large root is ignored, since those give a float and do not
+/// raise.
 fn legal(module: &Module, vars: &mut Vars, inputs: &[Var], variables: &mut BTreeMap<String, Value>) -> Term {
     let exact = |reading: &Reading<Term>| {
         reading.hazards.iter().all(|hazard| !matches!(hazard.when.item, Fault::Negative | Fault::Inexact))
@@ -274,8 +276,8 @@ fn legal(module: &Module, vars: &mut Vars, inputs: &[Var], variables: &mut BTree
     Term::all(integers.map(|var| Term::Var(*var).at_least(0)).chain(own.map(|reading| reading.value.truth())))
 }
 
-/// A reading's value. Its risks, which are run only `when` this holds, are added to `risks`, and the
-/// top-level variables that it read to `variables`.
+/// Returns a reading's value. Adds its risks, guarded by `when`, to `risks`, and the top-level variables that
+/// it read to `variables`.
 fn risked<T>(
     reading: Reading<T>,
     when: &Term,
@@ -302,7 +304,8 @@ pub(super) fn counts_up(var: Var, next: &Term) -> bool {
     !(next.slope(var) == Some(1) && step.as_int().is_some_and(|step| step < 0))
 }
 
-/// Whether a turn of a `While` fails to move on, or is past a bound made of what its test compares it with.
+/// The condition that an iteration of a `While` makes no progress, or passes a bound derived from the terms
+/// in its test. If this never holds, the loop ends.
 fn strays(binder: &Binder) -> Term {
     fn sizes(term: &Term, var: Var) -> Term {
         match term {
@@ -312,6 +315,7 @@ fn strays(binder: &Binder) -> Term {
         }
     }
     let Binder::While { var, next, test, .. } = binder else { return Term::Bool(true) };
-    let (at, bound) = (Term::Var(*var), sizes(test, *var) * 4);
+    let at = Term::Var(*var);
+    let bound = sizes(test, *var) * 4;
     if counts_up(*var, next) { next.clone().at_most(at.clone()) | at.above(bound) } else { at.below(-bound) }
 }

@@ -1,4 +1,4 @@
-//! What any induction stands on: a set of positions closed under moves, on which the file runs without
+//! The preconditions of any induction: a set of positions closed under moves, on which the file runs without
 //! fault and play ends.
 
 use std::ops::Range;
@@ -13,7 +13,7 @@ use super::problem::{Env, Problem};
 use super::prover::{Claim, Failed, Prover, Step};
 use super::samples::Samples;
 
-/// The most queries that one claim about all forms is parted into.
+/// The most queries that one claim about all forms is split into.
 const MOST_GROUPS: usize = 12;
 
 pub(super) struct Ground {
@@ -91,7 +91,8 @@ impl Prover<'_> {
         let closed = Claim::new("closed", game.claim_span, "no move leaves the positions covered");
         let mut trimmed = false;
         loop {
-            let (queries, premise) = (self.queries.len(), Term::all(kept.clone()) & game.playing());
+            let queries = self.queries.len();
+            let premise = Term::all(kept.clone()) & game.playing();
             let mut broken = None;
             for (claim, vars, premise, forms) in [
                 (&starts, &game.inputs, &game.legal, &game.start),
@@ -113,13 +114,17 @@ impl Prover<'_> {
                         .collect()
                 }
                 None if trimmed => return Ok(Term::all(kept)),
-                None => (kept, trimmed) = (self.trim(game, &closed, kept)?, true),
+                None => {
+                    kept = self.trim(game, &closed, kept)?;
+                    trimmed = true;
+                }
             }
             self.queries.truncate(queries);
         }
     }
 
-    /// Which guesses survive some move that breaks one; `None` if no move does.
+    /// Finds a move that breaks some guess, and returns which guesses survive it. `None` if there is no such
+    /// move.
     fn broken(
         &mut self,
         game: &Game,
@@ -135,12 +140,11 @@ impl Prover<'_> {
                 let (chosen, env) = problem.choose(&form.each, &env);
                 for part in &form.each.item {
                     let (there, env) = problem.choose(part, &env);
-                    let (after, there) =
-                        (problem.enter(&part.item, &env), problem.name("move", chosen.clone() & there));
-                    fails
-                        .iter_mut()
-                        .zip(guesses)
-                        .for_each(|(ways, guess)| ways.push(there.clone() & !problem.lower(guess, &after)));
+                    let after = problem.enter(&part.item, &env);
+                    let there = problem.name("move", chosen.clone() & there);
+                    for (ways, guess) in fails.iter_mut().zip(guesses) {
+                        ways.push(there.clone() & !problem.lower(guess, &after));
+                    }
                 }
             }
             problem.watched = fails.into_iter().map(|ways| problem.name("broken", Term::any(ways))).collect();
@@ -204,7 +208,9 @@ fn guesses(game: &Game, samples: &Samples) -> Vec<Term> {
     let evens = parities.into_iter().map(|number| (number % 2).equals(0)).collect_vec();
     let ties = flags.iter().cartesian_product(&evens).map(|(flag, even)| flag.clone().equals(even.clone()));
     guesses.extend(flags.iter().chain(&evens).cloned().chain(ties).flat_map(|test| [test.clone(), !test]));
-    guesses.extend(game.legal.conjuncts().iter().filter(|_| game.is_direct()).cloned());
+    if game.is_direct() {
+        guesses.extend(game.legal.conjuncts().iter().cloned());
+    }
     let holds = |guess: &Term, position: &[Value]| game.scope(position).holds(guess) != Some(false);
     guesses
         .into_iter()

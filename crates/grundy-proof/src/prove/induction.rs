@@ -5,7 +5,7 @@ use grundy_core::Outcome;
 use grundy_lang::forms::{Builtin, Term};
 use itertools::Itertools;
 
-use super::formulas::{Setback, fits};
+use super::formulas::{FailedAt, fits};
 use super::game::{Formula, Game, substitute, unchanged};
 use super::ground::groups;
 use super::plan::Plan;
@@ -21,15 +21,16 @@ pub(super) fn prove(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
     if game.has_sums() {
         return Err(Failed::Unfit);
     }
-    let (mut game, mut ground) = (game.clone(), prover.ground(game)?);
+    let mut ground = prover.ground(game)?;
+    let mut game = game.clone();
     let invariant = ground.invariant.clone();
     let (rules, plans) =
         prover.persist(&mut game, &mut ground.samples, choose, |prover, game, samples, rules| {
-            starts(prover, game, &rules[0].term).map_err(Setback::Inputs)?;
+            starts(prover, game, &rules[0].term).map_err(FailedAt::Inputs)?;
             (0..game.sides.len())
                 .map(|side| steps(prover, game, &invariant, samples, rules, side))
                 .collect::<Step<Vec<_>>>()
-                .map_err(Setback::Position)
+                .map_err(FailedAt::Position)
         })?;
     let names = describe::names(&game, &rules);
     let mut proof = describe::proof(prover, &game, Method::Induction, &ground, &names, &rules);
@@ -67,7 +68,8 @@ fn choose(prover: &mut Prover<'_>, game: &mut Game, samples: &mut Samples) -> St
     Ok(rules)
 }
 
-/// The file's rule as one about positions, with some ways to mend it where it need not be right.
+/// Candidate formulas that restate the file's rule for positions. Some are adjusted for positions on which
+/// the rule need not be right.
 fn own(game: &Game, inputs: &[Tuple]) -> Vec<Formula> {
     let passed = |var| {
         let mut arguments = game.position.iter().zip(game.start.first()?.single()?);
@@ -82,7 +84,8 @@ fn own(game: &Game, inputs: &[Tuple]) -> Vec<Formula> {
             substitute(term, &view)
                 .rename(&|var| if game.inputs.contains(&var) { passed(var).unwrap_or(var) } else { var })
         };
-        let (rule, legal) = (game.claim.map(moved), moved(&game.legal));
+        let rule = game.claim.map(moved);
+        let legal = moved(&game.legal);
         let limits =
             legal.conjuncts().iter().filter(|term| game.is_about_position(term)).cloned().collect_vec();
         let mut terms = vec![rule.term.clone(), over(rule.term.clone())];
@@ -114,7 +117,8 @@ fn views(game: &Game, inputs: &[Tuple]) -> Vec<Vec<(Term, Term)>> {
     terms.extend(terms.clone().into_iter().take(6).map(|term| -term));
     let starts =
         inputs.iter().filter_map(|inputs| Some((inputs, game.opening(inputs)?.pop()?))).collect_vec();
-    let ways = game.inputs.iter().enumerate().filter(|_| !game.is_direct()).map(|(at, var)| {
+    let input_vars = if game.is_direct() { &[] } else { &game.inputs[..] };
+    let ways = input_vars.iter().enumerate().map(|(at, var)| {
         let shifted = |term: &Term| {
             let mut gaps = starts
                 .iter()
@@ -178,7 +182,7 @@ fn starts(prover: &mut Prover<'_>, game: &Game, rule: &Term) -> Step<()> {
     })
 }
 
-/// That from each of a side's winning positions some move leaves the opponent a losing one.
+/// The goal that from each of a side's winning positions some move leaves the opponent a losing one.
 fn aim<'a>(game: &'a Game, invariant: &Term, rules: &[Formula], side: usize) -> Aim<'a> {
     let theirs = &rules[game.opponent(side)].term;
     Aim {
@@ -201,7 +205,9 @@ fn steps(
     rules: &[Formula],
     side: usize,
 ) -> Step<Vec<Plan>> {
-    let (own, theirs, ending) = (&rules[side].term, &rules[game.opponent(side)].term, &game.ending);
+    let own = &rules[side].term;
+    let theirs = &rules[game.opponent(side)].term;
+    let ending = &game.ending;
     let whose = game.player(side).map_or(String::new(), |player| format!(" of {player:?}'s"));
     let wrong =
         ending.draw.clone() | (ending.win.clone() & !own.clone()) | (ending.loss.clone() & own.clone());
@@ -215,7 +221,8 @@ fn steps(
     })?;
     let losing = invariant.clone() & game.playing() & !own.clone();
     for group in groups(game.sides[side].clone()) {
-        let (span, forms) = (game.forms[group.start].span, &game.forms[group]);
+        let span = game.forms[group.start].span;
+        let forms = &game.forms[group];
         let says = format!(
             "the move{whose} on line {} never leads from a losing position to a losing one",
             prover.line(span)

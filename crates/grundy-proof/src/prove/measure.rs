@@ -22,15 +22,20 @@ pub(super) fn find(
     invariant: &Term,
     samples: &mut Samples,
 ) -> Step<Vec<Term>> {
-    let (features, premise) = (features(game), invariant.clone() & game.playing());
+    let features = features(game);
+    let premise = invariant.clone() & game.playing();
     let mut guesses = guesses(features.len());
-    let (mut open, mut measure, mut tries) = ((0..game.forms.len()).collect_vec(), Vec::new(), 0);
+    let mut open = (0..game.forms.len()).collect_vec();
+    let mut measure = Vec::new();
+    let mut tries = 0;
     while let Some(&first) = open.first() {
         let claim = Claim::new("ends", game.forms[first].span, "play always ends");
         let rises = rises(game, samples, &features);
         let falling = |weights: &Weights| {
             let mut falls = vec![false; game.forms.len()];
-            open.iter().for_each(|form| falls[*form] = true);
+            for &form in &open {
+                falls[form] = true;
+            }
             for (form, rise) in rises.iter().filter(|(form, _)| open.binary_search(form).is_ok()) {
                 match weights.iter().map(|(at, weight)| rise[*at] * i128::from(*weight)).sum::<i128>() {
                     1.. => return Vec::new(),
@@ -61,7 +66,8 @@ pub(super) fn find(
     Ok(measure)
 }
 
-/// `quantity` with enough added that it is not negative, if it falls and rises as the samples say.
+/// Proves that `quantity` changes as the samples suggest. Returns it with an offset that makes it
+/// non-negative.
 fn confirm(
     prover: &mut Prover<'_>,
     game: &Game,
@@ -70,7 +76,8 @@ fn confirm(
     (open, falls): (&[usize], &[usize]),
     samples: &mut Samples,
 ) -> Step<Option<Term>> {
-    let (queries, span) = (prover.queries.len(), game.forms[open[0]].span);
+    let queries = prover.queries.len();
+    let span = game.forms[open[0]].span;
     let text = game.printer(&[]).term(quantity);
     let kinds = if falls.len() == game.forms.len() {
         "every move"

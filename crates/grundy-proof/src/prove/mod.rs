@@ -2,7 +2,7 @@
 //!
 //! The file is read as terms ([`game`]), and each of [`METHODS`] is tried in turn. A method guesses what it
 //! needs from small positions ([`samples`]), and keeps only what the solver confirms: each claim is lowered
-//! to integers ([`problem`], [`pools`]), written as SMT-LIB ([`smt`]), and must come back `unsat`.
+//! to integers ([`problem`], [`symbolic_collections`]), written as SMT-LIB ([`smt`]), and must come back `unsat`.
 
 mod audit;
 mod choices;
@@ -18,7 +18,6 @@ mod measure;
 mod oracle;
 mod period;
 mod plan;
-mod pools;
 mod problem;
 mod proof;
 mod prover;
@@ -29,6 +28,7 @@ mod solver;
 mod split;
 mod sprague_grundy;
 mod strategy;
+mod symbolic_collections;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
@@ -118,7 +118,7 @@ fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Verdict, Halt> {
     Ok(Verdict::Unknown(reason.unwrap_or_else(|| unfit(game))))
 }
 
-/// Induction takes any game without sums, so this one has sums that nimbers do not decide.
+/// Explains why no method applies. Induction accepts any game without sums, so the cause is always a sum.
 fn unfit(game: &Game) -> Diagnostic {
     let kind = if game.has_nimbers() { "of collections" } else { "in partisan or misere play" };
     let span =

@@ -23,7 +23,7 @@ const MOST_HEAPS: u64 = 1 << 21;
 /// The longest table that is put in a query.
 const LONGEST_TABLE: u64 = 20_000;
 
-/// For a game in which a move can leave two heaps, where a formula is seldom to be had.
+/// Proves a period for a game in which a move can leave two heaps. Such games seldom have a formula.
 pub(super) fn with_splits(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
     prove(prover, game, true)
 }
@@ -43,16 +43,19 @@ fn prove(prover: &mut Prover<'_>, game: &Game, splits: bool) -> Step<Proof> {
     let game = &split::as_sum(game).unwrap_or_else(|| game.clone());
     let one_heap = matches!(game.position[..], [heap] if game.vars[heap].annotation == Annotation::Int);
     let valued = game.has_nimbers() || (game.sides.len() == 1 && !game.has_sums());
-    let shape =
-        (one_heap && valued).then(|| guess(game)).flatten().filter(|shape| shape.splits.is_empty() != splits);
-    let (shape, first) = shape
+    if !one_heap || !valued {
+        return Err(Failed::Unfit);
+    }
+    let (shape, first) = guess(game)
+        .filter(|shape| shape.splits.is_empty() != splits)
         .and_then(|shape| first_values(game, shape.regular).map(|first| (shape, first)))
         .ok_or(Failed::Unfit)?;
     prover.safe(game, &game.inputs, &game.legal, &game.input_risks)?;
     confirm(prover, game, &shape)?;
-    let mut sequence = match game.has_nimbers() {
-        true => Sequence::new(&first, &shape.takes, &shape.splits),
-        false => Sequence::outcomes(&first.iter().map(|value| *value != 0).collect_vec(), &shape.takes),
+    let mut sequence = if game.has_nimbers() {
+        Sequence::new(&first, &shape.takes, &shape.splits)
+    } else {
+        Sequence::outcomes(&first.iter().map(|value| *value != 0).collect_vec(), &shape.takes)
     };
     let budget = prover.oracle.budget().clone();
     effort::optional(
@@ -62,8 +65,8 @@ fn prove(prover: &mut Prover<'_>, game: &Game, splits: bool) -> Step<Proof> {
         || sequence.extend(MOST_HEAPS, &budget),
     )?;
     replay_first_miss(prover, game, &sequence)?;
-    let (checked, claim) =
-        (sequence.values().len() as u64, Claim::new("period", game.claim_span, "the rule is right"));
+    let checked = sequence.values().len() as u64;
+    let claim = Claim::new("period", game.claim_span, "the rule is right");
     let Some(Period { start, length, proved: true }) = sequence.period() else {
         return Err(claim.stuck(format!("the first {checked} heaps prove no period"), None));
     };
@@ -117,12 +120,13 @@ fn heaps(form: &Form) -> Option<Vec<Term>> {
 fn guess(game: &Game) -> Option<Shape> {
     let regular =
         2 * Some(game.constants().last().copied().unwrap_or(0)).filter(|most| *most <= LARGEST_CONSTANT)? + 2;
-    let (mut takes, mut splits) = (BTreeSet::new(), BTreeMap::new());
+    let mut takes = BTreeSet::new();
+    let mut splits = BTreeMap::new();
     let left_out = game.forms.iter().flat_map(|form| &form.each.item).any(|part| part.only().is_none());
     if left_out && !game.options(&[0.into()], 0..game.forms.len())?.is_empty() {
         return None;
     }
-    let small = |n: i64| usize::try_from(n).ok().filter(|_| n <= regular);
+    let small = |n: i64| if n <= regular { usize::try_from(n).ok() } else { None };
     for (heap, form) in [4 * regular + 40, 4 * regular + 41].into_iter().cartesian_product(&game.forms) {
         let terms = heaps(form)?;
         game.scope(&[heap.into()]).each(&form.each, &mut |scope| {
@@ -131,7 +135,8 @@ fn guess(game: &Game) -> Option<Shape> {
                 [a, b] => {
                     let (least, unequal) =
                         splits.entry(small(heap.checked_sub(a)?.checked_sub(b)?)?).or_insert((heap, true));
-                    (*least, *unequal) = (a.min(b).min(*least), *unequal && a != b);
+                    *least = a.min(b).min(*least);
+                    *unequal = *unequal && a != b;
                 }
                 _ => return None,
             }
@@ -152,11 +157,13 @@ fn guess(game: &Game) -> Option<Shape> {
 fn first_values(game: &Game, regular: i64) -> Option<Vec<u16>> {
     let risky =
         Term::any(game.play_risks.iter().map(|risk| Term::fold(Fold::Any, risk.when.with(Term::Bool(true)))));
-    let (faulty, playing, has_nimbers) =
-        (risky | game.ending.draw.clone(), game.playing(), game.has_nimbers());
+    let faulty = risky | game.ending.draw.clone();
+    let playing = game.playing();
+    let has_nimbers = game.has_nimbers();
     let mut values: Vec<u16> = Vec::new();
     for heap in 0..regular {
-        let (position, mut scope) = ([Value::Int(heap)], game.scope(&[heap.into()]));
+        let position = [Value::Int(heap)];
+        let mut scope = game.scope(&[heap.into()]);
         scope.holds(&faulty).filter(|faulty| !faulty)?;
         let value = |part: &Vec<Value>| values.get(usize::try_from(part[0].as_int()?).ok()?).copied();
         let total =
@@ -178,9 +185,10 @@ fn first_values(game: &Game, regular: i64) -> Option<Vec<u16>> {
 
 /// Shows that the starts are heaps, and that from `regular` on the moves are just those of the shape.
 fn confirm(prover: &mut Prover<'_>, game: &Game, shape: &Shape) -> Step<()> {
-    let (heap, lesser) = (Term::Var(game.position[0]), Term::Var(game.target));
-    let (large, span) =
-        (heap.clone().at_least(shape.regular), game.forms.first().map_or(game.claim_span, |form| form.span));
+    let heap = Term::Var(game.position[0]);
+    let lesser = Term::Var(game.target);
+    let large = heap.clone().at_least(shape.regular);
+    let span = game.forms.first().map_or(game.claim_span, |form| form.span);
     prover.prove(
         game,
         &Claim::new("starts", game.claim_span, "no start has a negative heap"),
@@ -221,7 +229,8 @@ fn confirm(prover: &mut Prover<'_>, game: &Game, shape: &Shape) -> Step<()> {
         large & (Term::any(others) | !problem.lower(&game.playing(), &env))
     })?;
     let mut has = |what: String, premise: Term, wanted: Vec<Term>, values: Vec<i64>| {
-        let (vars, forms) = (vec![game.position[0], game.target], 0..game.forms.len());
+        let vars = vec![game.position[0], game.target];
+        let forms = 0..game.forms.len();
         let aim = Aim {
             game,
             vars,

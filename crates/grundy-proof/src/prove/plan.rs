@@ -5,8 +5,8 @@ use grundy_lang::forms::{Binder, Fold, Scope, Term, Var};
 use itertools::Itertools;
 
 use super::game::Game;
-use super::pools::{Chunk, Selector};
-use super::problem::{Env, Problem, Slot};
+use super::problem::{Env, Problem, SymbolicValue};
+use super::symbolic_collections::{Chunk, Selector};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Plan {
@@ -66,7 +66,10 @@ impl Choice {
             _ => self.number(binder),
         };
         if let Some((var, value, reached)) = number {
-            let value = scope.value(&value).filter(|_| scope.holds(&reached) == Some(true))?;
+            let value = scope.value(&value)?;
+            if scope.holds(&reached) != Some(true) {
+                return None;
+            }
             scope.bind(var, value.into());
             return Some(vec![scope]);
         }
@@ -76,7 +79,9 @@ impl Choice {
             Self::Every(test) => {
                 let (chosen, rest): (Vec<_>, Vec<_>) =
                     ways.remove(0).1.into_iter().partition(|item| about(game, &scope, test, item) == Some(1));
-                ways.extend((!chosen.is_empty()).then_some((chosen, rest)));
+                if !chosen.is_empty() {
+                    ways.push((chosen, rest));
+                }
             }
             Self::Count(count) => {
                 // The least items and the greatest stand for all the ways.
@@ -84,8 +89,8 @@ impl Choice {
                 let count = usize::try_from(scope.value(count)?)
                     .ok()
                     .filter(|count| (1..=items.len()).contains(count))?;
-                let ((least, above), (below, greatest)) =
-                    (items.split_at(count), items.split_at(items.len() - count));
+                let (least, above) = items.split_at(count);
+                let (below, greatest) = items.split_at(items.len() - count);
                 ways = vec![(least.to_vec(), above.to_vec()), (greatest.to_vec(), below.to_vec())];
             }
             Self::Items(selectors) => {
@@ -102,7 +107,8 @@ impl Choice {
             Self::Value(_) | Self::Turn(_) => return None,
         }
         let bind = |(mut chosen, rest): (Vec<Value>, Vec<Value>)| {
-            let (mut scope, vars) = (scope.clone(), binder.bound());
+            let mut scope = scope.clone();
+            let vars = binder.bound();
             scope.bind(
                 vars[0],
                 if let Binder::Pick { .. } = binder { chosen.remove(0) } else { Value::Row(chosen) },
@@ -145,7 +151,8 @@ fn allowed(game: &Game, scope: &Scope, selector: &Selector, items: &[Value]) -> 
 impl Plan {
     /// Whether the plan gives a move, however it is followed. Gives the variables of that move too.
     pub fn lower(&self, problem: &mut Problem<'_>, env: &Env) -> (Term, Env) {
-        let (each, mut env) = (&problem.game.forms[self.form].each, env.clone());
+        let each = &problem.game.forms[self.form].each;
+        let mut env = env.clone();
         let steps = each
             .binders
             .iter()
@@ -162,8 +169,8 @@ impl Plan {
         let printer = game.printer(names);
         let words = |(binder, choice): (&Binder, &Choice)| {
             let var = binder.bound()[0];
-            let (name, item) =
-                (&game.vars[var].name, if let Binder::Pick { .. } = binder { var } else { game.item });
+            let name = &game.vars[var].name;
+            let item = if let Binder::Pick { .. } = binder { var } else { game.item };
             let about = |term: &Term| term.replace(&Term::Var(game.item), &Term::Var(item));
             let xor = |term: &Term| {
                 printer.term(&Term::fold(Fold::Xor, game.over(binder.source().unwrap_or(var), term.clone())))
@@ -205,22 +212,27 @@ impl Plan {
 /// Binds the variables of one loop, and gives whether the choice can be made.
 fn lower(problem: &mut Problem<'_>, binder: &Binder, choice: &Choice, env: &mut Env) -> Option<Term> {
     if let Some((var, value, reached)) = choice.number(binder) {
-        let (value, reached) = (problem.lower(&value, env), problem.lower(&reached, env));
-        env.insert(var, Slot::Terms(vec![value]));
+        let value = problem.lower(&value, env);
+        let reached = problem.lower(&reached, env);
+        env.insert(var, SymbolicValue::Terms(vec![value]));
         return Some(reached);
     }
-    let (mut pool, vars, item) = (problem.pool_of(binder.source()?, env)?, binder.bound(), problem.game.item);
-    let (mut chosen, mut present) = (Vec::new(), Vec::new());
+    let mut collection = problem.collection_of(binder.source()?, env)?;
+    let vars = binder.bound();
+    let item = problem.game.item;
+    let mut chosen = Vec::new();
+    let mut present = Vec::new();
     match (choice, binder) {
         (Choice::Every(test), Binder::Subset { .. }) => {
             let test = problem.about_item(test, item, env)?;
-            let part = |guard: Term| Slot::Bag(vec![Chunk { guard, ..problem.whole(pool) }]);
+            let part = |guard: Term| SymbolicValue::Bag(vec![Chunk { guard, ..problem.whole(collection) }]);
             env.extend([(vars[0], part(test.clone())), (vars[1], part(!test))]);
             return Some(problem.lower(&Term::Len(vars[0]).above(0), env));
         }
         (Choice::Count(count), Binder::Subset { .. }) => {
-            let (count, [some, others]) = (problem.lower(count, env), problem.halve(pool));
-            let possible = count.clone().at_least(1) & count.clone().at_most(problem.length(pool));
+            let count = problem.lower(count, env);
+            let [some, others] = problem.halve(collection);
+            let possible = count.clone().at_least(1) & count.clone().at_most(problem.length(collection));
             problem.facts.push(possible.clone().implies(problem.length(some).equals(count)));
             env.extend([(vars[0], problem.bag(some)), (vars[1], problem.bag(others))]);
             return Some(possible);
@@ -233,19 +245,19 @@ fn lower(problem: &mut Problem<'_>, binder: &Binder, choice: &Choice, env: &mut 
                     Selector::Unlike(term) => Selector::Unlike(problem.about_item(term, item, env)?),
                     Selector::Least | Selector::Greatest => selector.clone(),
                 };
-                let taken = problem.select(pool, selector);
+                let taken = problem.select(collection, selector);
                 chosen.push(Chunk::single(taken.item));
                 present.push(taken.present);
-                pool = taken.rest;
+                collection = taken.rest;
             }
         }
         _ => return None,
     }
     let slot = match (binder, &chosen[..]) {
-        (Binder::Pick { .. }, [only]) => Slot::Terms(only.item.clone()),
-        (Binder::Subset { .. }, [_, ..]) => Slot::Bag(chosen),
+        (Binder::Pick { .. }, [only]) => SymbolicValue::Terms(only.item.clone()),
+        (Binder::Subset { .. }, [_, ..]) => SymbolicValue::Bag(chosen),
         _ => return None,
     };
-    env.extend([(vars[0], slot), (vars[1], problem.bag(pool))]);
+    env.extend([(vars[0], slot), (vars[1], problem.bag(collection))]);
     Some(Term::all(present))
 }

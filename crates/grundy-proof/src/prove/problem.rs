@@ -10,8 +10,8 @@ use grundy_lang::{Annotation, Value};
 use super::Tuple;
 use super::classes::{Classes, Domain, ITEM};
 use super::game::{Game, counts_up};
-use super::pools::{Chunk, Key, Link, Pool, Selector, Taken};
 use super::refute::collect;
+use super::symbolic_collections::{Chunk, Key, Link, Selector, SymbolicCollection, Taken};
 
 /// A constant range in a fold is unrolled up to this length.
 const LONGEST_RANGE: usize = 100;
@@ -26,13 +26,13 @@ pub(super) struct Shapes {
 
 /// What a variable of the game stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Slot {
+pub(super) enum SymbolicValue {
     /// An integer or a flag, or the fields of a tuple.
     Terms(Vec<Term>),
     Bag(Vec<Chunk>),
 }
 
-pub(super) type Env = BTreeMap<Var, Slot>;
+pub(super) type Env = BTreeMap<Var, SymbolicValue>;
 
 pub(super) struct Problem<'a> {
     pub game: &'a Game,
@@ -43,17 +43,17 @@ pub(super) struct Problem<'a> {
     pub unknowns: Vec<Var>,
     /// What is true of the unknowns, whatever is asked.
     pub facts: Vec<Term>,
-    pub pools: Vec<Pool>,
+    pub collections: Vec<SymbolicCollection>,
     pub links: Vec<Link>,
     pub keys: Vec<(usize, Key)>,
     pub totals: HashMap<(usize, Key), Term>,
     pub selected: HashMap<(usize, Selector), Taken>,
     /// Terms whose values a model is to give.
     pub watched: Vec<Term>,
-    shown: Vec<(Var, Slot)>,
-    folds: HashMap<(Term, Vec<Slot>), Term>,
-    /// Whether something that depends on a pool's item could not be lowered.
-    tangled: bool,
+    shown: Vec<(Var, SymbolicValue)>,
+    folds: HashMap<(Term, Vec<SymbolicValue>), Term>,
+    /// Whether something that depends on a collection's item could not be lowered.
+    lowering_failed: bool,
 }
 
 impl<'a> Problem<'a> {
@@ -67,7 +67,7 @@ impl<'a> Problem<'a> {
             vars,
             unknowns: Vec::new(),
             facts: Vec::new(),
-            pools: Vec::new(),
+            collections: Vec::new(),
             links: Vec::new(),
             keys: Vec::new(),
             totals: HashMap::new(),
@@ -75,7 +75,7 @@ impl<'a> Problem<'a> {
             watched: Vec::new(),
             shown: Vec::new(),
             folds: HashMap::new(),
-            tangled: false,
+            lowering_failed: false,
         }
     }
 
@@ -89,7 +89,7 @@ impl<'a> Problem<'a> {
         self.unknown(name, false)
     }
 
-    /// A term by a name, unless it is short.
+    /// Introduces a named unknown equal to `term`. A short term is returned as it is.
     pub fn name(&mut self, name: &str, term: Term) -> Term {
         if term.size() <= 3 {
             return term;
@@ -105,36 +105,36 @@ impl<'a> Problem<'a> {
         self.shown.iter().cloned().collect()
     }
 
-    fn slot(&mut self, var: Var) -> Slot {
+    fn slot(&mut self, var: Var) -> SymbolicValue {
         let field = &self.game.vars[var];
         match &field.annotation {
             Annotation::Int | Annotation::Bool => {
-                Slot::Terms(vec![self.unknown(&field.name, field.annotation == Annotation::Bool)])
+                SymbolicValue::Terms(vec![self.unknown(&field.name, field.annotation == Annotation::Bool)])
             }
             Annotation::Fixed(items) => {
-                Slot::Terms(items.iter().map(|_| self.integer(&field.name)).collect())
+                SymbolicValue::Terms(items.iter().map(|_| self.integer(&field.name)).collect())
             }
-            collection => {
-                let pool = self.pool(&field.name, Domain::of(collection), None);
-                self.bag(pool)
+            annotation => {
+                let collection = self.new_collection(&field.name, Domain::of(annotation), None);
+                self.bag(collection)
             }
         }
     }
 
-    pub fn bag(&self, pool: usize) -> Slot {
-        Slot::Bag(vec![self.whole(pool)])
+    pub fn bag(&self, collection: usize) -> SymbolicValue {
+        SymbolicValue::Bag(vec![self.whole(collection)])
     }
 
-    /// The pool that a variable stands for, if it is exactly one.
-    pub fn pool_of(&self, var: Var, env: &Env) -> Option<usize> {
-        let Slot::Bag(chunks) = env.get(&var)? else { return None };
-        chunks.first()?.pool.filter(|pool| *chunks == [self.whole(*pool)])
+    /// The collection that a variable stands for, if it is exactly one.
+    pub fn collection_of(&self, var: Var, env: &Env) -> Option<usize> {
+        let SymbolicValue::Bag(chunks) = env.get(&var)? else { return None };
+        chunks.first()?.collection.filter(|collection| *chunks == [self.whole(*collection)])
     }
 
     /// A term of the game, as a term over the unknowns.
     pub fn lower(&mut self, term: &Term, env: &Env) -> Term {
         let field = |var: &Var, at: usize| {
-            if let Some(Slot::Terms(terms)) = env.get(var) { terms.get(at).cloned() } else { None }
+            if let Some(SymbolicValue::Terms(terms)) = env.get(var) { terms.get(at).cloned() } else { None }
         };
         match term {
             Term::Var(var) | Term::Flag(var) => field(var, 0).unwrap_or_else(|| self.give_up(term)),
@@ -151,12 +151,12 @@ impl<'a> Problem<'a> {
     }
 
     fn give_up(&mut self, term: &Term) -> Term {
-        self.tangled = true;
+        self.lowering_failed = true;
         self.unknown("unknown", term.is_bool())
     }
 
     fn fold(&mut self, term: &Term, env: &Env) -> Term {
-        let settled = |slot: &&Slot| !matches!(slot, Slot::Terms(terms) if terms.iter().any(|term| term.mentions(ITEM)));
+        let settled = |slot: &&SymbolicValue| !matches!(slot, SymbolicValue::Terms(terms) if terms.iter().any(|term| term.mentions(ITEM)));
         let slots =
             term.free().iter().map(|var| env.get(var).filter(settled).cloned()).collect::<Option<Vec<_>>>();
         let (Term::Fold(fold, each), Some(slots)) = (term, slots) else { return self.give_up(term) };
@@ -164,11 +164,15 @@ impl<'a> Problem<'a> {
         if let Some(known) = self.folds.get(&key) {
             return known.clone();
         }
-        let (outer, mut pieces) = (std::mem::replace(&mut self.tangled, false), Vec::new());
+        let outer = std::mem::replace(&mut self.lowering_failed, false);
+        let mut pieces = Vec::new();
         self.pieces(*fold, each, &each.binders, env, Term::Bool(true), &mut pieces);
-        let value =
-            if self.tangled { self.give_up(term) } else { self.name("fold", Term::fold_all(*fold, pieces)) };
-        self.tangled = outer;
+        let value = if self.lowering_failed {
+            self.give_up(term)
+        } else {
+            self.name("fold", Term::fold_all(*fold, pieces))
+        };
+        self.lowering_failed = outer;
         self.folds.insert(key, value.clone());
         value
     }
@@ -190,21 +194,22 @@ impl<'a> Problem<'a> {
                 out.push(Each { guard, ..Each::one(self.lower(&each.item, &env)) });
             }
             [Binder::Pick { item, rest, from }, inner @ ..]
-                if let Some(Slot::Bag(chunks)) = env.get(from).cloned() =>
+                if let Some(SymbolicValue::Bag(chunks)) = env.get(from).cloned() =>
             {
                 for (at, chunk) in chunks.iter().enumerate() {
-                    env.insert(*item, Slot::Terms(chunk.item.clone()));
+                    env.insert(*item, SymbolicValue::Terms(chunk.item.clone()));
                     let guard = guard.clone() & chunk.guard.clone();
-                    let Some(pool) = chunk.pool else {
-                        env.insert(*rest, Slot::Bag([&chunks[..at], &chunks[at + 1..]].concat()));
+                    let Some(collection) = chunk.collection else {
+                        env.insert(*rest, SymbolicValue::Bag([&chunks[..at], &chunks[at + 1..]].concat()));
                         self.pieces(fold, each, inner, &env, guard, out);
                         continue;
                     };
                     env.remove(rest);
-                    self.tangled |= !inner.is_empty();
-                    let (guard, item) = (guard & self.lower(&each.guard, &env), self.lower(&each.item, &env));
-                    if !self.tangled {
-                        out.push(self.fold_pool(fold, pool, guard, item));
+                    self.lowering_failed |= !inner.is_empty();
+                    let guard = guard & self.lower(&each.guard, &env);
+                    let item = self.lower(&each.item, &env);
+                    if !self.lowering_failed {
+                        out.push(self.fold_collection(fold, collection, guard, item));
                     }
                 }
             }
@@ -213,17 +218,18 @@ impl<'a> Problem<'a> {
                 inner @ ..,
             ] if stop.saturating_sub(*start) <= LONGEST_RANGE as i64 && inner.is_empty() => {
                 for value in *start..*stop {
-                    env.insert(*var, Slot::Terms(vec![value.into()]));
+                    env.insert(*var, SymbolicValue::Terms(vec![value.into()]));
                     self.pieces(fold, each, inner, &env, guard.clone(), out);
                 }
             }
-            _ => self.tangled = true,
+            _ => self.lowering_failed = true,
         }
     }
 
     /// Any turn of these loops that passes the guard. Gives what is known of it, and its variables.
     pub fn choose<T>(&mut self, each: &Each<T>, env: &Env) -> (Term, Env) {
-        let (mut env, mut known) = (env.clone(), Vec::new());
+        let mut env = env.clone();
+        let mut known = Vec::new();
         for binder in &each.binders {
             known.push(self.turn(binder, &mut env));
         }
@@ -232,14 +238,14 @@ impl<'a> Problem<'a> {
     }
 
     fn turn(&mut self, binder: &Binder, env: &mut Env) -> Term {
-        match (binder, binder.source().and_then(|from| self.pool_of(from, env))) {
-            (Binder::Pick { item, rest, .. }, Some(pool)) => {
-                let taken = self.take(pool, self.length(pool).above(0));
-                env.extend([(*item, Slot::Terms(taken.item)), (*rest, self.bag(taken.rest))]);
+        match (binder, binder.source().and_then(|from| self.collection_of(from, env))) {
+            (Binder::Pick { item, rest, .. }, Some(collection)) => {
+                let taken = self.take(collection, self.length(collection).above(0));
+                env.extend([(*item, SymbolicValue::Terms(taken.item)), (*rest, self.bag(taken.rest))]);
                 return taken.present;
             }
-            (Binder::Subset { chosen, rest, .. }, Some(pool)) => {
-                let [some, others] = self.halve(pool);
+            (Binder::Subset { chosen, rest, .. }, Some(collection)) => {
+                let [some, others] = self.halve(collection);
                 env.extend([(*chosen, self.bag(some)), (*rest, self.bag(others))]);
                 return self.length(some).above(0);
             }
@@ -259,10 +265,12 @@ impl<'a> Problem<'a> {
         let slot = |(var, argument): (&Var, &Argument)| {
             let slot = match argument {
                 Argument::Bag { whole, items } => match self.chunks(*var, whole, items, env) {
-                    Some(chunks) => Slot::Bag(chunks),
+                    Some(chunks) => SymbolicValue::Bag(chunks),
                     None => self.slot(*var),
                 },
-                _ => Slot::Terms(argument.terms().into_iter().map(|term| self.lower(term, env)).collect()),
+                _ => SymbolicValue::Terms(
+                    argument.terms().into_iter().map(|term| self.lower(term, env)).collect(),
+                ),
             };
             (*var, slot)
         };
@@ -270,11 +278,12 @@ impl<'a> Problem<'a> {
     }
 
     fn chunks(&mut self, var: Var, whole: &[Var], items: &[Each<Term>], env: &Env) -> Option<Vec<Chunk>> {
-        let of =
-            |var: &Var| if let Some(Slot::Bag(chunks)) = env.get(var) { Some(chunks.clone()) } else { None };
+        let of = |var: &Var| {
+            if let Some(SymbolicValue::Bag(chunks)) = env.get(var) { Some(chunks.clone()) } else { None }
+        };
         let mut chunks = whole.iter().map(of).collect::<Option<Vec<_>>>()?.concat();
         let heaps = self.game.vars[var].annotation == Annotation::Heaps;
-        self.tangled = false;
+        self.lowering_failed = false;
         for each in items {
             let (sources, picked) = match &each.binders[..] {
                 [] => (vec![Chunk::single(Vec::new())], None),
@@ -283,39 +292,40 @@ impl<'a> Problem<'a> {
             };
             for source in sources {
                 let mut env = env.clone();
-                env.extend(picked.map(|var| (var, Slot::Terms(source.item))));
-                let (guard, item) = (self.lower(&each.guard, &env), self.lower(&each.item, &env));
+                env.extend(picked.map(|var| (var, SymbolicValue::Terms(source.item))));
+                let guard = self.lower(&each.guard, &env);
+                let item = self.lower(&each.item, &env);
                 let kept = if heaps { item.clone().truth() } else { Term::Bool(true) };
                 chunks.push(Chunk {
-                    pool: source.pool,
+                    collection: source.collection,
                     guard: source.guard & guard & kept,
                     item: vec![item],
                 });
             }
         }
-        (!self.tangled).then_some(chunks)
+        (!self.lowering_failed).then_some(chunks)
     }
 
-    /// A term in which `var` is any item of a pool; `None` if it cannot be lowered exactly.
+    /// A term in which `var` is any item of a collection; `None` if it cannot be lowered exactly.
     pub fn about_item(&mut self, term: &Term, var: Var, env: &Env) -> Option<Term> {
         let mut env = env.clone();
-        env.insert(var, Slot::Terms(vec![Term::Var(ITEM)]));
-        self.tangled = false;
+        env.insert(var, SymbolicValue::Terms(vec![Term::Var(ITEM)]));
+        self.lowering_failed = false;
         let lowered = self.lower(term, &env);
-        (!self.tangled).then_some(lowered)
+        (!self.lowering_failed).then_some(lowered)
     }
 
     /// How large the shown values are.
     pub fn size(&self) -> Term {
         let sizes = self.shown.iter().flat_map(|(_, slot)| match slot {
-            Slot::Terms(terms) => terms
+            SymbolicValue::Terms(terms) => terms
                 .iter()
                 .map(|term| {
                     term.clone().number().below(0).choose(-term.clone().number(), term.clone().number())
                 })
                 .collect(),
-            Slot::Bag(chunks) => {
-                chunks.iter().filter_map(|chunk| Some(self.bulk(chunk.pool?))).collect::<Vec<_>>()
+            SymbolicValue::Bag(chunks) => {
+                chunks.iter().filter_map(|chunk| Some(self.bulk(chunk.collection?))).collect::<Vec<_>>()
             }
         });
         sizes.fold(0.into(), |total: Term, size| total + size)
@@ -323,23 +333,23 @@ impl<'a> Problem<'a> {
 
     /// The shown values in a model.
     pub fn show(&self, model: &mut Scope) -> Option<Tuple> {
-        let value = |(var, slot): &(Var, Slot)| match (slot, &self.game.vars[*var].annotation) {
-            (Slot::Terms(terms), Annotation::Int) => model.value(&terms[0]).map(Value::Int),
-            (Slot::Terms(terms), Annotation::Bool) => model.holds(&terms[0]).map(Value::Bool),
-            (Slot::Terms(terms), _) => terms
+        let value = |(var, slot): &(Var, SymbolicValue)| match (slot, &self.game.vars[*var].annotation) {
+            (SymbolicValue::Terms(terms), Annotation::Int) => model.value(&terms[0]).map(Value::Int),
+            (SymbolicValue::Terms(terms), Annotation::Bool) => model.holds(&terms[0]).map(Value::Bool),
+            (SymbolicValue::Terms(terms), _) => terms
                 .iter()
                 .map(|term| model.value(term).map(Value::Int))
                 .collect::<Option<_>>()
                 .map(Value::Row),
-            (Slot::Bag(chunks), annotation) => {
-                let mut items = self.realise(chunks.first()?.pool?, model)?;
+            (SymbolicValue::Bag(chunks), annotation) => {
+                let mut items = self.realise(chunks.first()?.collection?, model)?;
                 items.sort_unstable();
                 // The queries do not know that a set's members differ, but they do count them.
-                for at in (1..items.len())
-                    .filter(|_| matches!(annotation, Annotation::Set(_) | Annotation::FrozenSet(_)))
-                {
-                    if let (Value::Int(before), Value::Int(item)) = (&items[at - 1], &items[at]) {
-                        items[at] = before.checked_add(1)?.max(*item).into();
+                if matches!(annotation, Annotation::Set(_) | Annotation::FrozenSet(_)) {
+                    for at in 1..items.len() {
+                        if let (Value::Int(before), Value::Int(item)) = (&items[at - 1], &items[at]) {
+                            items[at] = before.checked_add(1)?.max(*item).into();
+                        }
                     }
                 }
                 Some(collect(annotation, items))
@@ -349,7 +359,8 @@ impl<'a> Problem<'a> {
     }
 }
 
-/// What is true of every value that a `While` takes: it is on its way, and has a remainder that can come.
+/// Facts about every value of a `While` variable: it is at or past its first value, and has a remainder that
+/// the loop can produce.
 fn reached(var: Var, first: &Term, next: &Term) -> Term {
     let at = Term::Var(var);
     let mut known = vec![if counts_up(var, next) {

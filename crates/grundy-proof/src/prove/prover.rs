@@ -61,7 +61,7 @@ impl Claim {
     }
 }
 
-/// Values for which a question may hold. Since a query says less than is true, they may not really do so.
+/// Values that satisfy a query. A query over-approximates the game, so they may be spurious.
 pub(super) struct Model {
     pub shown: Option<Tuple>,
     pub watched: Option<Vec<i64>>,
@@ -224,9 +224,10 @@ fn solve(
         Answer::Unknown(trouble) => Err(claim.stuck(format!("z3 {trouble}"), None)),
     };
     let Some(mut model) = check(&coarse)? else { return proved(&coarse) };
-    let (whole, size) = (coarse + &fine, problem.size());
+    let whole = coarse + &fine;
+    let size = problem.size();
     let within = |most: i64| whole.clone() + &smt::script(vars, &[], &[size.clone().at_most(most)]).coarse;
-    // A small model is quicker to find than it is to learn that there is none at all.
+    // Try for a small model first: that is quicker than showing that there is no model at all.
     if !fine.is_empty() {
         model = match check(&within(MODEL_SIZES[0]))? {
             Some(small) => small,

@@ -44,7 +44,8 @@ pub(super) fn small_inputs(oracle: &mut dyn Oracle) -> Result<Vec<Tuple>, Halt> 
 
 /// Small legal inputs, chosen at random, for a file that cannot list its own.
 fn made_up(oracle: &mut dyn Oracle) -> Result<Vec<Tuple>, Halt> {
-    let (fields, mut random) = (oracle.contract().inputs.clone(), ChaCha8Rng::seed_from_u64(0));
+    let fields = oracle.contract().inputs.clone();
+    let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut draw = |at: usize| {
         fields
             .iter()
@@ -97,7 +98,8 @@ pub(super) fn among_small(oracle: &mut dyn Oracle, inputs: &[Tuple]) -> Result<O
 }
 
 fn compare(oracle: &mut dyn Oracle, inputs: &[Value]) -> Result<Option<Counterexample>, Halt> {
-    let (claimed, outcome) = (oracle.first_wins(inputs)?, oracle.outcome(inputs)?);
+    let claimed = oracle.first_wins(inputs)?;
+    let outcome = oracle.outcome(inputs)?;
     let agreed = outcome == if claimed { Outcome::Win } else { Outcome::Loss };
     Ok((!agreed).then(|| Counterexample { inputs: inputs.to_vec(), outcome, claimed }))
 }
@@ -178,9 +180,8 @@ fn smaller(value: &Value, annotation: &Annotation) -> Vec<Value> {
             steps.map(|step| Value::Int(n - step)).collect()
         }
         Value::Row(items) | Value::Set(items) => {
-            let fixed = matches!(annotation, Annotation::Fixed(_));
-            let shorter =
-                (0..items.len()).filter(|_| !fixed).map(|at| [&items[..at], &items[at + 1..]].concat());
+            let removable = if matches!(annotation, Annotation::Fixed(_)) { 0 } else { items.len() };
+            let shorter = (0..removable).map(|at| [&items[..at], &items[at + 1..]].concat());
             let rebuild = |items| {
                 if let Value::Set(_) = value { Value::set(items) } else { collect(annotation, items) }
             };

@@ -39,7 +39,8 @@ pub(super) struct Samples {
 impl Samples {
     /// The positions that play reaches from these inputs.
     pub fn new(game: &Game, inputs: &[Tuple], budget: &Budget) -> Self {
-        let (played, solver) = (Played(game.clone(), budget.clone()), Solver::new(budget.clone()));
+        let played = Played(game.clone(), budget.clone());
+        let solver = Solver::new(budget.clone());
         let mut samples = Self {
             positions: Vec::new(),
             steps: Vec::new(),
@@ -64,7 +65,9 @@ impl Samples {
 
     fn grow(&mut self, root: Tuple, most: usize) {
         let mut queue = std::collections::VecDeque::from([root]);
-        while let Some(position) = queue.pop_front().filter(|_| self.positions.len() < most) {
+        while self.positions.len() < most
+            && let Some(position) = queue.pop_front()
+        {
             if !self.seen.insert(position.clone()) {
                 continue;
             }
@@ -144,7 +147,8 @@ impl grundy_core::Game for Played {
     }
 
     fn ending(&mut self, position: &Tuple) -> Result<Option<Outcome>, Stop> {
-        let (ending, mut scope) = (&self.0.ending, self.0.scope(position));
+        let ending = &self.0.ending;
+        let mut scope = self.0.scope(position);
         for (when, outcome) in
             [(&ending.win, Outcome::Win), (&ending.loss, Outcome::Loss), (&ending.draw, Outcome::Draw)]
         {

@@ -159,14 +159,16 @@ impl Writer<'_> {
 
     fn binary(&mut self, operator: Operator, a: &Term, b: &Term) -> String {
         use Operator::*;
-        let (left, right) = (a.clone(), b.clone());
+        let left = a.clone();
+        let right = b.clone();
         let scale = || Term::binary(Power, 2.into(), b.clone());
         let same = match (operator, a.as_int(), b.as_int()) {
             (Add, ..) => return self.apply("+", &[a, b]),
             (Subtract, ..) => return self.apply("-", &[a, b]),
             (Multiply, Some(_), _) | (Multiply, _, Some(_)) => return self.apply("*", &[a, b]),
             (Multiply, ..) => {
-                let (a, b) = (self.short(a), self.short(b));
+                let a = self.short(a);
+                let b = self.short(b);
                 return self.product(&a, &b);
             }
             (FloorDivide, _, Some(1..)) => return self.apply("div", &[a, b]),
@@ -198,7 +200,7 @@ impl Writer<'_> {
         self.assert(&format!("(= (= (mod {p} 2) 1) (and (= (mod {a} 2) 1) (= (mod {b} 2) 1)))"));
         let others: Vec<_> = self.products.iter().take(MOST_PAIRED).cloned().collect();
         for (a, b) in [(a, b), (b, a)] {
-            // The product by `b` of 0, of 1, and of whatever else `b` multiplies.
+            // Known products with `b`, as (factor, product): those of 0, of 1, and of each other factor seen.
             let mut known = vec![("0", "0"), ("1", b)];
             for [c, d, q] in &others {
                 known.extend(
@@ -209,7 +211,8 @@ impl Writer<'_> {
                 );
             }
             for (c, q) in known {
-                let (gap, rise) = (format!("(- {a} {c})"), format!("(- {p} {q})"));
+                let gap = format!("(- {a} {c})");
+                let rise = format!("(- {p} {q})");
                 self.assert(&format!(
                     "(and (=> (= {gap} 0) (= {rise} 0)) (=> (= {gap} 1) (= {rise} {b})) (=> (= {gap} (- 1)) (= {rise} (- {b}))) \
                      (=> (and (>= {gap} 2) (>= {b} 0)) (>= {rise} (* 2 {b}))) (=> (and (<= {gap} (- 2)) (>= {b} 0)) (<= {rise} (* (- 2) {b}))))"
@@ -222,8 +225,10 @@ impl Writer<'_> {
 
     /// Python's quotient and remainder, which has the sign of the divisor. Both are 0 if that is.
     fn division(&mut self, dividend: &Term, divisor: &Term) -> (String, String) {
-        let (a, b) = (self.short(dividend), self.short(divisor));
-        let (q, r) = (self.fresh("quotient"), self.fresh("remainder"));
+        let a = self.short(dividend);
+        let b = self.short(divisor);
+        let q = self.fresh("quotient");
+        let r = self.fresh("remainder");
         let p = if divisor.as_int().is_some() { format!("(* {q} {b})") } else { self.product(&q, &b) };
         self.assert(&format!(
             "(ite (= {b} 0) (= {q} {r} 0) (and (= {a} (+ {p} {r})) (ite (> {b} 0) (and (<= 0 {r}) (< {r} {b})) (and (< {b} {r}) (<= {r} 0)))))"
@@ -251,7 +256,8 @@ impl Writer<'_> {
     }
 
     fn power(&mut self, base: &Term, exponent: &Term) -> String {
-        let (a, e) = (self.short(base), self.short(exponent));
+        let a = self.short(base);
+        let e = self.short(exponent);
         if let Some(base @ 2..=100) = base.as_int() {
             return self.power_of(base, &e);
         }
@@ -314,8 +320,8 @@ impl Writer<'_> {
     }
 
     fn and(&mut self, a: &Term, b: &Term) -> String {
-        let (twice, half) =
-            (self.term(&(a.clone() + b.clone() - (a.clone() ^ b.clone()))), self.fresh("and"));
+        let twice = self.term(&(a.clone() + b.clone() - (a.clone() ^ b.clone())));
+        let half = self.fresh("and");
         self.assert(&format!("(= (* 2 {half}) {twice})"));
         for (more, _) in [(a, b), (b, a)].into_iter().filter(|(more, less)| Term::clone(less) + 1 == **more) {
             // Only a power of two shares no bit with the number before it.
@@ -327,7 +333,9 @@ impl Writer<'_> {
     }
 
     fn xor(&mut self, a: &Term, b: &Term) -> String {
-        let (a, b, x) = (self.short(a), self.short(b), self.fresh("xor"));
+        let a = self.short(a);
+        let b = self.short(b);
+        let x = self.fresh("xor");
         let facts = |a: &str, b: &str, x: &str| {
             format!(
                 "(and (= (= {x} 0) (= {a} {b})) (= (= {a} 0) (= {x} {b})) (= (= {b} 0) (= {x} {a})) (= (< {x} 0) (xor (< {a} 0) (< {b} 0))) \
@@ -359,8 +367,8 @@ impl Writer<'_> {
     /// What is above the low bits of a number, and those bits.
     fn bits(&mut self, n: &str) -> (String, [String; 3]) {
         self.made += 1;
-        let (high, bits) =
-            (format!("high!{}", self.made), [1, 2, 4].map(|bit| format!("bit{bit}!{}", self.made)));
+        let high = format!("high!{}", self.made);
+        let bits = [1, 2, 4].map(|bit| format!("bit{bit}!{}", self.made));
         let _ = writeln!(
             self.fine,
             "(declare-const {high} Int) {}",

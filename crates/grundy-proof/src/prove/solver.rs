@@ -21,9 +21,10 @@ const TICK: Duration = Duration::from_millis(10);
 /// The work that is counted for a query, and for each unit of z3's own count of its work.
 const STEPS_A_QUERY: u64 = 100_000;
 const STEPS_A_UNIT: u64 = 16;
-/// A long time limit gives one query this fraction of itself.
+/// Under a long time limit, one query may take this fraction of it.
 const SHARE: u64 = 4;
-/// How many times as long it may take by the clock.
+/// A query is stopped after this multiple of its allowed time by the wall clock, however little processor
+/// time it has had.
 const SLOWEST: u32 = 16;
 const OUT_OF_TIME: &str = "ran out of time; `grundy prove` gives it the most, under a long `--time-limit`";
 const LONGEST_REPLY: usize = 1 << 22;
@@ -36,6 +37,15 @@ pub(super) enum Answer {
     Sat(Option<Vec<i64>>),
     /// What went wrong, worded to follow "z3".
     Unknown(String),
+}
+
+/// Why an exchange with the solver gave no reply.
+enum SmtError {
+    TimedOut,
+    ReplyTooLong,
+    Exited,
+    /// The budget ran out, which ends the whole proof and not just this query.
+    Halted(Halt),
 }
 
 /// An SMT solver, started when it is first asked and ended when this is dropped.
@@ -78,7 +88,7 @@ impl Solver {
     /// Runs a script that ends in `(check-sat)`, and if it is satisfiable gets these terms' values.
     pub(super) fn check(&mut self, script: &str, wanted: &[String]) -> Result<Answer, Halt> {
         self.budget.check()?;
-        // Only a process whose last reply was in order is kept: dropping any other kills it.
+        // Keep the process only after a valid reply. Otherwise it is dropped, which kills it.
         let mut process = match self.process.take() {
             Some(process) => process,
             None => self.start()?,
@@ -86,32 +96,41 @@ impl Solver {
 
         let effort = self.budget.effort_left().map_or(self.effort, |left| left.min(self.effort));
         let most_units = (effort / STEPS_A_UNIT).max(1);
-        // Some of z3's methods count no work. One that takes much longer than the effort is worth is stuck.
+        // Some of z3's methods count no work, so a query also has a time limit derived from its effort.
         let patience = Duration::from_secs_f64(1.5 * self.effort as f64 / Budget::STEPS_A_SECOND as f64);
         let mut ask = |text: &str| process.exchange(text, patience, &self.budget);
-        let reply = ask(&format!("(reset)\n(set-option :rlimit {most_units})\n{script}"))?;
+        let reply = ask(&format!("(reset)\n(set-option :rlimit {most_units})\n{script}"));
         let units = match reply {
-            Ok(_) => ask("(get-info :rlimit)")?.map_or(0, |said| number_in(&said)),
+            Ok(_) => match ask("(get-info :rlimit)") {
+                Ok(said) => number_in(&said),
+                Err(SmtError::Halted(halt)) => return Err(halt),
+                Err(_) => 0,
+            },
+            Err(SmtError::Halted(halt)) => return Err(halt),
             Err(_) => most_units,
         };
         self.budget.record(STEPS_A_QUERY + units.saturating_mul(STEPS_A_UNIT));
-        let answer = match reply.as_deref() {
-            Ok("unsat") => Answer::Unsat,
-            Ok("sat") if wanted.is_empty() => Answer::Sat(Some(Vec::new())),
-            Ok("sat") => match ask(&format!("(get-value ({}))", wanted.join(" ")))? {
+        let answer = match reply {
+            Ok(reply) if reply == "unsat" => Answer::Unsat,
+            Ok(reply) if reply == "sat" && wanted.is_empty() => Answer::Sat(Some(Vec::new())),
+            Ok(reply) if reply == "sat" => match ask(&format!("(get-value ({}))", wanted.join(" "))) {
                 Ok(reply) if !reply.contains("(error") => Answer::Sat(values(&reply, wanted)),
+                Err(SmtError::Halted(halt)) => return Err(halt),
                 _ => Answer::Unknown("gave no model".to_owned()),
             },
             Ok(_) if units >= most_units => {
                 self.budget.check()?;
                 Answer::Unknown(OUT_OF_TIME.to_owned())
             }
-            Ok("unknown") => Answer::Unknown("answered `unknown`".to_owned()),
+            Ok(reply) if reply == "unknown" => Answer::Unknown("answered `unknown`".to_owned()),
             Ok(reply) => {
                 let start: String = reply.chars().take(80).flat_map(char::escape_debug).collect();
                 Answer::Unknown(format!("gave a reply that is not an answer (`{start}`)"))
             }
-            Err(trouble) => Answer::Unknown((*trouble).to_owned()),
+            Err(SmtError::TimedOut) => Answer::Unknown(OUT_OF_TIME.to_owned()),
+            Err(SmtError::ReplyTooLong) => Answer::Unknown("would not stop writing".to_owned()),
+            Err(SmtError::Exited) => Answer::Unknown("stopped without answering".to_owned()),
+            Err(SmtError::Halted(halt)) => return Err(halt),
         };
         if !matches!(answer, Answer::Unknown(_)) {
             self.process = Some(process);
@@ -175,7 +194,8 @@ impl Process {
         socket.set_read_timeout(Some(TICK))?;
         socket.set_write_timeout(Some(TICK))?;
         let stream = || theirs.try_clone().map(OwnedFd::from);
-        // What it says on stderr spoils a reply too. Ctrl-C is for grundy alone, which then ends the group.
+        // Output on stderr invalidates a reply too. A separate process group keeps Ctrl-C from reaching z3;
+        // grundy kills the group itself.
         command.stdin(stream()?).stdout(stream()?).stderr(stream()?).process_group(0);
         #[cfg(target_os = "linux")]
         // SAFETY: the closure makes one system call, and neither allocates nor locks.
@@ -189,32 +209,30 @@ impl Process {
         Ok(Self { memory: budget.watch_child(child.id()), child, socket, exchanges: 0 })
     }
 
-    /// The processor time that it has had, where the system tells.
+    /// The processor time that the solver has used, if the system reports it.
     fn worked(&self) -> Option<Duration> {
         let statistics = std::fs::read_to_string(format!("/proc/{}/schedstat", self.child.id())).ok()?;
         statistics.split_whitespace().next()?.parse().ok().map(Duration::from_nanos)
     }
 
-    /// Sends commands and gives all that is said in reply, or else what the solver did instead.
-    fn exchange(
-        &mut self,
-        commands: &str,
-        patience: Duration,
-        budget: &Budget,
-    ) -> Result<Result<String, &'static str>, Halt> {
+    /// Sends commands and returns the solver's whole reply.
+    fn exchange(&mut self, commands: &str, patience: Duration, budget: &Budget) -> Result<String, SmtError> {
         self.exchanges += 1;
         let marker = format!("end of reply {}", self.exchanges);
         let request = format!("{commands}\n(echo \"{marker}\")\n");
-        let (mut unsent, mut reply, mut buffer) = (request.as_bytes(), Vec::new(), [0; 4096]);
-        let (began, worked) = (Instant::now(), self.worked());
+        let mut unsent = request.as_bytes();
+        let mut reply = Vec::new();
+        let mut buffer = [0; 4096];
+        let began = Instant::now();
+        let worked = self.worked();
         loop {
             self.memory.measure();
-            budget.check()?;
+            budget.check().map_err(|limit| SmtError::Halted(limit.into()))?;
             let busy = || {
                 self.worked().zip(worked).is_none_or(|(now, before)| now.saturating_sub(before) > patience)
             };
             if began.elapsed() > patience * SLOWEST || (began.elapsed() > patience && busy()) {
-                return Ok(Err(OUT_OF_TIME));
+                return Err(SmtError::TimedOut);
             }
             let sent = if unsent.is_empty() { Ok(0) } else { self.socket.write(unsent) };
             if let Ok(count @ 1..) = sent {
@@ -223,18 +241,18 @@ impl Process {
             }
             match self.socket.read(&mut buffer) {
                 Ok(count @ 1..) if reply.len() < LONGEST_REPLY => reply.extend_from_slice(&buffer[..count]),
-                Ok(1..) => return Ok(Err("would not stop writing")),
+                Ok(1..) => return Err(SmtError::ReplyTooLong),
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
                     continue;
                 }
-                _ => return Ok(Err("stopped without answering")),
+                _ => return Err(SmtError::Exited),
             }
             // Some versions echo the quotes too.
             let ends = [format!("{marker}\n"), format!("\"{marker}\"\n")];
-            if let Some(said) =
-                ends.iter().find_map(|end| reply.strip_suffix(end.as_bytes())).filter(|_| unsent.is_empty())
+            if unsent.is_empty()
+                && let Some(said) = ends.iter().find_map(|end| reply.strip_suffix(end.as_bytes()))
             {
-                return Ok(Ok(String::from_utf8_lossy(said).trim().to_owned()));
+                return Ok(String::from_utf8_lossy(said).trim().to_owned());
             }
         }
     }

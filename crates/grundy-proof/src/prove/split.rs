@@ -30,13 +30,13 @@ fn mentions(each: &Each<()>, terms: &[&Term], hidden: &[Var]) -> bool {
 
 /// A part is one heap, with the other parameters, which no move may change.
 fn by_heaps(game: &Game, bag: Var) -> Option<Game> {
-    let (mut split, annotation) = (game.clone(), game.vars[bag].annotation.clone());
+    let mut split = game.clone();
+    let annotation = game.vars[bag].annotation.clone();
     let row = matches!(annotation, Annotation::Heaps | Annotation::Tuple(_) | Annotation::List(_));
-    let at = game
-        .position
-        .iter()
-        .position(|var| *var == bag)
-        .filter(|_| row && annotation.item(0) == Some(&Annotation::Int))?;
+    if !row || annotation.item(0) != Some(&Annotation::Int) {
+        return None;
+    }
+    let at = game.position.iter().position(|var| *var == bag)?;
     let picked = |binder: &Binder| {
         if let Binder::Pick { item, rest, from } = *binder {
             (from == bag).then_some((item, rest))
@@ -72,7 +72,8 @@ fn by_heaps(game: &Game, bag: Var) -> Option<Game> {
     };
     let same = game.position.iter().map(|var| unchanged(&game.vars, *var)).collect_vec();
     for form in &mut split.forms {
-        let ((each, rest, change), arguments) = (unpick(&form.each.with(()))?, form.single()?);
+        let (each, rest, change) = unpick(&form.each.with(()))?;
+        let arguments = form.single()?;
         let Argument::Bag { whole, items } = &arguments[at] else { return None };
         let items = items.iter().map(|item| rewrite(item, &change, change(&item.item))).collect_vec();
         let alone = items.iter().all(|item| !mentions(&item.with(()), &[&item.item], &[bag, rest]));
@@ -130,7 +131,8 @@ fn by_parameters(game: &Game) -> Option<Game> {
     for (form, owner) in split.forms.iter_mut().zip(owners) {
         let number = piles.binary_search(&owner).ok()?;
         let change = |term: &Term| term.replace(&Term::Var(game.position[owner]), &Term::Var(heap));
-        let (mut each, size) = (rewrite(&form.each, &change, ()), change(form.single()?[owner].terms()[0]));
+        let mut each = rewrite(&form.each, &change, ());
+        let size = change(form.single()?[owner].terms()[0]);
         if mentions(&each, &[&size], &moving) {
             return None;
         }

@@ -5,7 +5,7 @@ use grundy_lang::forms::{Argument, Binder, Fold, Term};
 use grundy_lang::syntax::Operator;
 use itertools::Itertools;
 
-use super::formulas::{Setback, fits};
+use super::formulas::{FailedAt, fits};
 use super::game::{Formula, Game, substitute};
 use super::ground::groups;
 use super::plan::Plan;
@@ -14,7 +14,7 @@ use super::samples::Samples;
 use super::witness::{Aim, Target};
 use super::{Method, Proof, Tuple, describe, explain, split};
 
-/// With the nimber that the file's rule takes the xor of.
+/// Proves the rule, taking as the nimber the quantity that the file's rule xors.
 pub(super) fn stated(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
     let game = split::as_sum(game).ok_or(Failed::Unfit)?;
     let guesses = stated_nimbers(&game);
@@ -24,7 +24,7 @@ pub(super) fn stated(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
     prove(prover, game, &guesses, false)
 }
 
-/// With a nimber that is learned from the samples.
+/// Proves the rule with a nimber that is learned from the samples.
 pub(super) fn learned(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
     let game = split::as_sum(game).ok_or(Failed::Unfit)?;
     let sizes = game.scalars().into_iter().map(Term::number).collect_vec();
@@ -48,15 +48,17 @@ fn prove(prover: &mut Prover<'_>, mut game: Game, guesses: &[Term], learns: bool
     };
     let (formulas, plans) =
         prover.persist(&mut game, &mut ground.samples, choose, |prover, game, samples, formulas| {
-            starts(prover, game, &formulas[0].term).map_err(Setback::Inputs)?;
-            mex(prover, game, &invariant, samples, &formulas[0].term).map_err(Setback::Position)
+            starts(prover, game, &formulas[0].term).map_err(FailedAt::Inputs)?;
+            mex(prover, game, &invariant, samples, &formulas[0].term).map_err(FailedAt::Position)
         })?;
-    let (nimber, names) = (&formulas[0].term, describe::names(&game, &formulas));
+    let nimber = &formulas[0].term;
+    let names = describe::names(&game, &formulas);
     let method = Method::SpragueGrundy { nimber: game.printer(&names).term(nimber) };
     let rule = Formula { term: nimber.clone().truth(), names: Vec::new() };
     let mut proof = describe::proof(prover, &game, method, &ground, &names, &[rule]);
     if prover.explains {
-        let (aim, samples) = (aim(&game, &invariant, nimber), aimed(&game, &ground.samples, nimber));
+        let aim = aim(&game, &invariant, nimber);
+        let samples = aimed(&game, &ground.samples, nimber);
         proof.sides[0].winning = explain::options(prover, &aim, &plans, &samples, &names)?;
     }
     Ok(proof)
@@ -64,7 +66,8 @@ fn prove(prover: &mut Prover<'_>, mut game: Game, guesses: &[Term], learns: bool
 
 /// What the file's rule takes the xor of, as formulas about one part; each also with 0 for an empty heap.
 fn stated_nimbers(game: &Game) -> Vec<Term> {
-    let (scalars, mut guesses) = (game.scalars(), Vec::new());
+    let scalars = game.scalars();
+    let mut guesses = Vec::new();
     for part in game.start.iter().flat_map(|form| &form.each.item) {
         let arguments = part.item.iter().flat_map(Argument::terms).cloned();
         let back = arguments
@@ -103,7 +106,7 @@ pub(super) fn starts(prover: &mut Prover<'_>, game: &Game, nimber: &Term) -> Ste
     prover.prove(game, &claim, |problem| problem.given(&game.inputs, &wrong).0)
 }
 
-/// That a part has an option with each nimber below its own.
+/// The goal that a part has an option with each nimber below its own.
 fn aim<'a>(game: &'a Game, invariant: &Term, nimber: &Term) -> Aim<'a> {
     let lower = Term::Var(game.target);
     Aim {
@@ -141,7 +144,8 @@ fn mex(
         problem.given(&game.position, &(invariant.clone() & nimber.clone().below(0))).0
     })?;
     for group in groups(0..game.forms.len()) {
-        let (span, forms) = (game.forms[group.start].span, &game.forms[group]);
+        let span = game.forms[group.start].span;
+        let forms = &game.forms[group];
         let claim = Claim::new(
             "changes",
             span,

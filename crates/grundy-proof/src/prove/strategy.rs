@@ -8,8 +8,8 @@ use super::Tuple;
 use super::describe::Names;
 use super::explain::optional;
 use super::plan::{Choice, Plan};
-use super::pools::Selector;
 use super::prover::{Claim, Prover, Step};
+use super::symbolic_collections::Selector;
 use super::witness::Aim;
 
 /// How many queries may be spent on one kind of position.
@@ -20,7 +20,7 @@ const MOST_FEATURES: usize = 10;
 pub(super) struct Case {
     pub when: Vec<Term>,
     pub plan: Option<Plan>,
-    /// If not, the case applies only where its plan works, which it takes a try to tell.
+    /// Whether `when` is enough. If not, the case applies only where its plan turns out to work.
     pub exact: bool,
 }
 
@@ -67,8 +67,11 @@ fn list(
     samples: &[Tuple],
     names: &Names,
 ) -> Step<Option<Vec<Advice>>> {
-    let (game, budget) = (aim.game, prover.oracle.budget().clone());
-    let (mut samples, mut list, mut doubted) = (samples.to_vec(), Vec::new(), Vec::<Plan>::new());
+    let game = aim.game;
+    let budget = prover.oracle.budget().clone();
+    let mut samples = samples.to_vec();
+    let mut list = Vec::new();
+    let mut doubted = Vec::<Plan>::new();
     for _ in 0..MOST_ATTEMPTS {
         samples.retain(|sample| aim.applies(sample));
         if !samples.is_empty() {
@@ -133,10 +136,10 @@ fn next_case(aim: &Aim<'_>, ways: &[Way], samples: &[Tuple], names: &Names) -> O
     let pairs = tests.iter().map(|test| (test, test)).chain(tests.iter().tuple_combinations());
     let scored = pairs.cartesian_product(fails.iter().zip(ways)).filter_map(|((a, b), (fails, way))| {
         let both = || a.0.iter().zip(&b.0).map(|(a, b)| a & b);
-        let served = both()
-            .zip(fails)
-            .all(|(holds, fails)| holds & fails == 0)
-            .then(|| both().map(u64::count_ones).sum::<u32>())?;
+        if both().zip(fails).any(|(holds, fails)| holds & fails != 0) {
+            return None;
+        }
+        let served = both().map(u64::count_ones).sum::<u32>();
         // One test against a constant is easiest to follow, even if it takes more cases.
         let is_plain = |test: &Term| !matches!(test, Term::Compare(_, _, other) if other.as_int().is_none());
         let score = (a.1 == b.1, served * if is_plain(&a.1) && is_plain(&b.1) { 3 } else { 2 });
@@ -155,7 +158,9 @@ fn tests(aim: &Aim<'_>, ways: &[Way], names: &Names) -> Vec<Term> {
         .chain(game.scalars())
         .chain(game.bags().map(Term::Len))
         .collect_vec();
-    features.extend(aim.vars.contains(&game.target).then_some(Term::Var(game.target)));
+    if aim.vars.contains(&game.target) {
+        features.push(Term::Var(game.target));
+    }
     for hint in &aim.hints {
         hint.walk(&mut |term| match term {
             Term::Compare(_, a, b) => features.extend([Term::clone(a), Term::clone(b)]),

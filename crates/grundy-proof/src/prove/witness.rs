@@ -46,7 +46,7 @@ pub(super) struct Aim<'a> {
     /// The position, and perhaps [`Game::target`].
     pub vars: Vec<Var>,
     pub premise: Term,
-    /// Whether positions that have no move at all are let off.
+    /// Whether positions that have no move at all are exempt.
     pub unless_stuck: bool,
     pub forms: Range<usize>,
     pub target: Target,
@@ -130,11 +130,16 @@ impl Aim<'_> {
     fn prune(&self, plans: &mut Vec<Plan>, samples: &[Tuple]) {
         let served = |plan: &Plan| samples.iter().positions(|sample| self.works(plan, sample)).collect_vec();
         let served = plans.iter().map(served).collect_vec();
-        let (mut servers, mut served) = (served.iter().flatten().copied().counts(), served.iter());
+        let mut servers = served.iter().flatten().copied().counts();
+        let mut served = served.iter();
         plans.retain(|_| {
             let own = served.next().map_or(&[][..], Vec::as_slice);
             let needed = own.iter().any(|sample| servers[sample] == 1);
-            own.iter().filter(|_| !needed).for_each(|sample| *servers.entry(*sample).or_default() -= 1);
+            if !needed {
+                for sample in own {
+                    *servers.entry(*sample).or_default() -= 1;
+                }
+            }
             needed
         });
     }
@@ -146,7 +151,8 @@ impl Aim<'_> {
             let misses = |plan: &Plan| samples.iter().filter(|sample| !self.works(plan, sample)).count();
             plans.into_iter().sorted_by_cached_key(misses).take(kept).collect_vec()
         };
-        let (hints, mut best) = (self.hints.iter().collect_vec(), Vec::new());
+        let hints = self.hints.iter().collect_vec();
+        let mut best = Vec::new();
         for form in self.forms.clone() {
             let mut beam = vec![Plan { form, choices: Vec::new() }];
             beam.retain(|plan| self.works(plan, samples[0]));
@@ -180,13 +186,15 @@ impl Prover<'_> {
         samples: impl IntoIterator<Item = Tuple>,
     ) -> Step<Vec<Plan>> {
         let mut samples = samples.into_iter().filter(|sample| aim.applies(sample)).collect_vec();
-        let (mut plans, budget) = (Vec::<Plan>::new(), self.oracle.budget().clone());
+        let mut plans = Vec::<Plan>::new();
+        let budget = self.oracle.budget().clone();
         let stuck = |note: &str, sample: &Tuple| {
             let position = sample[..aim.game.position.len()].to_vec();
             claim.stuck(format!("{note} at {}", position.iter().format(", ")), Some(position))
         };
-        // A sample that the solver is not convinced of, although a plan works for it.
-        let (mut doubted, mut doubts): (Option<Tuple>, usize) = (None, 0);
+        // A sample that the solver offered as a counterexample, although a plan works for it.
+        let mut doubted: Option<Tuple> = None;
+        let mut doubts: usize = 0;
         for _ in 0..MOST_ROUNDS {
             let missed = samples.iter().filter(|sample| !plans.iter().any(|plan| aim.works(plan, sample)));
             let mut open = doubted.iter().chain(missed).collect_vec();
@@ -198,7 +206,8 @@ impl Prover<'_> {
                 open.retain(|sample| !aim.works(&plan, sample));
                 plans.push(plan);
             }
-            // Samples cannot tell which of two plans the solver will believe.
+            // After a spurious counterexample, keep every plan: the solver may need one that the samples do
+            // not.
             if doubts == 0 {
                 aim.prune(&mut plans, &samples);
             }

@@ -95,7 +95,11 @@ fn assert_cases_match_play(name: &str, proof: &Proof) {
             let place =
                 proof.locate(&position, player).unwrap_or_else(|| panic!("{name}: no case for {position:?}"));
             assert_eq!(place.winning, game.position_outcome(&position, player).unwrap() == Outcome::Win);
-            for option in game.options(&position, player).unwrap().into_iter().filter(|_| !place.winning) {
+            let options = game.options(&position, player).unwrap();
+            if place.winning {
+                continue;
+            }
+            for option in options {
                 let next = proof.locate(&option[0], player.opponent()).unwrap();
                 let replies = &side.losing[place.case].replies;
                 assert!(

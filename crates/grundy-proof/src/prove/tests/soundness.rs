@@ -146,7 +146,9 @@ fn random_game(random: &mut ChaCha8Rng) -> String {
             ],
         ),
     };
-    let (rule, misere, count) = (one(rules), one(&["False", "False", "True"]), random.random_range(1..=2));
+    let rule = one(rules);
+    let misere = one(&["False", "False", "True"]);
+    let count = random.random_range(1..=2);
     let moves = moves.choose_multiple(random, count).join("\n    ");
     let rule = if misere == "True" { format!("not ({rule})") } else { rule.to_owned() };
     format!(
@@ -156,7 +158,8 @@ fn random_game(random: &mut ChaCha8Rng) -> String {
 
 #[test]
 fn no_wrong_rule_of_a_random_game_is_proved() {
-    let (mut random, mut solver) = (ChaCha8Rng::seed_from_u64(4), solver());
+    let mut random = ChaCha8Rng::seed_from_u64(4);
+    let mut solver = solver();
     let games = std::iter::repeat_with(|| random_game(&mut random)).unique().take(60);
     let verdicts = games.filter_map(|code| judge(&code, &mut solver)).counts();
     assert!(verdicts[&(false, true)] >= 35 && verdicts[&(true, false)] >= 4, "{verdicts:?}");
@@ -172,7 +175,8 @@ fn a_proof_about_other_moves_than_the_file_makes_is_not_accepted() {
     let read = game(&code("(1,)"));
     let terms = Game::read(read.module(), read.contract()).unwrap();
     for (takes, is_proved) in [("(1,)", true), ("(1, 3)", false)] {
-        let (mut oracle, mut solver) = (game(&code(takes)), super::solver());
+        let mut oracle = game(&code(takes));
+        let mut solver = super::solver();
         let inputs = refute::small_inputs(&mut oracle).unwrap();
         let verdict = by_methods(Prover::new(&mut oracle, &mut solver, inputs, false), &terms).unwrap();
         assert_eq!(matches!(verdict, Verdict::Proved(_)), is_proved, "{verdict:?}");

@@ -33,16 +33,15 @@ fn forms_give_the_moves_that_the_file_gives() {
         let inputs = refute::small_inputs(&mut oracle).unwrap();
         assert!(inputs.len() > 20, "{code}");
         for inputs in inputs.iter().step_by(3) {
-            let (start, claim) = (oracle.start(inputs).unwrap(), oracle.first_wins(inputs).unwrap());
+            let start = oracle.start(inputs).unwrap();
+            let claim = oracle.first_wins(inputs).unwrap();
             assert_eq!(tidy(vec![game.opening(inputs).unwrap()]), tidy(vec![start.clone()]), "{code}");
             assert_eq!(Scope::new(&game.inputs, inputs).holds(&game.claim.term), Some(claim), "{code}");
             for (position, (forms, player)) in
                 start.iter().cartesian_product(game.sides.iter().zip([Player::Left, Player::Right]))
             {
-                let (ours, theirs) = (
-                    game.options(position, forms.clone()).unwrap(),
-                    oracle.options(position, player).unwrap(),
-                );
+                let ours = game.options(position, forms.clone()).unwrap();
+                let theirs = oracle.options(position, player).unwrap();
                 assert_eq!(tidy(ours), tidy(theirs), "{position:?} in\n{code}");
             }
         }
@@ -203,7 +202,8 @@ const PLAIN: &str = "def moves(a, b, h: Heaps): return []\ndef first_wins(a, b, 
 
 #[test]
 fn terms_agree_with_python_and_lose_no_error() {
-    let (mut agreed, mut raised) = (0, 0);
+    let mut agreed = 0;
+    let mut raised = 0;
     trials(&[&EXACT[..], &OTHERS].concat(), (" S\n S\n return a - 2 * b", 2), (250, 8), |_, trial| {
         let mut scope = trial.game.scope(&trial.values);
         let (Some(hazard), Some(value)) =
@@ -222,21 +222,25 @@ fn terms_agree_with_python_and_lose_no_error() {
 
 /// For each trial, checks that a query allows Python's result; and if `exact`, that it allows no other.
 fn queries_agree(numbers: &[&'static str], count: usize, exact: bool) {
-    let (mut solver, mut asked) = (solver(), 0);
+    let mut solver = solver();
+    let mut asked = 0;
     trials(numbers, (" return E", 2), (count, 2), |oracle, Trial { code, game, reading, values, result }| {
         let Some(result) = result else { return };
-        let (heaps, sizes) = (game.position[2], values[2].items().unwrap());
+        let heaps = game.position[2];
+        let sizes = values[2].items().unwrap();
         let mut given =
             (0..2).map(|at| Term::Var(game.position[at]).equals(values[at].as_int().unwrap())).collect_vec();
         given.push(Term::Len(heaps).equals(sizes.len() as i64));
-        for (count, size) in sizes.iter().dedup_with_count().filter(|_| !exact) {
-            let same = Term::Var(game.item).equals(size.as_int().unwrap()).number();
-            given.push(Term::fold(Fold::Sum, game.over(heaps, same)).equals(count as i64));
+        if !exact {
+            for (count, size) in sizes.iter().dedup_with_count() {
+                let same = Term::Var(game.item).equals(size.as_int().unwrap()).number();
+                given.push(Term::fold(Fold::Sum, game.over(heaps, same)).equals(count as i64));
+            }
         }
         let mut prover = Prover::new(oracle, &mut solver, Vec::new(), false);
         let mut allows = |outcome: Term| {
-            let (question, claim) =
-                (Term::all(given.clone()) & outcome, Claim::new("test", Span::default(), "it is so"));
+            let question = Term::all(given.clone()) & outcome;
+            let claim = Claim::new("test", Span::default(), "it is so");
             prover
                 .model(game, &claim, |problem| problem.given(&game.position, &question).0)
                 .unwrap()
