@@ -32,7 +32,7 @@ pub(super) fn recognise(game: &GameFile, _: Option<&Forms>) -> Option<Box<dyn Pa
     on_integers.then(|| Box::new(Dense::default()) as _)
 }
 
-/// A search may manage with less memory than the box takes.
+/// Fills the box. Running out of memory gives `None`, since a search may need less.
 fn fill(game: &mut GameFile, sides: &[i64], nimbers: bool) -> Result<Option<Vec<u16>>, Error> {
     match game.dense(sides, nimbers) {
         Err(error) if error.limit() == Some(Limit::Memory) => Ok(None),
@@ -49,7 +49,8 @@ fn steps_down(game: &mut GameFile, point: &[i64]) -> Result<bool, Error> {
         game.position(&values.collect::<Vec<_>>())
     };
     let lowered = (0..point.len()).filter(|&axis| point[axis] > 0).map(|axis| position(Some(axis)));
-    let (mut unseen, mut listed) = (lowered.collect::<Result<Vec<_>, _>>()?, 0);
+    let mut unseen = lowered.collect::<Result<Vec<_>, _>>()?;
+    let mut listed = 0;
     let position = position(None)?;
     game.moves(&position, Player::Left, &mut |next| {
         unseen.retain(|step| !next.parts.contains(step));
@@ -80,7 +81,10 @@ impl Dense {
             && steps_down(game, point)?
         {
             match fill(game, &sides, true)? {
-                Some(nimbers) => (self.sides, self.nimbers) = (sides, nimbers),
+                Some(nimbers) => {
+                    self.sides = sides;
+                    self.nimbers = nimbers;
+                }
                 None => self.declined = true,
             }
         }
@@ -98,25 +102,24 @@ impl Path for Dense {
         let volume = |point: &&Vec<i64>| {
             point.iter().fold(1, |size: i64, at| size.saturating_mul(at.saturating_add(1)))
         };
-        if let Some(largest) = points.iter().max_by_key(volume).filter(|_| needs_nimbers) {
+        if needs_nimbers && let Some(largest) = points.iter().max_by_key(volume) {
             self.cover(game, largest)?;
         }
+        if self.nimbers.is_empty() {
+            return Ok(None);
+        }
         let total = points.iter().try_fold(0, |total, point| Some(total ^ self.find(point)?));
-        Ok(total.filter(|_| !self.nimbers.is_empty()).map(|value| Answer {
-            value,
-            theorem: false,
-            path: NAME,
-        }))
+        Ok(total.map(|value| Answer { value, theorem: false, path: NAME }))
     }
 
-    /// The caller tries each move, and [`Path::solve`] looks it up.
+    /// Always declines. The caller then tries each move, and [`Path::solve`] looks up its result.
     fn winning_moves(&mut self, _: &mut GameFile, _: &Parts, _: &mut Moved) -> Result<Option<()>, Error> {
         Ok(None)
     }
 
     fn table(&mut self, game: &mut GameFile, up_to: u64, nimbers: bool) -> Result<Option<Table>, Error> {
-        let (side, dimensions) =
-            (i64::try_from(up_to).unwrap_or(i64::MAX).saturating_add(1), game.contract().position.len());
+        let side = i64::try_from(up_to).unwrap_or(i64::MAX).saturating_add(1);
+        let dimensions = game.contract().position.len();
         let entries = fill(game, &vec![side; dimensions], nimbers)?.map(Entries::Dense);
         Ok(entries.map(|entries| Table { path: NAME, up_to, dimensions, nimbers, entries }))
     }

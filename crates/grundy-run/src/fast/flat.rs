@@ -1,4 +1,4 @@
-//! A position of `int`s and fixed tuples of them is to the paths just so many `int`s.
+//! Flattens a position of `int`s and fixed tuples of them into a list of `int`s, for the fast paths.
 
 use grundy_lang::forms::{Argument, Each, Ending, Form, Term, Var};
 use grundy_lang::{Annotation, Value};

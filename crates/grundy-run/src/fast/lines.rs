@@ -68,13 +68,14 @@ impl Lines {
                 let size = sides.iter().try_fold(1usize, |size, &side| size.checked_mul(side));
                 size.is_some_and(|size| size <= most && budget.reserve(size * size_of::<u32>()).is_ok())
             };
-            // Growing by half each time keeps a run of rising questions linear.
+            // Growing by half each time keeps the total cost linear when ever larger points are asked for.
             let grown = |(&needed, &side): (&usize, &usize)| {
                 if needed > side { needed.max(side + side / 2) } else { side }
             };
             let roomy = needed.iter().zip(&self.sides).map(grown).collect();
             let Some(sides) = [roomy, needed].into_iter().find(fits) else { return Ok(None) };
-            (self.nimbers, self.sides) = (slide_nimbers(&sides, &self.directions, budget)?, sides);
+            self.nimbers = slide_nimbers(&sides, &self.directions, budget)?;
+            self.sides = sides;
         }
         Ok(Some(points))
     }
@@ -129,8 +130,8 @@ impl Path for Lines {
     }
 
     fn table(&mut self, game: &mut GameFile, up_to: u64, nimbers: bool) -> Result<Option<Table>, Error> {
-        let (side, dimensions) =
-            (usize::try_from(up_to).unwrap_or(usize::MAX).saturating_add(1), self.sides.len());
+        let side = usize::try_from(up_to).unwrap_or(usize::MAX).saturating_add(1);
+        let dimensions = self.sides.len();
         let entries = slide_nimbers(&vec![side; dimensions], &self.directions, &game.options().budget)?;
         let entries = Entries::Wide(entries, None);
         Ok(Some(Table { path: NAME, up_to, dimensions, nimbers, entries }))

@@ -56,7 +56,8 @@ struct Answer<T = u64> {
 /// The arguments of `moves`, for each part of a sum.
 type Parts = [Vec<Value>];
 
-/// Takes a winning move: the index of the part that it is made in, and what that part becomes.
+/// A callback that receives each winning move: the index of the part that it is made in, and what that part
+/// becomes.
 type Moved<'a> = dyn FnMut(&mut GameFile, usize, &Parts) -> Result<ControlFlow<()>, Error> + 'a;
 
 /// A way to solve the games of one shape. It is asked for nimbers only in normal play with no `ending`.
@@ -119,7 +120,8 @@ impl Fast {
         most: usize,
     ) -> Result<Option<Vec<Vec<Position>>>, Error> {
         self.ask(game, parts, |path, game, values| {
-            let (mut moves, mut seen) = (Vec::new(), HashSet::new());
+            let mut moves = Vec::new();
+            let mut seen = HashSet::new();
             let listed = path.winning_moves(game, values, &mut |game, index, result| {
                 if !moves.is_empty() {
                     let items = result.iter().flatten().map(|value| value.items().map_or(1, <[Value]>::len));

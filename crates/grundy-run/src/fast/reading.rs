@@ -20,9 +20,11 @@ pub(super) struct Forms {
 
 impl Forms {
     pub fn read(game: &GameFile) -> Option<Self> {
-        let (module, contract) = (game.module(), game.contract());
+        let module = game.module();
+        let contract = game.contract();
         let (mut vars, reading) = forms::of(module, contract, Entry::Moves).ok()?;
-        let (mut hazards, mut ending) = (reading.hazards, None);
+        let mut hazards = reading.hazards;
+        let mut ending = None;
         if contract.has(Entry::Ending) {
             let position: Vec<Var> = (0..contract.position.len()).map(parameter).collect();
             let reading = forms::ending(module, &mut vars, &position).ok()?;
@@ -70,7 +72,7 @@ pub(super) fn substituted(each: &Each<Vec<Term>>, var: Var, by: &Term) -> Each<V
     rewritten(each, &|term| term.replace(&Term::Var(var), by))
 }
 
-/// Holds on each turn of a loop. For a range it holds only then.
+/// A condition that holds in each iteration of a loop. For a range, it holds for no other value.
 pub(super) fn on_each_turn(binder: &Binder) -> Term {
     match binder {
         Binder::Range { var, start, stop, step } => Term::Var(*var).in_range(start, stop, step),
@@ -96,15 +98,21 @@ pub(super) fn cases(form: &Each<Vec<Term>>, wanted: &dyn Fn(&Term) -> bool) -> O
         return None;
     }
     let mut choices = Vec::new();
-    form.item
-        .iter()
-        .for_each(|left| left.walk(&mut |term| choices.extend(choice(term).filter(|_| wanted(term)))));
-    // The last has no other inside it, and one under a fold may speak of the fold's own variables.
+    for left in &form.item {
+        left.walk(&mut |term| {
+            if let Some(found) = choice(term)
+                && wanted(term)
+            {
+                choices.push(found);
+            }
+        });
+    }
+    // Take the last choice, which contains no other. Skip any that mentions a fold's own variables.
     let is_outer = |var: &Var| form.item.iter().any(|left| left.mentions(*var));
     let (test, _) = choices.into_iter().rfind(|(test, _)| test.free().iter().all(is_outer))?;
     Some([0, 1].map(|side| {
         let decide = |term: &Term| decided(term, &test, side);
-        // The turns of a `while` loop hang on earlier ones, of which the guard says nothing.
+        // A `while` iteration depends on earlier ones, to which the guard does not apply.
         let only_ranges = form.binders.iter().all(|binder| matches!(binder, Binder::Range { .. }));
         let case = if only_ranges {
             rewritten(form, &decide)

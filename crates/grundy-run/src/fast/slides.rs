@@ -30,15 +30,18 @@ impl Slides {
         let point: Vec<Term> = (0..count).map(|index| Term::Var(parameter(index))).collect();
         let inside = none_negative(&point);
         let mut moves = Vec::new();
-        forms.moves.iter().try_for_each(|form| split(scalars(form)?, &mut moves))?;
+        for form in &forms.moves {
+            split(scalars(form)?, &mut moves)?;
+        }
         let taken = sample(&moves, count)?;
         let any_order = (2..=3).contains(&count).then(|| (0..count).permutations(count).collect());
         let slides = [vec![(0..count).collect()]].into_iter().chain(any_order).find_map(|orders| {
             let slides = Self { directions: directions(&taken, &orders)?, orders, point: point.clone() };
             let is_all = moves.iter().all(|form| slides.include(form, &inside));
             (is_all && slides.directions.iter().all(|it| slides.are_moves(it, &moves))).then_some(slides)
-        });
-        slides.filter(|_| forms.hazards.iter().all(|hazard| impossible(&(inside.clone() & reached(hazard)))))
+        })?;
+        let is_safe = forms.hazards.iter().all(|hazard| impossible(&(inside.clone() & reached(hazard))));
+        is_safe.then_some(slides)
     }
 
     pub fn keep_order(&self) -> bool {
@@ -117,7 +120,8 @@ fn sample(moves: &[Each<Vec<Term>>], count: usize) -> Option<(BTreeSet<Vec<i64>>
 fn directions((taken, side): &(BTreeSet<Vec<i64>>, i64), orders: &[Vec<usize>]) -> Option<Vec<Vec<i64>>> {
     let all: BTreeSet<Vec<i64>> =
         taken.iter().cartesian_product(orders).map(|(it, order)| reordered(it, order)).collect();
-    let (mut directions, mut left) = (Vec::new(), all.clone());
+    let mut directions = Vec::new();
+    let mut left = all.clone();
     while let Some(direction) = left.first().cloned() {
         for times in 1..=side.checked_div(*direction.iter().max()?)? {
             left.remove(all.get(&direction.iter().map(|step| step * times).collect_vec())?);
@@ -138,7 +142,7 @@ fn is_multiple(taken: &[Term], direction: &[i64]) -> Term {
     is_parallel & lead.clone().above(0) & (lead % if common == 1 { 1 } else { size }).equals(0)
 }
 
-/// A condition under which a form has a move to `end`. It may have one at other times too.
+/// A sufficient condition for a form to have a move to `end`.
 fn leads_to(form: &Each<Vec<Term>>, end: &[Term]) -> Option<Term> {
     let mut form = form.clone();
     while !form.binders.is_empty() {

@@ -46,7 +46,7 @@ impl Table {
     }
 
     pub fn nimber(&self, position: &[Value]) -> Option<u64> {
-        self.find(position).filter(|_| self.nimbers)
+        if self.nimbers { self.find(position) } else { None }
     }
 
     /// Whether it has every position of its box. Only then does it have a summary or a period.
@@ -111,7 +111,10 @@ impl Table {
                 u64::try_from(value.as_int()?).ok().filter(|&coordinate| coordinate <= self.up_to)?;
             Some(index * (self.up_to + 1) + coordinate)
         });
-        self.get(index.filter(|_| position.len() == self.dimensions)?).map(u64::from)
+        if position.len() != self.dimensions {
+            return None;
+        }
+        self.get(index?).map(u64::from)
     }
 
     fn get(&self, index: u64) -> Option<u32> {
@@ -146,8 +149,11 @@ impl Summary {
     }
 
     fn add(&mut self, entries: &[impl Copy + Into<u32>], times: u64) {
+        if times == 0 {
+            return;
+        }
         // A chunk's totals fit in narrow numbers, which vectorise.
-        for chunk in entries.chunks(1 << 12).filter(|_| times > 0) {
+        for chunk in entries.chunks(1 << 12) {
             let (zeros, sum, most) = chunk.iter().fold((0u32, 0u64, 0), |(zeros, sum, most), &entry| {
                 let entry: u32 = entry.into();
                 (zeros + u32::from(entry == 0), sum + u64::from(entry), entry.max(most))

@@ -23,8 +23,11 @@ pub(super) struct Amounts {
 impl Amounts {
     /// The amounts of forms from [`by_amount`]; `None` if they need different floors, or the budget runs out.
     pub fn list(forms: &[Each<Vec<Term>>], top: i64, budget: &Budget) -> Option<Self> {
-        let (mut floor, mut takes) = (None, Vec::new());
-        forms.iter().try_for_each(|form| Probe::new(form).list(top, &mut floor, &mut takes, budget))?;
+        let mut floor = None;
+        let mut takes = Vec::new();
+        for form in forms {
+            Probe::new(form).list(top, &mut floor, &mut takes, budget)?;
+        }
         Some(Self { top, floor: floor.unwrap_or(0) as usize, takes })
     }
 
@@ -34,13 +37,15 @@ impl Amounts {
     }
 }
 
-/// The form as at most one loop, if each turn always takes the same amount and stays open as the heap grows.
+/// Rewrites the form as at most one loop over the amount taken. `None` unless each iteration takes an amount
+/// that does not depend on the heap, and its move stays possible as the heap grows.
 pub(super) fn by_amount(form: &Each<Vec<Term>>) -> Option<Each<Vec<Term>>> {
     let heap = Term::Var(HEAP);
     let form = match (&form.binders[..], &form.item[..]) {
         // A loop over what is left becomes one over what is taken.
         ([Binder::Range { var, start, stop, step }], [left]) if left.slope(HEAP) == Some(0) => {
-            let (start, stop) = (heap.clone() - start.clone(), heap.clone() - stop.clone());
+            let start = heap.clone() - start.clone();
+            let stop = heap.clone() - stop.clone();
             let binders = vec![Binder::Range { var: *var, start, stop, step: -step.clone() }];
             Each { binders, ..substituted(form, *var, &(heap - Term::Var(*var))) }
         }
@@ -151,7 +156,8 @@ impl<'a> Probe<'a> {
 
     /// The least heap at which a turn passes a test, given that it does at `top`.
     fn threshold(&self, test: &Term, top: i64, turn: i64) -> Option<i64> {
-        let (mut without, mut with) = (-1, top);
+        let mut without = -1;
+        let mut with = top;
         while with - without > 1 {
             let middle = without + (with - without) / 2;
             *(if self.holds(test, middle, turn)? { &mut with } else { &mut without }) = middle;
@@ -166,7 +172,8 @@ impl<'a> Probe<'a> {
         let moves = reached(self.form);
         let is_while = matches!(self.form.binders[..], [Binder::While { .. }]);
         // The least heap at which a `while` loop gets this far.
-        let (mut turn, mut gate) = (self.value(&first, top, 0)?, 0);
+        let mut turn = self.value(&first, top, 0)?;
+        let mut gate = 0;
         for turns in 0..top.saturating_mul(2).saturating_add(1 << 16) {
             if !self.holds(&going, top, turn)? {
                 return Some(());

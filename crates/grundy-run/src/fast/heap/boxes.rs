@@ -66,12 +66,13 @@ pub(super) struct Tail {
 }
 
 impl Boxes {
-    /// `None` also if the budget runs out.
+    /// Reads a rule's moves as boxes. `None` if they cannot be read so, or if the budget runs out.
     pub fn of(rule: &Rule, budget: &Budget) -> Option<Self> {
         let mut lowest = 0;
         // If going below 0 opens up moves that go lower still, play may never end.
         for _ in 0..2 {
-            let (domain, mut moves) = (Term::Var(HEAP).at_least(lowest), Vec::new());
+            let domain = Term::Var(HEAP).at_least(lowest);
+            let mut moves = Vec::new();
             for form in &rule.moves {
                 read(form, &domain, &mut moves, budget)?;
             }
@@ -128,7 +129,8 @@ impl Boxes {
                 Moves::Split { heap, take, small, large, gap }
                     if [small, large, gap].map(Bounds::is_endless) == [true; 3] && gap.low <= 1 =>
                 {
-                    let (least, unequal) = (usize::try_from(small.low).ok()?, gap.low == 1);
+                    let least = usize::try_from(small.low).ok()?;
+                    let unequal = gap.low == 1;
                     tail.splits.extend(amounts(take)?.map(|take| Split { take, least, unequal }));
                     heap.low.max(take.high + 2 * large.low)
                 }
@@ -178,7 +180,8 @@ impl Moves {
 /// Adds the boxes of a form. If it has none as it stands, it is split into cases, or a loop is unrolled.
 fn read(form: &Each<Vec<Term>>, domain: &Term, moves: &mut Vec<Moves>, budget: &Budget) -> Option<()> {
     budget.check().ok()?;
-    let (relation, count) = (relation(form).map(|relation| domain.clone() & relation), form.item.len());
+    let relation = relation(form).map(|relation| domain.clone() & relation);
+    let count = form.item.len();
     if let Some(boxes) = relation.and_then(|it| boxes(&it, count).or_else(|| boxes_by_take(&it, count))) {
         moves.extend(boxes);
         return (moves.len() <= MOST_FORMS).then_some(());
@@ -233,10 +236,11 @@ fn relation(form: &Each<Vec<Term>>) -> Option<Term> {
             None => form.guard = form.guard & left.clone().equals(result),
         }
     }
-    (form.item.len() <= LEFT.len()).then(|| on_some_turn(&form)).flatten()
+    if form.item.len() <= LEFT.len() { on_some_turn(&form) } else { None }
 }
 
-/// When the guard holds on some turn. With a loop, that must be known to be just when it does at one end.
+/// The condition that the guard holds in some iteration. With a loop, this is found only if testing the first
+/// or the last iteration is provably enough.
 fn on_some_turn(form: &Each<Vec<Term>>) -> Option<Term> {
     match &form.binders[..] {
         [] => Some(form.guard.clone()),
@@ -251,7 +255,8 @@ fn on_some_turn(form: &Each<Vec<Term>>) -> Option<Term> {
 }
 
 fn boxes(relation: &Term, heaps_left: usize) -> Option<Vec<Moves>> {
-    let (size, [a, b]) = (Term::Var(HEAP), LEFT);
+    let size = Term::Var(HEAP);
+    let [a, b] = LEFT;
     Some(match heaps_left {
         0 => exact(relation, [size])?.into_iter().map(|[heap]| Moves::Clear { heap }).collect(),
         1 => (exact(relation, [size.clone(), size - a.clone(), a])?.into_iter())
@@ -259,14 +264,15 @@ fn boxes(relation: &Term, heaps_left: usize) -> Option<Vec<Moves>> {
             .collect(),
         _ => {
             let halves = [(&a, &b), (&b, &a)].map(|(small, large)| {
-                let (small, large) = (small.clone(), large.clone());
+                let small = small.clone();
+                let large = large.clone();
                 let ordered = relation.clone() & small.clone().at_most(large.clone());
-                let (take, gap) =
-                    (size.clone() - small.clone() - large.clone(), large.clone() - small.clone());
+                let take = size.clone() - small.clone() - large.clone();
+                let gap = large.clone() - small.clone();
                 exact(&ordered, [size.clone(), take, small, large, gap])
             });
             let [Some(one), Some(other)] = halves else { return None };
-            // The equal splits are in both orders, and in one of them they may be all there is.
+            // Equal splits appear in both orders, so drop each box that lies within another.
             let both = [one, other].concat();
             let is_within = |inner: &[Bounds; 5], outer: &[Bounds; 5]| {
                 inner != outer

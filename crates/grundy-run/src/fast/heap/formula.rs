@@ -11,7 +11,7 @@ use grundy_lang::forms::Term;
 use itertools::Itertools;
 
 use super::boxes::{LEFT, Moves};
-use super::{Answer, HEAP, Leaves, Listed, Method, Size, Subject, Want, Worth, leave_each};
+use super::{Answer, HEAP, HeapValue, Leaves, Listed, Method, Size, Subject, Want, leave_each};
 use crate::Error;
 use crate::fast::linear::{Bounds, equivalent};
 use crate::fast::table::Entries;
@@ -33,18 +33,22 @@ struct Formula {
 }
 
 pub(super) fn recognise(subject: &Subject) -> Option<Box<dyn Method>> {
-    let (rule, boxes) = (subject.rule.as_ref()?, subject.boxes.as_ref()?);
+    let rule = subject.rule.as_ref()?;
+    let boxes = subject.boxes.as_ref()?;
     if rule.has_ending || boxes.lowest < 0 || !(1..=MOST_BOXES).contains(&boxes.moves.len()) {
         return None;
     }
-    let (size, [after, _]) = (Term::Var(HEAP), LEFT);
+    let size = Term::Var(HEAP);
+    let [after, _] = LEFT;
     let taken = size.clone() - after.clone();
-    let (mut takes, mut floor, mut ways) =
-        (Bounds { low: Bounds::ENDLESS, high: 0 }, Bounds::ENDLESS, Vec::new());
+    let mut takes = Bounds { low: Bounds::ENDLESS, high: 0 };
+    let mut floor = Bounds::ENDLESS;
+    let mut ways = Vec::new();
     for moves in &boxes.moves {
         let Moves::Take { heap, take, left } = *moves else { return None };
-        (takes.low, takes.high, floor) =
-            (takes.low.min(take.low), takes.high.max(take.high), floor.min(left.low));
+        takes.low = takes.low.min(take.low);
+        takes.high = takes.high.max(take.high);
+        floor = floor.min(left.low);
         ways.push(heap.on(&size)? & take.on(&taken)? & left.on(&after)?);
     }
     let any_amount = takes.on(&taken)? & Bounds { low: floor, ..Bounds::ALL }.on(&after)?;
@@ -64,7 +68,7 @@ impl Method for Formula {
         let value = match want {
             _ if heap < 0 || (self.misere && self.least > 1) => return Ok(None),
             Want::Outcome | Want::Nimber if heap < SMALLEST_HEAP => return Ok(None),
-            Want::Outcome => Some(Worth::from(nimber != Size::from(self.misere))),
+            Want::Outcome => Some(HeapValue::from(nimber != Size::from(self.misere))),
             Want::Nimber | Want::MisereNim => nimber.try_into().ok(),
         };
         Ok(value.map(|value| Answer { value, theorem: true, path: NAME }))
@@ -75,7 +79,7 @@ impl Method for Formula {
         game: &mut GameFile,
         heap: Size,
         want: Want,
-        target: Worth,
+        target: HeapValue,
         leaves: &mut Leaves,
     ) -> Listed {
         let target = if want == Want::Outcome { self.misere.into() } else { target as Size };
@@ -84,7 +88,8 @@ impl Method for Formula {
         else {
             return Ok(ControlFlow::Continue(()));
         };
-        let (low, high) = ((above + self.least - self.period).max(0), above - self.least);
+        let low = (above + self.least - self.period).max(0);
+        let high = above - self.least;
         // The options span less than a period, so they meet at most two runs of that nimber.
         let runs = [0, 1].map(|later| (low / self.period + later) * self.period).map(|start| {
             low.max(start + first)..=high.min(start + (first + self.least).min(self.period) - 1)
@@ -103,7 +108,8 @@ impl Method for Formula {
         }
         let repeats = self.floor + self.period <= up_to.into();
         let count = if repeats { self.floor + self.period } else { Size::from(up_to) + 1 };
-        let (budget, mut entries) = (&game.options().budget, Vec::new());
+        let budget = &game.options().budget;
+        let mut entries = Vec::new();
         budget.grow(&mut entries, u32::try_from(count).map_err(|_| Limit::Memory)? as usize)?;
         for heaps in &(0..count).chunks(1 << 16) {
             budget.check()?;

@@ -6,7 +6,7 @@ use grundy_core::{Game, Player};
 use grundy_lang::Value;
 use hashbrown::HashMap;
 
-use super::{Answer, Leaves, Listed, Method, Size, Subject, Want, Worth};
+use super::{Answer, HeapValue, Leaves, Listed, Method, Size, Subject, Want};
 use crate::Error;
 use crate::file::GameFile;
 
@@ -18,7 +18,7 @@ struct ByListing {
     /// A position of the game, in which the collection is parameter `slot`.
     position: Vec<Value>,
     slot: usize,
-    nimbers: HashMap<Size, Worth>,
+    nimbers: HashMap<Size, HeapValue>,
     /// The least heap that has been declined. Larger ones are not tried.
     too_large: Size,
 }
@@ -35,7 +35,8 @@ impl ByListing {
     fn options(&mut self, game: &mut GameFile, heap: Size) -> Result<Option<Vec<Vec<Size>>>, Error> {
         let Ok(size) = i64::try_from(heap) else { return Ok(None) };
         self.position[self.slot] = Value::Row(vec![size.into()]);
-        let (position, mut results) = (game.position(&self.position)?, Vec::new());
+        let position = game.position(&self.position)?;
+        let mut results = Vec::new();
         game.moves(&position, Player::Left, &mut |next| {
             results.extend_from_slice(next.parts);
             if results.len() > MOST_MOVES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -50,13 +51,14 @@ impl ByListing {
         results.into_iter().map(left).collect()
     }
 
-    fn total(&self, heaps: &[Size]) -> Option<Worth> {
+    fn total(&self, heaps: &[Size]) -> Option<HeapValue> {
         heaps.iter().try_fold(0, |total, heap| Some(total ^ self.nimbers.get(heap)?))
     }
 
     /// Depth first with its own stack. Each heap is listed at most twice.
-    fn nimber(&mut self, game: &mut GameFile, heap: Size) -> Result<Option<Worth>, Error> {
-        let (budget, mut stack) = (game.options().budget.clone(), vec![heap]);
+    fn nimber(&mut self, game: &mut GameFile, heap: Size) -> Result<Option<HeapValue>, Error> {
+        let budget = game.options().budget.clone();
+        let mut stack = vec![heap];
         while let Some(&top) = stack.last() {
             if self.nimbers.contains_key(&top) {
                 stack.pop();
@@ -65,15 +67,17 @@ impl ByListing {
             let Some(options) = self.options(game, top)? else { return Ok(None) };
             budget.spend(4 + 4 * options.len() as u64)?;
             if let Some(mut values) =
-                options.iter().map(|left| self.total(left)).collect::<Option<Vec<Worth>>>()
+                options.iter().map(|left| self.total(left)).collect::<Option<Vec<HeapValue>>>()
             {
                 values.sort_unstable();
-                self.nimbers
-                    .insert(top, values.into_iter().fold(0, |mex, value| mex + Worth::from(value == mex)));
+                self.nimbers.insert(
+                    top,
+                    values.into_iter().fold(0, |mex, value| mex + HeapValue::from(value == mex)),
+                );
                 budget.count(1);
                 continue;
             }
-            // The smallest comes off first, and then it is seldom stacked again.
+            // Solve the smallest heap first, so that larger ones seldom need to push it again.
             let mut unknown: Vec<Size> =
                 options.into_iter().flatten().filter(|left| !self.nimbers.contains_key(left)).collect();
             unknown.sort_unstable_by(|a, b| b.cmp(a));
@@ -102,7 +106,7 @@ impl Method for ByListing {
         game: &mut GameFile,
         heap: Size,
         _: Want,
-        target: Worth,
+        target: HeapValue,
         leaves: &mut Leaves,
     ) -> Listed {
         for left in self.options(game, heap)?.unwrap_or_default() {

@@ -31,8 +31,8 @@ type Recognise = fn(&Subject) -> Option<Box<dyn Method>>;
 pub(super) type Size = i128;
 
 /// A nimber, or whatever else is [wanted](Want). It can be as large as a heap.
-pub(super) type Worth = u128;
-pub(super) type Answer = super::Answer<Worth>;
+pub(super) type HeapValue = u128;
+pub(super) type Answer = super::Answer<HeapValue>;
 
 /// What is wanted of a heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub(super) enum Want {
     MisereNim,
 }
 
-/// Takes a move, as the heaps that it leaves.
+/// A callback that receives each move as the heaps that it leaves.
 pub(super) type Leaves<'a> = dyn FnMut(&mut GameFile, &[Size]) -> Result<ControlFlow<()>, Error> + 'a;
 
 /// Whether a listing goes on, or else was stopped by its sink.
@@ -59,7 +59,7 @@ trait Method: Send {
         game: &mut GameFile,
         heap: Size,
         want: Want,
-        target: Worth,
+        target: HeapValue,
         leaves: &mut Leaves,
     ) -> Listed;
 
@@ -96,8 +96,8 @@ impl Heap {
         let rule = rule.map(Rule::bounded);
         let boxes = rule.as_ref().and_then(|rule| Boxes::of(rule, budget)).map(Arc::new);
         budget.check()?;
-        let (top, subject) =
-            (rule.as_ref().and_then(|rule| rule.top), Subject { rule: rule.map(Arc::new), boxes, bag });
+        let top = rule.as_ref().and_then(|rule| rule.top);
+        let subject = Subject { rule: rule.map(Arc::new), boxes, bag };
         Ok(Self {
             methods: METHODS.iter().filter_map(|method| method(&subject)).collect(),
             top: top.map(Size::from),
@@ -118,7 +118,7 @@ impl Heap {
         game: &mut GameFile,
         heap: Size,
         want: Want,
-        target: Worth,
+        target: HeapValue,
         leaves: &mut Leaves,
     ) -> Result<Option<ControlFlow<()>>, Error> {
         for method in self.methods(heap) {

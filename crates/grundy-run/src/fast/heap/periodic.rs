@@ -7,7 +7,7 @@ use grundy_core::{Budget, Limit};
 
 use super::boxes::Tail;
 use super::plain::{Plain, list_moves};
-use super::{Answer, Leaves, Listed, Method, Size, Subject, Want, Worth};
+use super::{Answer, HeapValue, Leaves, Listed, Method, Size, Subject, Want};
 use crate::Error;
 use crate::fast::table::Entries;
 use crate::file::GameFile;
@@ -27,9 +27,10 @@ struct Periodic {
 }
 
 pub(super) fn recognise(subject: &Subject) -> Option<Box<dyn Method>> {
-    let (small, normal) = (Plain::new(subject)?, subject.rule.as_ref()?.is_normal());
+    let small = Plain::new(subject)?;
+    let normal = subject.rule.as_ref()?.is_normal();
     let tail = small.boxes.tail()?;
-    // With no takes, the outcomes of large heaps would hang on the ending.
+    // With no takes, the outcomes of large heaps would depend on the ending.
     let applies = tail.first - small.boxes.lowest <= MOST_IRREGULAR && (normal || !tail.takes.is_empty());
     applies.then(|| Box::new(Periodic { small, tail, normal, sequence: None }) as _)
 }
@@ -57,15 +58,16 @@ impl Periodic {
         Ok(nimbers.map(|nimbers| Sequence::new(&nimbers, takes, splits)))
     }
 
-    fn value(&self, heap: Size) -> Option<Worth> {
-        let (sequence, index) = (self.sequence.as_ref()?, heap - self.small.boxes.lowest);
+    fn value(&self, heap: Size) -> Option<HeapValue> {
+        let sequence = self.sequence.as_ref()?;
+        let index = heap - self.small.boxes.lowest;
         let index = match sequence.period() {
             Some(Period { start, length, .. }) if index > start.into() => {
                 Size::from(start) + (index - Size::from(start)) % Size::from(length)
             }
             _ => index,
         };
-        sequence.get(index.try_into().ok()?).map(Worth::from)
+        sequence.get(index.try_into().ok()?).map(HeapValue::from)
     }
 }
 
@@ -78,10 +80,12 @@ impl Method for Periodic {
         if self.sequence.is_none() {
             self.sequence = self.start(budget)?;
         }
-        let (is_known, index) = (self.value(heap).is_some(), heap - self.small.boxes.lowest);
+        let is_known = self.value(heap).is_some();
+        let index = heap - self.small.boxes.lowest;
         let Some(sequence) = &mut self.sequence else { return Ok(None) };
         if !is_known {
-            // Growing by an eighth each time keeps a run of rising questions linear.
+            // Growing by an eighth each time keeps the total cost linear when ever larger heaps are asked
+            // for.
             let roomy = sequence.values().len() as u64 / 8 * 9;
             sequence.extend(u64::try_from(index + 1).unwrap_or(u64::MAX).max(roomy), budget)?;
         }
@@ -95,7 +99,7 @@ impl Method for Periodic {
         game: &mut GameFile,
         heap: Size,
         _: Want,
-        target: Worth,
+        target: HeapValue,
         leaves: &mut Leaves,
     ) -> Listed {
         let period = self.sequence.as_ref().and_then(Sequence::period);
@@ -109,7 +113,8 @@ impl Method for Periodic {
         up_to: u64,
         want: Want,
     ) -> Result<Option<(&'static str, Entries)>, Error> {
-        let (budget, negative) = (&game.options().budget, self.small.boxes.lowest.unsigned_abs() as u64);
+        let budget = &game.options().budget;
+        let negative = self.small.boxes.lowest.unsigned_abs() as u64;
         let sequence = if self.suits(up_to.into(), want) { self.start(budget)? } else { None };
         let Some(mut sequence) = sequence else { return Ok(None) };
         sequence.extend(up_to.saturating_add(negative + 1), budget)?;

@@ -9,7 +9,7 @@ use grundy_lang::forms::Scope;
 use smallvec::SmallVec;
 
 use super::boxes::{Boxes, Run};
-use super::{Answer, HEAP, Leaves, Listed, Method, Rule, Size, Subject, Want, Worth};
+use super::{Answer, HEAP, HeapValue, Leaves, Listed, Method, Rule, Size, Subject, Want};
 use crate::Error;
 use crate::fast::table::Entries;
 use crate::file::GameFile;
@@ -26,7 +26,7 @@ pub(super) struct Plain {
     pub boxes: Arc<Boxes>,
     /// For each heap from the lowest: its nimber in normal play, and else whether it is won.
     values: Vec<u32>,
-    /// For each value, how many values there were when a heap last had it as an option.
+    /// For each value, the index of the last heap that had it as an option.
     seen: Vec<usize>,
     /// The values in the last heap's long runs of options.
     tally: Tally,
@@ -38,7 +38,8 @@ pub(super) fn recognise(subject: &Subject) -> Option<Box<dyn Method>> {
 
 impl Plain {
     pub fn new(subject: &Subject) -> Option<Self> {
-        let (rule, boxes) = (subject.rule.clone()?, subject.boxes.clone()?);
+        let rule = subject.rule.clone()?;
+        let boxes = subject.boxes.clone()?;
         Some(Self { rule, boxes, values: Vec::new(), seen: vec![usize::MAX; 2], tally: Tally::default() })
     }
 
@@ -62,24 +63,33 @@ impl Plain {
 
     fn next_value(&mut self, steps: &mut usize) -> Option<u32> {
         let Self { rule, boxes, values, seen, tally } = self;
-        let (stamp, lowest) = (values.len(), boxes.lowest);
+        let stamp = values.len();
+        let lowest = boxes.lowest;
         let heap = lowest + stamp as Size;
         let slice = |low: Size, high: Size| &values[(low - lowest) as usize..=(high - lowest) as usize];
-        let (mut options, mut long) = (0, SmallVec::<[_; 4]>::new());
+        let mut options = 0;
+        let mut long = SmallVec::<[_; 4]>::new();
         boxes.runs(heap, |run| {
-            let mut mark = |value: u32| (seen[value as usize], options) = (stamp, options + 1);
+            let mut mark = |value: u32| {
+                seen[value as usize] = stamp;
+                options += 1;
+            };
             match run {
                 Run::Clear => mark(0),
                 Run::Take(left) if left.end() - left.start() >= LONG_RUN => {
                     long.push((left.start() - lowest) as usize..(left.end() + 1 - lowest) as usize)
                 }
                 Run::Take(left) if !left.is_empty() => {
-                    slice(*left.start(), *left.end()).iter().copied().for_each(mark)
+                    for &value in slice(*left.start(), *left.end()) {
+                        mark(value);
+                    }
                 }
                 Run::Split { total, small } if !small.is_empty() => {
                     let (low, high) = small.into_inner();
                     let pairs = slice(low, high).iter().zip(slice(total - high, total - low).iter().rev());
-                    pairs.for_each(|(small, large)| mark(small ^ large));
+                    for (small, large) in pairs {
+                        mark(small ^ large);
+                    }
                 }
                 _ => {}
             }
@@ -89,7 +99,7 @@ impl Plain {
         tally.cover(values, &long);
         let mex = tally.mex(|value| seen.get(value) == Some(&stamp));
         if mex + 1 == seen.len() {
-            // Any xor of two values stays below the last place, which is so never marked.
+            // Any xor of two values is below the last index, so that entry is never marked.
             seen.resize(2 * mex + 1, usize::MAX);
         }
         match options + long.len() {
@@ -119,7 +129,7 @@ impl Plain {
         too_many.is_none()
     }
 
-    pub fn value(&self, heap: Size) -> Option<Worth> {
+    pub fn value(&self, heap: Size) -> Option<HeapValue> {
         self.values.get(usize::try_from(heap - self.boxes.lowest).ok()?).map(|&value| value.into())
     }
 
@@ -132,14 +142,13 @@ impl Plain {
 impl Method for Plain {
     fn solve(&mut self, game: &mut GameFile, heap: Size, want: Want) -> Result<Option<Answer>, Error> {
         let most_steps = if want == Want::Outcome { STEPS_FOR_OUTCOME } else { STEPS_FOR_NIMBER };
-        if self.value(heap).is_none() && Self::holds(want) && self.can_reach(heap, most_steps) {
+        if !Self::holds(want) {
+            return Ok(None);
+        }
+        if self.value(heap).is_none() && self.can_reach(heap, most_steps) {
             self.below(heap + 1, &game.options().budget)?;
         }
-        Ok(self.value(heap).filter(|_| Self::holds(want)).map(|value| Answer {
-            value,
-            theorem: false,
-            path: NAME,
-        }))
+        Ok(self.value(heap).map(|value| Answer { value, theorem: false, path: NAME }))
     }
 
     fn moves_to(
@@ -147,7 +156,7 @@ impl Method for Plain {
         game: &mut GameFile,
         heap: Size,
         _: Want,
-        target: Worth,
+        target: HeapValue,
         leaves: &mut Leaves,
     ) -> Listed {
         list_moves(&self.boxes, &|heap| self.value(heap), None, game, (heap, target), leaves)
@@ -159,7 +168,8 @@ impl Method for Plain {
         up_to: u64,
         _: Want,
     ) -> Result<Option<(&'static str, Entries)>, Error> {
-        let (heap, negative) = (Size::from(up_to), self.boxes.lowest.unsigned_abs() as usize);
+        let heap = Size::from(up_to);
+        let negative = self.boxes.lowest.unsigned_abs() as usize;
         if !self.can_reach(heap, STEPS_FOR_NIMBER) {
             return Ok(None);
         }
@@ -171,10 +181,10 @@ impl Method for Plain {
 /// Lists the moves from `heap` to the value `target`, given the `value` of each smaller heap.
 pub(super) fn list_moves(
     boxes: &Boxes,
-    value: &dyn Fn(Size) -> Option<Worth>,
+    value: &dyn Fn(Size) -> Option<HeapValue>,
     period: Option<Period>,
     game: &mut GameFile,
-    (heap, target): (Size, Worth),
+    (heap, target): (Size, HeapValue),
     leaves: &mut Leaves,
 ) -> Listed {
     let mut offer = |left: &[Size]| {

@@ -5,7 +5,7 @@ use grundy_core::{Budget, Limit};
 use grundy_lang::forms::{Binder, Each, Term};
 
 use super::amounts::{Amounts, by_amount};
-use super::{Answer, HEAP, Leaves, Listed, Method, Size, Subject, Want, Worth, leave_each};
+use super::{Answer, HEAP, HeapValue, Leaves, Listed, Method, Size, Subject, Want, leave_each};
 use crate::Error;
 use crate::fast::linear::impossible;
 use crate::fast::table::Entries;
@@ -72,7 +72,8 @@ impl Sieve {
         Ok(Some((amounts, losses)))
     }
 
-    /// The sequence's game has only the amounts up to `top`, so its period says nothing of larger heaps.
+    /// Solves the heaps up to `top`. Only the amounts up to `top` are used, so the sequence's period says
+    /// nothing of larger heaps.
     fn sequence(&mut self, top: Size, budget: &Budget) -> Result<Option<(Amounts, Sequence)>, Limit> {
         let Some(amounts) = self.amounts(top, budget)? else { return Ok(None) };
         if amounts.takes.len() > u16::MAX.into() {
@@ -84,12 +85,12 @@ impl Sieve {
         Ok(Some((amounts, sequence)))
     }
 
-    fn value(&self, heap: Size, want: Want) -> Option<Worth> {
+    fn value(&self, heap: Size, want: Want) -> Option<HeapValue> {
         let amounts = self.listed(want).filter(|amounts| (0..=amounts.top.into()).contains(&heap))?;
         let Some(above) = (heap as usize).checked_sub(amounts.floor) else { return Some(self.misere.into()) };
         match want {
-            Want::Outcome => self.outcomes.as_ref()?.1.is_lost(above).map(|lost| Worth::from(!lost)),
-            _ => self.nimbers.as_ref()?.1.get(above as u64).map(Worth::from),
+            Want::Outcome => self.outcomes.as_ref()?.1.is_lost(above).map(|lost| HeapValue::from(!lost)),
+            _ => self.nimbers.as_ref()?.1.get(above as u64).map(HeapValue::from),
         }
     }
 
@@ -105,7 +106,7 @@ impl Sieve {
 impl Method for Sieve {
     fn solve(&mut self, game: &mut GameFile, heap: Size, want: Want) -> Result<Option<Answer>, Error> {
         if self.value(heap, want).is_none() {
-            // Doubling each time keeps a run of rising questions linear.
+            // Doubling each time keeps the total cost linear when ever larger heaps are asked for.
             let top = heap.max(self.listed(want).map_or(0, |amounts| 2 * Size::from(amounts.top)));
             let budget = &game.options().budget;
             match (want, heap) {
@@ -123,7 +124,7 @@ impl Method for Sieve {
         game: &mut GameFile,
         heap: Size,
         want: Want,
-        target: Worth,
+        target: HeapValue,
         leaves: &mut Leaves,
     ) -> Listed {
         let options = self.listed(want).into_iter().flat_map(|Amounts { takes, floor, .. }| {
@@ -138,7 +139,8 @@ impl Method for Sieve {
         up_to: u64,
         want: Want,
     ) -> Result<Option<(&'static str, Entries)>, Error> {
-        let (budget, below) = (&game.options().budget, self.misere.into());
+        let budget = &game.options().budget;
+        let below = self.misere.into();
         if want == Want::Outcome {
             let sieved = self.losses(up_to.into(), budget)?;
             return Ok(sieved.map(|(Amounts { floor, .. }, losses)| {

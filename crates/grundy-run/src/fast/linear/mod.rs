@@ -117,7 +117,8 @@ impl Atoms {
             return Some(regions);
         }
         let narrowed = match condition {
-            Term::Bool(holds) => regions.into_iter().filter(|_| *holds).collect(),
+            Term::Bool(true) => regions,
+            Term::Bool(false) => Vec::new(),
             Term::And(terms) => terms.iter().try_fold(regions, |regions, term| self.narrow(regions, term))?,
             Term::Or(terms) => terms
                 .iter()
@@ -125,7 +126,9 @@ impl Atoms {
                 .collect::<Option<Vec<_>>>()?
                 .concat(),
             Term::If(test, then, orelse) => {
-                let (test, then, orelse) = (Term::clone(test), Term::clone(then), Term::clone(orelse));
+                let test = Term::clone(test);
+                let then = Term::clone(then);
+                let orelse = Term::clone(orelse);
                 self.narrow(regions, &((test.clone() & then) | (!test & orelse)))?
             }
             _ => {
@@ -164,7 +167,8 @@ impl Atoms {
     }
 
     fn pairs(&mut self, a: &Term, b: &Term) -> Option<Vec<(Region, Linear, Linear)>> {
-        let (a, b) = (self.cases(a)?, self.cases(b)?);
+        let a = self.cases(a)?;
+        let b = self.cases(b)?;
         let pairs = a
             .iter()
             .cartesian_product(&b)

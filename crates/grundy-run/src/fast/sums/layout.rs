@@ -11,7 +11,7 @@ use crate::fast::reading::{Forms, is_unchanged, parameter, reached, rewritten, s
 use crate::file::GameFile;
 
 /// A parameter that moves change.
-pub(super) struct Slot {
+pub(super) struct HeapParameter {
     pub index: usize,
     pub holds: Holds,
     /// The moves of one of its heaps, unless a move leaves a number of heaps that is not fixed.
@@ -50,11 +50,12 @@ impl Holds {
 }
 
 /// The only slot of a file that has no forms, if its syntax shows that the heaps are independent.
-pub(super) fn picked_slot(game: &GameFile) -> Option<Slot> {
-    let (module, contract) = (game.module(), game.contract());
+pub(super) fn picked_slot(game: &GameFile) -> Option<HeapParameter> {
+    let module = game.module();
+    let contract = game.contract();
     let holds = Holds::of(&contract.position.first()?.annotation).filter(|&holds| holds != Holds::One)?;
     let is_plain = !module.open && !contract.misere && !contract.has(Entry::Ending);
-    (is_plain && is_heap_by_heap(module.function(Entry::Moves.name())?)).then_some(Slot {
+    (is_plain && is_heap_by_heap(module.function(Entry::Moves.name())?)).then_some(HeapParameter {
         index: 0,
         holds,
         rule: None,
@@ -63,7 +64,7 @@ pub(super) fn picked_slot(game: &GameFile) -> Option<Slot> {
 }
 
 /// The slots, if each move changes one heap of one slot, and looks at no other.
-pub(super) fn slots(forms: &Forms) -> Option<Vec<Slot>> {
+pub(super) fn slots(forms: &Forms) -> Option<Vec<HeapParameter>> {
     let changes = |form: &Form, index| {
         form.each.item.iter().any(|part| !is_unchanged(&part.item[index], parameter(index)))
     };
@@ -95,12 +96,12 @@ pub(super) fn slots(forms: &Forms) -> Option<Vec<Slot>> {
         let filters = own
             .flat_map(Form::single)
             .any(|part| matches!(&part[index], Argument::Bag { whole, .. } if whole.is_empty()));
-        Slot::new(forms, index, holds, moves, filters)
+        HeapParameter::new(forms, index, holds, moves, filters)
     };
     changing.iter().map(slot).collect()
 }
 
-impl Slot {
+impl HeapParameter {
     fn new(
         forms: &Forms,
         index: usize,
@@ -190,8 +191,11 @@ fn take_pick<T>(each: &mut Each<T>, bag: Var, holds: Holds) -> Option<(Var, Var)
     each.binders.remove(at);
     // A test such as `if not heaps: return` says nothing once a heap has been picked.
     let is_idle = |test: &Term| test.mentions(bag) && impossible(&(Term::Len(bag).above(0) & !test.clone()));
-    let tests = each.guard.conjuncts().iter().filter(|test| !is_idle(test)).cloned();
-    each.guard = Term::all(tests.chain((holds == Holds::Heaps).then(|| Term::Var(item).above(0))));
+    let mut tests: Vec<Term> = each.guard.conjuncts().iter().filter(|test| !is_idle(test)).cloned().collect();
+    if holds == Holds::Heaps {
+        tests.push(Term::Var(item).above(0));
+    }
+    each.guard = Term::all(tests);
     Some((item, rest))
 }
 
@@ -224,13 +228,14 @@ fn rule(forms: &Forms, index: usize, holds: Holds, mut moves: Vec<Each<Vec<Term>
             None => rewritten(&hazard, &of_heap),
         }
     });
-    let (mut hazards, mut stuck_wins) = (hazards.collect_vec(), Term::Bool(forms.misere));
+    let mut hazards = hazards.collect_vec();
+    let mut stuck_wins = Term::Bool(forms.misere);
     if let Some(Ending { win, loss, draw }) = &forms.ending {
         let [win, loss, draw] = [win, loss, draw].map(of_heap);
         for form in &mut moves {
             form.guard = form.guard.clone() & !win.clone() & !loss.clone();
         }
-        // The methods know no draws, so they must rule one out just as they do an error.
+        // The heap methods do not handle draws, so a draw counts as a hazard that they must rule out.
         hazards.push(Each { guard: draw, ..Each::one(Vec::new()) });
         stuck_wins = win | (stuck_wins & !loss);
     }

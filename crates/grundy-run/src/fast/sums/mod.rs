@@ -14,8 +14,8 @@ use grundy_lang::{Entry, Value};
 use hashbrown::{HashMap, HashSet};
 use num_bigint::BigInt;
 
-use self::layout::{Holds, RowOrder, Slot};
-use super::heap::{Heap, Size, Want, Worth};
+use self::layout::{HeapParameter, Holds, RowOrder};
+use super::heap::{Heap, HeapValue, Size, Want};
 use super::linear::Bounds;
 use super::reading::Forms;
 use super::{Answer, Moved, Parts, Path, Table};
@@ -26,10 +26,11 @@ use crate::file::GameFile;
 const MOST_KINDS: usize = 1 << 12;
 
 struct Sums {
-    slots: Vec<Slot>,
+    slots: Vec<HeapParameter>,
     misere: bool,
     has_ending: bool,
-    /// For the values of the parameters that never change, where each slot's kind of heap is in `kinds`.
+    /// Maps the values of the parameters that never change to the first of their entries in `kinds`, which
+    /// has one for each slot.
     known: HashMap<Vec<Option<Value>>, usize>,
     kinds: Vec<Heap>,
 }
@@ -56,17 +57,18 @@ enum Question {
 struct Solved {
     want: Want,
     /// Listed only for winning moves, since it takes more memory than the position.
-    heaps: Vec<(Place, Worth)>,
+    heaps: Vec<(Place, HeapValue)>,
     count: usize,
     /// The heaps' values joined by xor. It rests on a theorem if any of them does.
-    total: Answer<Worth>,
+    total: Answer<HeapValue>,
     /// How many values are above 1.
     large: usize,
 }
 
 pub(super) fn recognise(game: &GameFile, forms: Option<&Forms>) -> Option<Box<dyn Path>> {
     let slots = forms.map_or_else(|| layout::picked_slot(game).map(|slot| vec![slot]), layout::slots)?;
-    let (misere, has_ending) = (game.contract().misere, game.contract().has(Entry::Ending));
+    let misere = game.contract().misere;
+    let has_ending = game.contract().has(Entry::Ending);
     Some(Box::new(Sums { slots, misere, has_ending, known: HashMap::new(), kinds: Vec::new() }))
 }
 
@@ -151,7 +153,7 @@ impl Sums {
 }
 
 impl Solved {
-    fn add(&mut self, answer: Answer<Worth>) {
+    fn add(&mut self, answer: Answer<HeapValue>) {
         if self.count == 0 || (answer.theorem && !self.total.theorem) {
             self.total = Answer { value: self.total.value, ..answer };
         }
@@ -161,21 +163,21 @@ impl Solved {
     }
 
     /// What the xor must be for the sum to be lost, when this many values are above 1.
-    fn losing_total(&self, large: usize) -> Worth {
-        Worth::from(self.want == Want::MisereNim && large == 0)
+    fn losing_total(&self, large: usize) -> HeapValue {
+        HeapValue::from(self.want == Want::MisereNim && large == 0)
     }
 
     /// The value that a heap must be moved to, for the sum to be lost.
-    fn target(&self, value: Worth) -> Worth {
+    fn target(&self, value: HeapValue) -> HeapValue {
         self.total.value ^ value ^ self.losing_total(self.large - usize::from(value > 1))
     }
 
-    fn answer(&self) -> Answer<Worth> {
+    fn answer(&self) -> Answer<HeapValue> {
         Answer { value: self.total.value ^ self.losing_total(self.large), ..self.total }
     }
 }
 
-impl Slot {
+impl HeapParameter {
     /// Whether it is known just what position each move leaves.
     fn is_laid_out(&self, position: &[Value]) -> bool {
         let is_positive = |heap: &Value| *heap > Value::Int(0);
@@ -186,13 +188,15 @@ impl Slot {
             })
     }
 
-    /// The positions that are left when this slot's heap `at` an index becomes the heaps `left`.
+    /// The positions that result when the heap at index `at` of this parameter is replaced by the heaps
+    /// `left`.
     fn after(&self, position: &[Value], at: usize, left: &[Size]) -> Vec<Vec<Value>> {
         let with = |value: Value| [&position[..self.index], &[value], &position[self.index + 1..]].concat();
         let is_kept = |&&size: &&Size| size != 0 || !self.order.is_some_and(|order| order.drops_emptied);
         let left: Vec<Value> = left.iter().filter(is_kept).map(|&size| value_of(size)).collect();
         let Some(heaps) = position[self.index].items() else { return left.into_iter().map(with).collect() };
-        let (before, after) = (&heaps[..at], &heaps[at + 1..]);
+        let before = &heaps[..at];
+        let after = &heaps[at + 1..];
         let Some(RowOrder { splice, .. }) = self.order else {
             return vec![with(Value::heaps([before, after, &left].concat()))];
         };

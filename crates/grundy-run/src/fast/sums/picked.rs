@@ -1,7 +1,7 @@
 //! Independent heaps, told from the syntax alone where `moves` has no forms.
 //!
 //! If `moves` is one loop over `pick`, whose body only hands the other heaps on and carries nothing from one
-//! turn to the next, then a heap's moves depend on that heap alone, however they are worked out.
+//! iteration to the next, then a heap's moves depend on that heap alone, however they are worked out.
 
 use grundy_lang::syntax::{Expr, ExprKind, Function, Local, Node, Operator, Stmt, StmtKind};
 use hashbrown::HashSet;
@@ -24,13 +24,13 @@ pub(super) fn is_heap_by_heap(moves: &Function) -> bool {
     else {
         return false;
     };
-    let mut turn = Turn { rest: *rest, assigned: HashSet::new(), in_inner_loop: false };
+    let mut iteration = Iteration { rest: *rest, assigned: HashSet::new(), in_inner_loop: false };
     matches!(&callee.kind, ExprKind::Library(name) if name == "grundy.pick")
         && is_local(from, bag.local)
         && arguments.keywords.is_empty()
         && orelse.is_empty()
-        && turn.assign(heap)
-        && turn.run(body)
+        && iteration.assign(heap)
+        && iteration.run(body)
 }
 
 fn without_docstring(body: &[Stmt]) -> &[Stmt] {
@@ -44,16 +44,17 @@ fn is_local(expr: &Expr, local: Local) -> bool {
     matches!(expr.kind, ExprKind::Local(found) if found == local)
 }
 
-/// A point in one turn of the loop over `pick`. Each method says whether its code keeps to the one heap.
+/// The state at one point in an iteration of the loop over `pick`. Each method returns whether the code that
+/// it checks depends only on the picked heap.
 #[derive(Clone)]
-struct Turn {
+struct Iteration {
     rest: Local,
-    /// The variables that this turn has surely assigned. No other may be read.
+    /// The variables that this iteration has surely assigned. No other may be read.
     assigned: HashSet<Local>,
     in_inner_loop: bool,
 }
 
-impl Turn {
+impl Iteration {
     fn run(&mut self, block: &[Stmt]) -> bool {
         block.iter().all(|stmt| self.step(stmt))
     }
@@ -114,7 +115,7 @@ impl Turn {
         Node::Expr(expr).children().into_iter().all(|child| matches!(child, Node::Expr(it) if inner.read(it)))
     }
 
-    /// Whether a position is all the other heaps, with some more.
+    /// Whether `position` consists of all the other heaps, unchanged, and perhaps some new ones.
     fn hands_on(&self, position: &Expr) -> bool {
         match &position.kind {
             ExprKind::Binary(Operator::Add, others, more) => self.hands_on(others) && self.read(more),

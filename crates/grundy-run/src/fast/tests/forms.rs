@@ -258,7 +258,8 @@ const ON_ROWS: &Grammar = &[
 ];
 
 fn fill(rng: &mut ChaCha8Rng, grammar: &Grammar, template: &str, depth: u32) -> String {
-    let (mut text, letters) = (String::new(), template.as_bytes());
+    let mut text = String::new();
+    let letters = template.as_bytes();
     for (at, letter) in template.char_indices() {
         let is_alone = [at.wrapping_sub(1), at + 1]
             .iter()
@@ -278,8 +279,9 @@ fn fill(rng: &mut ChaCha8Rng, grammar: &Grammar, template: &str, depth: u32) -> 
 
 /// What the moves from a position leave, with rows ascending. `None` for an error, or if there is no end to them.
 fn made(twins: &mut Twins, values: &[Value]) -> Option<BTreeSet<Vec<Value>>> {
-    let (position, budget, mut results) =
-        (twins.game.position(values).unwrap(), twins.game.options().budget.clone(), Vec::new());
+    let position = twins.game.position(values).unwrap();
+    let budget = twins.game.options().budget.clone();
+    let mut results = Vec::new();
     let mut sink = |next: grundy_core::Move<'_, Position>| {
         results.extend_from_slice(next.parts);
         if results.len() > 100_000 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -367,7 +369,8 @@ fn numbers_that_hang_on_when_code_runs_are_not_misread() {
     let in_loop = |result| {
         format!("def late(a, out):\n for k in count():\n  if k > 3: return {result}\n  out.append(k)")
     };
-    let (tuple, generator) = (in_loop("a,"), in_loop("(x for x in a)"));
+    let tuple = in_loop("a,");
+    let generator = in_loop("(x for x in a)");
     let cache = "from functools import cache\n@cache\ndef size(): return len(T)\nT = [1]\nsize()\nT.append(2)\nK = size()";
     for (above, body, most) in [
         ("", "s = 0\n for x in (y for _ in range(20) for y in (0, 1)):\n  s = s + 1 if x else min(s, 2)", 3),

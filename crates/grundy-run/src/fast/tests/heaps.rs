@@ -23,8 +23,10 @@ fn agree(twins: &mut Twins, large: i64) -> Option<&'static str> {
 }
 
 fn takes(rng: &mut ChaCha8Rng) -> String {
-    let (low, gap) = (rng.random_range(1..4), rng.random_range(0..20));
-    let (high, list) = (low + gap, format!("{low}, {}, {}", rng.random_range(1..9), rng.random_range(1..15)));
+    let low = rng.random_range(1..4);
+    let gap = rng.random_range(0..20);
+    let high = low + gap;
+    let list = format!("{low}, {}, {}", rng.random_range(1..9), rng.random_range(1..15));
     let margin = one_of(rng, &[0, 0, 1, 3]);
     let spellings = [
         format!("yield from (n - k for k in ({list}) if k + {margin} <= n)"),
@@ -175,7 +177,9 @@ fn other_linear_moves_get_a_mex_table() {
 fn any_amount_between_two_bounds_gets_the_closed_form() {
     let mut rng = seeded(14);
     for _ in 0..15 {
-        let (least, gap, floor) = (rng.random_range(1..6), rng.random_range(0..40), rng.random_range(0..4));
+        let least = rng.random_range(1..6);
+        let gap = rng.random_range(0..40);
+        let floor = rng.random_range(0..4);
         let body = format!("yield from range(max({floor}, n - {}), n - {least} + 1)", least + gap);
         assert_eq!(agree(&mut one_heap("", &body), HUGE), FORMULA, "{body}");
         for extra in

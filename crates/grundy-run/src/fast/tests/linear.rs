@@ -35,12 +35,14 @@ fn comparison(rng: &mut ChaCha8Rng, depth: u32) -> Term {
 
 #[test]
 fn no_solution_is_ever_lost() {
-    let (mut rng, mut refuted) = (seeded(1), 0);
+    let mut rng = seeded(1);
+    let mut refuted = 0;
     for _ in 0..1500 {
         let [a, b, c, d] = [2, 1, 1, 1].map(|depth| comparison(&mut rng, depth));
         let condition = a & b & (c | d);
         let quantities = [Term::Var(VARS[0]), Term::Var(VARS[0]) - Term::Var(VARS[1])];
-        let (is_impossible, boxes) = (impossible(&condition), cover(&condition, &quantities));
+        let is_impossible = impossible(&condition);
+        let boxes = cover(&condition, &quantities);
         for (x, y) in (-7..=7).cartesian_product(-7..=7) {
             if Scope::new(&VARS, &ints(&[x, y])).holds(&condition).unwrap() {
                 assert!(!is_impossible, "{condition:?} holds at {x}, {y}");

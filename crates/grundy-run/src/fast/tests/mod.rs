@@ -94,7 +94,8 @@ impl Twins {
 
     /// Checks all that the fast paths say of a position, and gives the name of the one that knew its outcome.
     fn agree_on(&mut self, values: &[Vec<Value>]) -> Option<&'static str> {
-        let (parts, context) = (self.positions(values), format!("{values:?} in\n{}", self.code));
+        let parts = self.positions(values);
+        let context = format!("{values:?} in\n{}", self.code);
         let outcome = self.fast.outcome(&mut self.game, &parts).unwrap()?;
         let path = self.fast.path();
         assert_eq!(outcome.value, self.searched(&parts), "{context}");
@@ -111,7 +112,8 @@ impl Twins {
     /// Checks a table's entries, totals and period, and gives the name of its path.
     fn agree_on_table(&mut self, up_to: i64, nimbers: bool) -> Option<&'static str> {
         let table = self.fast.table(&mut self.game, up_to as u64, nimbers).unwrap()?;
-        let (mut values, dimensions) = (Vec::new(), self.game.contract().position.len());
+        let mut values = Vec::new();
+        let dimensions = self.game.contract().position.len();
         for point in std::iter::repeat_n(0..=up_to, dimensions).multi_cartesian_product() {
             let parts = self.positions(&[ints(&point)]);
             let outcome = self.searched(&parts);
@@ -123,12 +125,12 @@ impl Twins {
             assert_eq!(found, (Some(outcome), nimber), "{point:?} in\n{}", self.code);
             values.push(nimber.unwrap_or((outcome == Outcome::Win).into()));
         }
-        let wanted = values.iter().copied().filter(|_| nimbers);
+        let wanted = if nimbers { &values[..] } else { &[] };
         let summary = super::Summary {
             positions: values.len() as u64,
             second_wins: values.iter().filter(|&&value| value == 0).count() as u64,
-            nimber_sum: wanted.clone().map(u128::from).sum(),
-            nimber_max: wanted.max().unwrap_or(0),
+            nimber_sum: wanted.iter().copied().map(u128::from).sum(),
+            nimber_max: wanted.iter().copied().max().unwrap_or(0),
         };
         assert!(!table.is_whole() || table.summary() == summary, "{summary:?} in\n{}", self.code);
         if let Some(period) = table.period() {
@@ -136,7 +138,8 @@ impl Twins {
                 let tail = &values[start as usize..];
                 tail.iter().zip(&tail[length as usize..]).all(|(a, b)| a == b)
             };
-            let (start, length) = (period.start, period.length);
+            let start = period.start;
+            let length = period.length;
             assert!(repeats(start, length), "{}", self.code);
             if start + 2 * length <= up_to as u64 {
                 let is_least = (1..length).all(|shorter| !repeats(start, shorter));

@@ -116,7 +116,8 @@ fn parameters_that_never_change_choose_the_game() {
 
 #[test]
 fn a_row_of_large_heaps_gets_its_winning_move_in_the_order_that_the_file_gives() {
-    let (a, b) = (1 << 40, (1 << 41) + 5);
+    let a = 1 << 40;
+    let b = (1 << 41) + 5;
     for (left, expected) in [
         ("h[:i] + [k] + h[i + 1:]", [3, a + 3, a]),
         ("h[:i] + h[i + 1:] + [k]", [3, a, a + 3]),
