@@ -134,7 +134,8 @@ pub struct Full;
 pub struct Arena {
     pub top: usize,
     pub end: usize,
-    /// The oldest collection that the current turn of a loop has made refer to newer memory.
+    /// The address of the oldest collection that was made to point to newer memory in the current loop
+    /// iteration.
     pub touched: usize,
     /// The same for the whole call.
     pub ever_touched: usize,

@@ -1,7 +1,7 @@
 //! A small set of squares as a bitboard. `cells` is its twin for any size.
 
+use super::bitboard::{self, Bitboard};
 use super::bits::{below, deposit, extract, ones};
-use super::frame::{self, Frame};
 
 /// The low bits of a board's code say how high it is.
 pub const HEIGHT_BITS: u32 = 5;
@@ -10,9 +10,11 @@ const SQUARES: u32 = 58;
 
 /// For each height, the bottom square of every column.
 const BOTTOMS: [u64; 64] = {
-    let (mut bottoms, mut index) = ([0; 64], 64);
+    let mut bottoms = [0; 64];
+    let mut index = 64;
     while index < 64 * 64 {
-        let (height, bit) = (index / 64, index % 64);
+        let height = index / 64;
+        let bit = index % 64;
         bottoms[height] |= ((bit % height == 0) as u64) << bit;
         index += 1;
     }
@@ -80,13 +82,16 @@ impl Board {
     /// The bit of a square; 0 if the board has no place for it.
     #[inline]
     fn bit(self, [x, y]: [i64; 2]) -> u64 {
-        let (x, y, height) = (x as u64, y as u64, u64::from(self.height));
+        let x = x as u64;
+        let y = y as u64;
+        let height = u64::from(self.height);
         if x < 64 && y < height { 1_u64.unbounded_shl((x * height + y) as u32) } else { 0 }
     }
 
     #[inline(always)]
     fn beside(self, squares: u64) -> u64 {
-        let (bottom, top) = (self.row(0), self.row(self.height - 1));
+        let bottom = self.row(0);
+        let top = self.row(self.height - 1);
         (squares & !top) << 1 | (squares & !bottom) >> 1 | squares << self.height | squares >> self.height
     }
 
@@ -118,22 +123,24 @@ impl Board {
         Self { bits: extract(self.bits, self.row(first).wrapping_mul(below(count))), height: count }
     }
 
-    /// Gives `take` the code of each of its `regions`, or of its whole self; with `shape`, which holds the
-    /// `turns`, the code of that. It stops with `None` at a shape that might not fit a board.
+    /// Passes `take` the code of each region if `regions`, and otherwise of the whole board. If `shape` is
+    /// `Some(turns)`, each is first reduced to its shape. Returns `None` if a shape might not fit a board.
     #[inline(always)]
     pub fn split(self, regions: bool, shape: Option<bool>, mut take: impl FnMut(u64)) -> Option<()> {
-        let framed = self.height <= 8 && self.bits.unbounded_shr(8 * self.height) == 0 && self.bits != 0;
-        let (true, Some(turns)) = (framed, shape) else {
-            return self.split_plainly(regions, shape, &mut take);
+        let fits_bitboard =
+            self.height <= 8 && self.bits.unbounded_shr(8 * self.height) == 0 && self.bits != 0;
+        let turns = match shape {
+            Some(turns) if fits_bitboard => turns,
+            _ => return self.split_plainly(regions, shape, &mut take),
         };
-        let mut left = Frame(deposit(self.bits, frame::rows(self.height)));
+        let mut left = Bitboard(deposit(self.bits, bitboard::rows(self.height)));
         while left.0 != 0 {
-            let part = if regions { left.take_region() } else { Frame(std::mem::take(&mut left.0)) };
+            let part = if regions { left.take_region() } else { Bitboard(std::mem::take(&mut left.0)) };
             let (shape, height, area) = part.shape(turns);
             if area > SQUARES {
                 return None;
             }
-            take(extract(shape.0, frame::rows(height)) << HEIGHT_BITS | u64::from(height));
+            take(extract(shape.0, bitboard::rows(height)) << HEIGHT_BITS | u64::from(height));
         }
         Some(())
     }
@@ -178,7 +185,8 @@ impl Board {
     pub fn regions(self) -> impl Iterator<Item = Self> {
         let mut left = self.bits;
         std::iter::from_fn(move || {
-            let (mut region, mut before) = (left & left.wrapping_neg(), 0);
+            let mut region = left & left.wrapping_neg();
+            let mut before = 0;
             while region != before && region != left {
                 before = region;
                 region |= self.beside(region) & left;
@@ -199,7 +207,8 @@ impl Board {
         let Self { bits, height } =
             self.rows(rows.trailing_zeros(), rows.ilog2() + 1 - rows.trailing_zeros());
         let bits = bits >> (bits.trailing_zeros() / height * height);
-        let (tight, width) = (Self { bits, height }, bits.ilog2() / height + 1);
+        let tight = Self { bits, height };
+        let width = bits.ilog2() / height + 1;
         if width * height > SQUARES || turns && u64::from(width) > below(HEIGHT_BITS) {
             return None;
         }
@@ -245,7 +254,8 @@ mod tests {
         let mut shapes = 0;
         for _ in 0..5000 {
             let most = if random.random() { 8 } else { 32 };
-            let (height, density) = (random.random_range(1..most), random.random_range(0.1..1.0));
+            let height = random.random_range(1..most);
+            let density = random.random_range(0.1..1.0);
             let all = (0..random.random_range(1..=64 / height)).cartesian_product(0..height);
             let squares = all.filter(|_| random.random_bool(density)).map(|(x, y)| [x, y]).collect_vec();
             let Some(board) = Board::of(&squares) else { continue };

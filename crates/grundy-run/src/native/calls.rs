@@ -231,7 +231,8 @@ impl Entries {
         let mut machine = self.ready(entry, given)?;
         let take = |keys: &mut Keys, parts: &[Position], points| take(self, keys, parts, points);
         let mut caller = Positions { given, row: given.row(keys), keys, parts, take, failure: None };
-        let (ended, failure) = (machine.call(&mut caller), caller.failure);
+        let ended = machine.call(&mut caller);
+        let failure = caller.failure;
         self.put_back(entry, machine);
         failure.map_or(ended.map(drop), Err)
     }
@@ -267,7 +268,8 @@ impl Entries {
         }
     }
 
-    /// Many moves lead to the same position, so recent answers are kept.
+    /// Appends what `parts` returns for `position`. Recent answers are cached, since many moves lead to the
+    /// same position.
     fn called_parts(
         &mut self,
         position: Position,
@@ -285,7 +287,8 @@ impl Entries {
     }
 
     fn answer(&mut self, entry: Entry, given: Given<'_>, keys: &Keys) -> Result<i64, Failure> {
-        let (mut machine, mut caller) = (self.ready(entry, given)?, Answer { given, keys, answer: 0 });
+        let mut machine = self.ready(entry, given)?;
+        let mut caller = Answer { given, keys, answer: 0 };
         let ended = machine.call(&mut caller);
         self.put_back(entry, machine);
         ended.map(|_| caller.answer)
@@ -310,13 +313,18 @@ impl Native {
         })
     }
 
-    /// As [`grundy_core::Game::moves_in_bulk`]. Whatever goes wrong is left for [`Native::moves`] to meet again.
+    /// As [`grundy_core::Game::moves_in_bulk`]. On any failure it declines, and [`Native::moves`] reports the
+    /// failure.
     #[inline]
     pub fn moves_in_bulk(&mut self, position: Position, entry: Entry, options: &mut Vec<Position>) -> bool {
         let Self { entries, keys, buffers: [parts, _], batch, .. } = self;
-        let (given, slot) = (Given::Position(position), &mut entries.slots[entry as usize]);
+        let given = Given::Position(position);
+        let slot = &mut entries.slots[entry as usize];
         slot.rest = slot.rest.saturating_sub(1);
-        let (Some(machine), 0, true) = (&mut slot.machine, slot.rest, given.is_held()) else { return false };
+        if slot.rest > 0 || !given.is_held() {
+            return false;
+        }
+        let Some(machine) = &mut slot.machine else { return false };
         let row = given.row(keys);
         let take = |_: &mut Keys, parts: &[Position], points| match (parts, points) {
             (&[option], 0) if options.len() < BATCH => {

@@ -4,12 +4,14 @@ type Square = [i64; 2];
 
 /// The groups of squares that are joined side to side, by their least squares.
 pub fn regions(squares: &[Square]) -> Vec<Vec<Square>> {
-    let (mut seen, mut regions) = (vec![false; squares.len()], Vec::new());
+    let mut seen = vec![false; squares.len()];
+    let mut regions = Vec::new();
     for first in 0..squares.len() {
         if std::mem::replace(&mut seen[first], true) {
             continue;
         }
-        let (mut region, mut next) = (vec![squares[first]], 0);
+        let mut region = vec![squares[first]];
+        let mut next = 0;
         while let Some(&[x, y]) = region.get(next) {
             next += 1;
             for near in [[x + 1, y], [x - 1, y], [x, y + 1], [x, y - 1]] {

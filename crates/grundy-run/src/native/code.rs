@@ -74,7 +74,8 @@ impl Code {
             .iter()
             .map(|signature| module.declare_anonymous_function(signature).map_err(Box::new))
             .collect::<Result<Vec<_>, _>>()?;
-        let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+        let mut context = module.make_context();
+        let mut scratch = FunctionBuilderContext::new();
         write_poll(FunctionBuilder::new(&mut context.func, &mut scratch), &module);
         let poll = module.declare_anonymous_function(&context.func.signature)?;
         module.define_function(poll, &mut context)?;
@@ -112,7 +113,9 @@ impl Code {
 
 impl Drop for Code {
     fn drop(&mut self) {
-        // SAFETY: the functions are reached only through this value, so none is running.
-        self.module.take().into_iter().for_each(|module| unsafe { module.free_memory() });
+        if let Some(module) = self.module.take() {
+            // SAFETY: the functions are reached only through this value, so none is running.
+            unsafe { module.free_memory() };
+        }
     }
 }

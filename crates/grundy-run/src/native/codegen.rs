@@ -17,7 +17,7 @@ use grundy_lang::compile::ir::{Exit, Function, Inst, Label, Op, Program, Routine
 use super::arena::Arena;
 use super::code::Constants;
 use super::context::{Callbacks, Context, FUEL, status};
-use super::lookup::{Looking, Lookup};
+use super::lookup::{Lookup, LookupState};
 use super::routines;
 
 const TOP: usize = offset_of!(Context, arena) + offset_of!(Arena, top);
@@ -31,7 +31,9 @@ const CALLBACKS: usize = offset_of!(Context, callbacks);
 pub fn signature(module: &JITModule, count: usize, gives_word: bool) -> clif::Signature {
     let mut signature = module.make_signature();
     signature.params = vec![AbiParam::new(I64); count];
-    signature.returns.extend(gives_word.then(|| AbiParam::new(I64)));
+    if gives_word {
+        signature.returns.push(AbiParam::new(I64));
+    }
     signature
 }
 
@@ -43,8 +45,8 @@ pub fn write_poll(mut builder: FunctionBuilder<'_>, module: &JITModule) {
     let entry = builder.create_block();
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
-    let (context, signature) =
-        (builder.block_params(entry)[0], builder.import_signature(signature(module, 1, true)));
+    let context = builder.block_params(entry)[0];
+    let signature = builder.import_signature(signature(module, 1, true));
     let routine = builder.ins().iconst(I64, routines::poll as *const () as i64);
     builder.ins().call_indirect(signature, routine, &[context]);
     builder.ins().return_(&[]);
@@ -68,7 +70,7 @@ pub struct Codegen<'a> {
     exits: HashMap<i64, clif::Block>,
     signatures: HashMap<usize, clif::SigRef>,
     /// Set where results are looked up in a table, and not given to a sink.
-    looking: Option<Looking<'a>>,
+    lookup_state: Option<LookupState<'a>>,
 }
 
 impl<'a> Codegen<'a> {
@@ -87,7 +89,9 @@ impl<'a> Codegen<'a> {
         for (var, value) in function.parameters.iter().zip(&parameters[1..]) {
             builder.def_var(variables[var.0], *value);
         }
-        let (fuel, exits, signatures) = (builder.declare_var(I64), HashMap::new(), HashMap::new());
+        let fuel = builder.declare_var(I64);
+        let exits = HashMap::new();
+        let signatures = HashMap::new();
         let mut this = Self {
             builder,
             module,
@@ -100,11 +104,12 @@ impl<'a> Codegen<'a> {
             cold: false,
             exits,
             signatures,
-            looking: None,
+            lookup_state: None,
         };
         this.reset(fuel, FUEL);
         if index == Program::MAIN {
-            this.looking = lookup.map(|lookup| Looking::begin(lookup, &program.arguments, &mut this));
+            this.lookup_state =
+                lookup.map(|lookup| LookupState::begin(lookup, &program.arguments, &mut this));
         }
         if index > Program::MAIN {
             this.prologue();
@@ -125,14 +130,16 @@ impl<'a> Codegen<'a> {
     /// Skips empty blocks and joins straight runs, of which inlining leaves many.
     fn blocks(&mut self, function: &Function) {
         let through = |mut label: Label| {
-            while let (true, Exit::Jump(next)) =
-                (function.blocks[label.0].insts.is_empty(), &function.blocks[label.0].exit)
+            while let Exit::Jump(next) = &function.blocks[label.0].exit
+                && function.blocks[label.0].insts.is_empty()
             {
                 label = *next;
             }
             label.0
         };
-        let (mut arrivals, mut order, mut todo) = (vec![0; function.blocks.len()], Vec::new(), vec![0]);
+        let mut arrivals = vec![0; function.blocks.len()];
+        let mut order = Vec::new();
+        let mut todo = vec![0];
         while let Some(index) = todo.pop() {
             arrivals[index] += 1;
             if arrivals[index] == 1 {
@@ -155,7 +162,9 @@ impl<'a> Codegen<'a> {
                     self.builder.set_cold_block(own);
                 }
             }
-            function.blocks[index].insts.iter().for_each(|inst| self.inst(inst));
+            for inst in &function.blocks[index].insts {
+                self.inst(inst);
+            }
             falls_in =
                 matches!(function.blocks[index].exit, Exit::Jump(next) if arrivals[through(next)] == 1);
             match function.blocks[index].exit {
@@ -166,8 +175,9 @@ impl<'a> Codegen<'a> {
                     self.builder.ins().jump(next, &[]);
                 }
                 Exit::Branch(test, then, orelse) => {
-                    let (test, then, orelse) =
-                        (self.word(test), block(self, through(then)), block(self, through(orelse)));
+                    let test = self.word(test);
+                    let then = block(self, through(then));
+                    let orelse = block(self, through(orelse));
                     self.builder.ins().brif(test, then, &[], orelse, &[]);
                 }
                 Exit::Fail(fault, numbers) => {
@@ -184,8 +194,8 @@ impl<'a> Codegen<'a> {
 
     /// A function that may recurse checks the stack and the budget.
     fn prologue(&mut self) {
-        let (stack, limit) =
-            (self.builder.ins().get_stack_pointer(I64), self.field(offset_of!(Context, stack_limit)));
+        let stack = self.builder.ins().get_stack_pointer(I64);
+        let limit = self.field(offset_of!(Context, stack_limit));
         let full = self.builder.ins().icmp(IntCC::UnsignedLessThan, stack, limit);
         self.leave_if(full, status::STACK_FULL);
         let fuel = self.field(offset_of!(Context, fuel));
@@ -210,7 +220,8 @@ impl<'a> Codegen<'a> {
 
     /// Looks at the budget unless `fuel` is positive.
     fn poll_unless(&mut self, fuel: Value) {
-        let (poll, after) = (self.block(), self.block());
+        let poll = self.block();
+        let after = self.block();
         let left = self.builder.ins().icmp_imm_s(IntCC::SignedGreaterThan, fuel, 0);
         self.builder.ins().brif(left, after, &[], poll, &[]);
         self.builder.switch_to_block(poll);
@@ -295,7 +306,8 @@ impl<'a> Codegen<'a> {
     }
 
     pub fn leave_if(&mut self, test: Value, status: i64) {
-        let (exit, next) = (self.exit(status), self.block());
+        let exit = self.exit(status);
+        let next = self.block();
         self.builder.ins().brif(test, exit, &[], next, &[]);
         self.builder.seal_block(next);
         self.builder.switch_to_block(next);
@@ -333,7 +345,7 @@ impl<'a> Codegen<'a> {
     }
 
     fn inst(&mut self, inst: &Inst) {
-        if self.looking.is_some_and(|looking| looking.write(self, inst)) {
+        if self.lookup_state.is_some_and(|lookup_state| lookup_state.write(self, inst)) {
             return;
         }
         match (inst.result(), self.result(inst)) {
@@ -347,11 +359,13 @@ impl<'a> Codegen<'a> {
         Some(match inst {
             Inst::Copy(_, word) => self.word(*word),
             Inst::Op(_, op, a, b) => {
-                let (a, b) = (self.word(*a), self.word(*b));
+                let a = self.word(*a);
+                let b = self.word(*b);
                 self.op(*op, a, b)
             }
             Inst::Checked(_, op, a, b, fault) => {
-                let (a, b) = (self.word(*a), self.word(*b));
+                let a = self.word(*a);
+                let b = self.word(*b);
                 let (result, overflow) = match op {
                     Op::Add => self.builder.ins().sadd_overflow(a, b),
                     Op::Subtract => self.builder.ins().ssub_overflow(a, b),
@@ -365,7 +379,9 @@ impl<'a> Codegen<'a> {
                 self.builder.ins().load(I64, MemFlagsData::trusted(), address, *offset)
             }
             Inst::Allocate(_, bytes) => {
-                let (top, end, bytes) = (self.field(TOP), self.field(END), self.word(*bytes));
+                let top = self.field(TOP);
+                let end = self.field(END);
+                let bytes = self.word(*bytes);
                 let after = self.builder.ins().iadd(top, bytes);
                 let full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, after, end);
                 self.leave_if(full, status::ARENA_FULL);
@@ -375,7 +391,8 @@ impl<'a> Codegen<'a> {
             Inst::Spill(_, words) => self.spill(words),
             Inst::Runtime(_, Routine::HasSquare, words) => self.has_square(words),
             Inst::Runtime(_, routine, words) => {
-                let (address, arguments) = (self.int(routines::address(*routine) as i64), self.words(words));
+                let address = self.int(routines::address(*routine) as i64);
+                let arguments = self.words(words);
                 let result = self.call(address, &arguments);
                 if routine.allocates() {
                     self.check_status();
@@ -396,7 +413,8 @@ impl<'a> Codegen<'a> {
     fn effect(&mut self, inst: &Inst) {
         match inst {
             Inst::Store(address, offset, word) => {
-                let (address, value) = (self.word(*address), self.word(*word));
+                let address = self.word(*address);
+                let value = self.word(*word);
                 self.builder.ins().store(MemFlagsData::trusted(), value, address, *offset);
             }
             Inst::Call(index, words) => {
@@ -431,7 +449,8 @@ impl<'a> Codegen<'a> {
                 let top = self.field(TOP);
                 self.set(turn.top, top);
                 if let Some(before) = turn.touched {
-                    let (touched, none) = (self.field(TOUCHED), self.int(-1));
+                    let touched = self.field(TOUCHED);
+                    let none = self.int(-1);
                     self.set(before, touched);
                     self.set_field(TOUCHED, none);
                 }
@@ -439,7 +458,8 @@ impl<'a> Codegen<'a> {
             Inst::Release(turn) => {
                 let mut mark = self.word(turn.top.into());
                 if turn.touched.is_some() {
-                    let (top, touched) = (self.field(TOP), self.field(TOUCHED));
+                    let top = self.field(TOP);
+                    let touched = self.field(TOUCHED);
                     let escaped = self.builder.ins().icmp(IntCC::UnsignedLessThan, touched, mark);
                     mark = self.builder.ins().select(escaped, top, mark);
                 }

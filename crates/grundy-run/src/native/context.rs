@@ -107,7 +107,8 @@ impl Context {
     }
 
     pub fn stop_at(&mut self, limit: Limit) {
-        (self.status, self.limit) = (status::LIMIT, limit);
+        self.status = status::LIMIT;
+        self.limit = limit;
     }
 
     #[cold]

@@ -75,7 +75,8 @@ impl Filler {
             return Ok(entry);
         }
         let context = &mut self.moves.context;
-        (context.tables.visit, context.patience) = (context.tables.visit + 1, self.patience);
+        context.tables.visit += 1;
+        context.patience = self.patience;
         let visit = context.tables.visit as u32;
         let ran_out = match self.moves.call_again(point) {
             Some(ran_out) => ran_out,
@@ -100,7 +101,8 @@ impl Filler {
 
     #[inline(never)]
     fn ended(&mut self, point: &[i64]) -> Result<Option<u16>, Option<Limit>> {
-        let (Some(ending), mut caller) = (&mut self.ending, Point(point, 0)) else { return Ok(None) };
+        let Some(ending) = &mut self.ending else { return Ok(None) };
+        let mut caller = Point(point, 0);
         ending.context.patience = self.patience;
         match ending.call(&mut caller).map(|_| calls::outcome(caller.1)) {
             Err(failure) => unsolved(&failure).map(Some),
@@ -152,9 +154,11 @@ impl Fill<'_> {
         filler: &mut Filler,
     ) -> Result<usize, Option<Limit>> {
         let (last, before) = point.split_last_mut().ok_or(None)?;
-        let (mut rest, mut unsolved) = (row as i64, 0);
+        let mut rest = row as i64;
+        let mut unsolved = 0;
         for (coordinate, side) in before.iter_mut().zip(self.sides).rev() {
-            (*coordinate, rest) = (rest % side, rest / side);
+            *coordinate = rest % side;
+            rest /= side;
         }
         *last = columns.start as i64;
         filler.uncounted += columns.len() as u64;
@@ -175,7 +179,8 @@ impl Fill<'_> {
     }
 
     fn strip(&self, first: usize, filler: &mut Filler) -> Result<(), Option<Limit>> {
-        let (columns, mut point) = (first..self.columns().min(first + STRIP), vec![0; self.sides.len()]);
+        let columns = first..self.columns().min(first + STRIP);
+        let mut point = vec![0; self.sides.len()];
         for row in 0..self.rows() {
             if row.is_multiple_of(LEAD) {
                 let ahead = self.rows().min(row + 2 * LEAD) - 1;
@@ -187,9 +192,8 @@ impl Fill<'_> {
             }
             // The processor does not foresee a stride as long as a row.
             let later = self.table.as_ptr().wrapping_add((row + 2) * self.columns());
-            [columns.start, columns.end - 1]
-                .into_iter()
-                .for_each(|column| prefetch(later.wrapping_add(column)));
+            prefetch(later.wrapping_add(columns.start));
+            prefetch(later.wrapping_add(columns.end - 1));
             if self.run(row, columns.clone(), &mut point, filler)? > 0 {
                 return Err(None);
             }
@@ -224,7 +228,8 @@ impl Fill<'_> {
         // A few edges of the box may be illegal, but a game that mostly leaves it does not suit.
         let shortest = self.sides.iter().copied().filter(|side| *side > 1).min().unwrap_or(1).max(4);
         let allowance = 2 * self.table.len() / shortest as usize + 64;
-        let (mut point, mut unsolved) = (vec![0; self.sides.len()], 0);
+        let mut point = vec![0; self.sides.len()];
+        let mut unsolved = 0;
         for (row, first) in (0..self.rows()).cartesian_product((0..self.columns()).step_by(RUN)) {
             let end = self.columns().min(first + RUN);
             unsolved += self.run(row, first..end, &mut point, filler)?;
@@ -247,7 +252,8 @@ impl Native {
         else {
             return Ok(None);
         };
-        let (budget, mut table) = (self.entries.budget.clone(), Vec::new());
+        let budget = self.entries.budget.clone();
+        let mut table = Vec::new();
         budget.grow(&mut table, count)?;
         table.resize_with(count, || AtomicU16::new(UNSOLVED));
         let useful = (count / THREAD_POSITIONS)
@@ -278,11 +284,15 @@ impl Native {
         }
     }
 
-    /// Its code must not be run once `table` has moved.
+    /// Compiles the code for one thread. It points into `table`, so it must not run once that has moved.
     fn filler(&mut self, sides: &[i64], table: &[AtomicU16], nimbers: bool) -> Result<Filler, Failure> {
-        let (entries, mut seen) = (&mut self.entries, vec![0; 1 << 16]);
-        let ending =
-            entries.contract.has(Entry::Ending).then(|| entries.build(Entry::Ending, None)).transpose()?;
+        let entries = &mut self.entries;
+        let mut seen = vec![0; 1 << 16];
+        let ending = if entries.contract.has(Entry::Ending) {
+            Some(entries.build(Entry::Ending, None)?)
+        } else {
+            None
+        };
         let mut moves = entries.build(Entry::Moves, Some(&Lookup { sides: sides.to_vec(), nimbers }))?;
         moves.context.tables = Tables { entries: table.as_ptr(), seen: seen.as_mut_ptr(), visit: 0 };
         // The box holds positions that no play reaches, and their moves may never end.

@@ -71,8 +71,9 @@ fn edited(mut bits: u64, sizes: &[i64], removed: [i64; 2], added: [i64; 2]) -> O
 #[derive(Default)]
 pub struct Pairs {
     listing: i64,
-    /// For the places (i, j) with i below j: the listing that last picked them, between the sizes it added.
-    /// Side by side those would be read as one vector, which waits for compiled code's two stores.
+    /// For each pair of places i < j: the first size added, the listing that last picked the pair, and the
+    /// second size. The sizes are kept apart, or they would be read as one vector, which waits for compiled
+    /// code's two stores.
     made: Vec<[i64; 3]>,
 }
 

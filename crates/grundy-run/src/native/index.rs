@@ -12,11 +12,11 @@ use super::arena::{Full, Hint, Items};
 use super::context::Context;
 use super::layout::Layout;
 
-/// How often a large set may move many items to stay sorted, between two readings of its order. A set that is
-/// read as often as it is changed so stays sorted.
+/// How many times a large set may shift items to stay sorted, between two reads of its order. So a set that
+/// is read as often as it is changed stays sorted.
 const MOST_SHIFTS: usize = 32;
 
-/// It lives in the arena, as do its arrays.
+/// The hash index of one set or dict. It lives in the arena, as do its arrays.
 #[repr(C)]
 pub struct Index {
     /// Open addressing with linear probing. A slot holds an item's place plus one, or 0.

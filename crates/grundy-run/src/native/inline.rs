@@ -65,7 +65,8 @@ fn shares(ty: &Type) -> Option<Vec<(Code, u32)>> {
     let mut found = Vec::new();
     codes(ty, &mut found)?;
     let count = |wanted| found.iter().filter(|code| **code == wanted).count() as u32;
-    let (ints, others) = (count(Code::Int), found.len() as u32 - count(Code::Int) - count(Code::Bool));
+    let ints = count(Code::Int);
+    let others = found.len() as u32 - count(Code::Int) - count(Code::Bool);
     let spare = BITS.checked_sub(count(Code::Bool))?;
     let even = spare / (ints + others).max(1);
     let int = if others == 0 { even } else { even.min(INT_BITS_BESIDE_OTHERS) };
@@ -178,7 +179,8 @@ impl Packing {
             Code::Numbers => arena.make(count(), 1, |out| out.fill(ones(bits).map(i64::from))),
             Code::Board => arena.board(Board::decode(bits)),
             Code::Text => {
-                let (places, alphabet) = (Row::decode(bits, share).unpack(), &self.alphabet);
+                let places = Row::decode(bits, share).unpack();
+                let alphabet = &self.alphabet;
                 arena.make(places.len(), 1, |out| {
                     out.fill(places.map(|place| alphabet[place as usize].into()))
                 })

@@ -48,7 +48,9 @@ fn interned(bytes: &[u8], offset: usize) -> &[u8] {
 impl Keys {
     pub fn new(ty: &Type, budget: Budget) -> Self {
         let (bytes, offsets, foreign, foreign_keys, packed, words) = Default::default();
-        let (layout, packing, arena) = (Layout::of(ty), Packing::of(ty), Arena::EMPTY);
+        let layout = Layout::of(ty);
+        let packing = Packing::of(ty);
+        let arena = Arena::EMPTY;
         Self {
             layout,
             packing,
@@ -137,13 +139,15 @@ impl Keys {
             written = arena.grow(&self.budget);
         }
         let result = written.and_then(|()| read(self, &words));
-        (self.words, self.arena) = (words, arena);
+        self.words = words;
+        self.arena = arena;
         result
     }
 
     #[inline]
     pub fn of_values(&mut self, values: &[Value]) -> Result<Position, Limit> {
-        if let ([Value::Row(sizes)], true) = (values, self.packing.is_lone(Code::Heaps))
+        if let [Value::Row(sizes)] = values
+            && self.packing.is_lone(Code::Heaps)
             && let Some(largest) = sizes.last().map_or(Some(0), Value::as_int)
         {
             // The commonest long table, so it is packed straight from the values.

@@ -63,12 +63,17 @@ impl Layout {
             return;
         }
         let (Type::Collection(..), [item]) = (&self.ty, &self.inner[..]) else {
-            return self.fields(words).for_each(|(field, words)| field.settle_sets(words));
+            for (field, words) in self.fields(words) {
+                field.settle_sets(words);
+            }
+            return;
         };
         // SAFETY: the word is a live collection, by this module's rule.
         super::index::settle(item, unsafe { Items::at(words[0]) });
         if !item.flat {
-            item.each(words[0]).for_each(|each| item.settle_sets(each));
+            for each in item.each(words[0]) {
+                item.settle_sets(each);
+            }
         }
     }
 
@@ -78,7 +83,8 @@ impl Layout {
                 return item.all(a[0]).cmp(item.all(b[0]));
             }
             (Type::Collection(..), [item]) => {
-                let (a, b) = (item.each(a[0]), item.each(b[0]));
+                let a = item.each(a[0]);
+                let b = item.each(b[0]);
                 let lengths = a.len().cmp(&b.len());
                 a.zip(b).map(|(a, b)| item.compare(a, b)).chain([lengths]).find(|order| order.is_ne())
             }
@@ -117,8 +123,9 @@ impl Layout {
     #[inline]
     fn each<'a>(&self, collection: i64) -> impl ExactSizeIterator<Item = &'a [i64]> + use<'a> {
         // SAFETY: the word is a live collection, by this module's rule.
-        let (count, width, words) =
-            (unsafe { Items::at(collection) }.len(), self.width, self.all(collection));
+        let count = unsafe { Items::at(collection) }.len();
+        let width = self.width;
+        let words = self.all(collection);
         (0..count).map(move |index| &words[index * width..][..width])
     }
 }
@@ -145,7 +152,8 @@ pub fn pack_word(word: i64, bytes: &mut Vec<u8>) {
 
 #[inline]
 pub fn unpack_word(bytes: &mut &[u8]) -> i64 {
-    let (mut code, mut shift) = (0, 0);
+    let mut code = 0;
+    let mut shift = 0;
     while let Some(byte) = bytes.split_off_first() {
         code |= u64::from(byte & 0x7f) << shift;
         shift += 7;
@@ -160,20 +168,30 @@ impl Layout {
     /// Appends bytes that equal values share, and no others.
     pub fn pack(&self, words: &[i64], bytes: &mut Vec<u8>) {
         match (&self.ty, &self.inner[..]) {
-            _ if self.flat => words.iter().for_each(|word| pack_word(*word, bytes)),
+            _ if self.flat => {
+                for word in words {
+                    pack_word(*word, bytes);
+                }
+            }
             (Type::Collection(..), [item]) => {
                 pack_word(item.each(words[0]).len() as i64, bytes);
                 if item.flat {
-                    item.all(words[0]).iter().for_each(|word| pack_word(*word, bytes));
+                    for word in item.all(words[0]) {
+                        pack_word(*word, bytes);
+                    }
                 } else {
-                    item.each(words[0]).for_each(|each| item.pack(each, bytes));
+                    for each in item.each(words[0]) {
+                        item.pack(each, bytes);
+                    }
                 }
             }
             _ => {
                 if self.is_tagged() {
                     pack_word(words[0], bytes);
                 }
-                self.fields(words).for_each(|(field, words)| field.pack(words, bytes));
+                for (field, words) in self.fields(words) {
+                    field.pack(words, bytes);
+                }
             }
         }
     }
@@ -192,7 +210,9 @@ impl Layout {
                     words.push(collection.word());
                 } else {
                     let start = words.len();
-                    (0..count).try_for_each(|_| item.unpack(bytes, arena, words))?;
+                    for _ in 0..count {
+                        item.unpack(bytes, arena, words)?;
+                    }
                     item.gather(start, count, arena, words)?;
                 }
             }
@@ -204,7 +224,9 @@ impl Layout {
                     words.resize(words.len() + self.width - 1, 0);
                     return Ok(());
                 }
-                inner.iter().try_for_each(|field| field.unpack(bytes, arena, words))?;
+                for field in inner {
+                    field.unpack(bytes, arena, words)?;
+                }
             }
         }
         Ok(())
@@ -267,7 +289,9 @@ impl Layout {
                     let numbers = values.iter().map(|value| value.as_int().unwrap_or(0));
                     words.push(arena.make(values.len(), 1, |out| out.fill(numbers))?.word());
                 } else {
-                    values.iter().try_for_each(|value| item.load_one(value, arena, words))?;
+                    for value in values {
+                        item.load_one(value, arena, words)?;
+                    }
                     item.gather(start, values.len(), arena, words)?;
                 }
             }

@@ -33,7 +33,7 @@ pub struct Lookup {
 
 /// The lookup within the main function.
 #[derive(Clone, Copy)]
-pub struct Looking<'a> {
+pub struct LookupState<'a> {
     lookup: &'a Lookup,
     /// The position's own coordinates, which are known to be in the box.
     own: &'a [Word],
@@ -44,7 +44,7 @@ pub struct Looking<'a> {
     sum: Variable,
 }
 
-impl<'a> Looking<'a> {
+impl<'a> LookupState<'a> {
     pub fn begin(lookup: &'a Lookup, own: &'a [Word], code: &mut Codegen<'_>) -> Self {
         let fields = [offset_of!(Tables, entries), offset_of!(Tables, seen), offset_of!(Tables, visit)];
         let [entries, seen, visit] = fields.map(|field| code.field(offset_of!(Context, tables) + field));
@@ -61,7 +61,8 @@ impl<'a> Looking<'a> {
                 code.leave_if(always, status::UNLISTED);
             }
             Inst::Part(words) => {
-                let (entry, before) = (self.entry(code, words), code.builder.use_var(self.sum));
+                let entry = self.entry(code, words);
+                let before = code.builder.use_var(self.sum);
                 let unsolved = code.builder.ins().icmp_imm_s(IntCC::Equal, entry, i64::from(UNSOLVED));
                 code.leave_if(unsolved, status::UNLISTED);
                 let after = code.builder.ins().bxor(before, entry);
@@ -85,9 +86,11 @@ impl<'a> Looking<'a> {
         true
     }
 
-    /// The coordinates that the move leaves as they were are added first, so that a loop adds them once.
+    /// Loads the table's entry for a position. Coordinates that the move leaves unchanged are added to the
+    /// address first, so that the additions can be hoisted out of the loop.
     fn entry(self, code: &mut Codegen<'_>, words: &[Word]) -> Value {
-        let (sides, mut address) = (&self.lookup.sides, self.entries);
+        let sides = &self.lookup.sides;
+        let mut address = self.entries;
         for axis in (0..words.len()).sorted_by_key(|&axis| words[axis] != self.own[axis]) {
             let coordinate = code.word(words[axis]);
             if words[axis] != self.own[axis] {

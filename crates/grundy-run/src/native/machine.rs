@@ -16,8 +16,8 @@ const STACK_MARGIN: usize = 256 << 10;
 /// Filling this much memory counts as one step of work.
 const BYTES_A_STEP: u64 = 64;
 const LARGEST_STACK: usize = 512 << 20;
-/// A thread's stack is never given back, so a call may use only this fraction of the memory limit of it. A deeper
-/// call gets a stack of its own.
+/// A call may use the thread's own stack up to this fraction of the memory limit, since that stack is never
+/// freed. A deeper call gets a stack of its own.
 const THREAD_STACK_SHARE: usize = 16;
 
 /// Why a call gave no answer.
@@ -163,12 +163,13 @@ impl Machine {
         }
     }
 
-    /// One attempt at a call on `row`, in which compiled code stores what keys it can in `room`. Gives how many,
-    /// if the call ran to its end.
+    /// Makes one attempt at a call on `row`, in which compiled code stores what keys it can directly in
+    /// `room`. Returns how many it stored, if the call ran to its end.
     #[inline]
     pub fn call_in_bulk<C: Caller>(&mut self, caller: &mut C, row: Row, room: &mut [u64]) -> Option<usize> {
         let std::ops::Range { start, end } = room.as_mut_ptr_range();
-        (self.context.batch, self.context.delivered) = (Batch { next: start, end, row }, 0);
+        self.context.batch = Batch { next: start, end, row };
+        self.context.delivered = 0;
         let ended = self.attempt(caller) == 0;
         let stored = (self.context.batch.next.addr() - start.addr()) / size_of::<u64>();
         self.context.batch = Batch::NONE;
@@ -176,7 +177,7 @@ impl Machine {
         ended.then_some(stored)
     }
 
-    /// A failure may have cut short a change to a top-level collection.
+    /// Has the module's variables set up again if a failure may have interrupted a change to one of them.
     #[inline]
     fn forget_torn_globals(&mut self) {
         let Context { status, arena, .. } = &self.context;
@@ -193,8 +194,12 @@ impl Machine {
     /// means that the full call must be made.
     #[inline]
     pub fn call_again(&mut self, integers: &[i64]) -> Option<bool> {
-        let base = self.base.filter(|_| !self.code.recurses)?;
-        (self.context.status, self.context.arena.top) = (0, base);
+        if self.code.recurses {
+            return None;
+        }
+        let base = self.base?;
+        self.context.status = 0;
+        self.context.arena.top = base;
         // SAFETY: the code takes as many integers, and has been set up.
         unsafe { (self.code.main)(&raw mut self.context, integers.as_ptr()) };
         let cut_short = self.context.status > status::STOPPED && self.code.changes_globals;
@@ -207,7 +212,8 @@ impl Machine {
     #[inline]
     fn attempt<C: Caller>(&mut self, caller: &mut C) -> i64 {
         let context = &mut self.context;
-        (context.status, context.emitted) = (0, 0);
+        context.status = 0;
+        context.emitted = 0;
         if self.code.recurses {
             let here = &raw const context as usize;
             let stack = stacker::remaining_stack().unwrap_or(2 * STACK_MARGIN);
@@ -223,7 +229,8 @@ impl Machine {
             return 0;
         }
         let context = &mut self.context;
-        (context.arena.top, context.arena.ever_touched) = (base, usize::MAX);
+        context.arena.top = base;
+        context.arena.ever_touched = usize::MAX;
         self.arguments.clear();
         if caller.arguments(&mut context.arena, &mut self.arguments).is_err() {
             context.status = status::ARENA_FULL;

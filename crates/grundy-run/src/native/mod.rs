@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 mod arena;
+mod bitboard;
 mod bits;
 mod board;
 mod calls;
@@ -14,7 +15,6 @@ mod code;
 mod codegen;
 mod context;
 mod dense;
-mod frame;
 mod heaps;
 mod index;
 mod inline;
@@ -47,13 +47,13 @@ use self::machine::Machine;
 /// The most moves that are listed in bulk.
 const BATCH: usize = 1024;
 
-/// How far one entry has got.
+/// The compilation state of one entry.
 #[derive(Default)]
-struct Slot {
+struct EntryState {
     program: Option<Result<Program, Unsupported>>,
     /// Taken out during a call, so that a call from within its sink gets another.
     machine: Option<Box<Machine>>,
-    /// How many listings in bulk to decline, since one met a sum or too many moves and its work was lost.
+    /// How many more bulk listings to decline, after one wasted its work on a sum or on too many moves.
     rest: u8,
 }
 
@@ -65,7 +65,7 @@ struct Entries {
     /// What `parts` does, if it can be done on a board's key.
     split: Option<split::Split>,
     recent_parts: split::RecentParts,
-    slots: [Slot; Entry::ALL.len()],
+    slots: [EntryState; Entry::ALL.len()],
 }
 
 impl Entries {
@@ -115,7 +115,7 @@ pub(crate) struct Native {
 impl Native {
     pub fn new(module: Arc<Module>, contract: &Contract, budget: Budget) -> Self {
         let keys = Keys::new(&contract.argument_type(Entry::Moves), budget.clone());
-        let split = split::Split::of(&module).filter(|_| keys.packing.is_lone(inline::Code::Board));
+        let split = if keys.packing.is_lone(inline::Code::Board) { split::Split::of(&module) } else { None };
         let entries = Entries {
             module,
             split,

@@ -28,7 +28,8 @@ fn only_value(dfg: &DataFlowGraph, edges: &[Edge], (place, parameter): (usize, V
 
 pub fn prune(function: &mut Function) {
     let Function { stencil, .. } = function;
-    let (dfg, layout) = (&mut stencil.dfg, &stencil.layout);
+    let dfg = &mut stencil.dfg;
+    let layout = &stencil.layout;
     let mut edges: HashMap<Block, Vec<Edge>> = HashMap::new();
     for branch in layout.blocks().filter_map(|block| layout.last_inst(block)) {
         for (index, call) in calls(dfg, branch).iter().enumerate() {

@@ -97,7 +97,8 @@ fn reserve(context: &mut Context, width: usize, items: Items, room: usize) -> Re
             let room = room.max(header.room * 2).max(4);
             let new = context.arena.take(room.saturating_mul(width))?;
             new.copy_from_nonoverlapping(old.as_ptr(), old.len());
-            (header.items, header.room) = (new, room);
+            header.items = new;
+            header.room = room;
             context.arena.touch(items);
             if let Hint::Front(_) = items.hint() {
                 items.set_hint(Hint::None);
@@ -120,13 +121,15 @@ extern "C" fn copy(
     step: i64,
     count: usize,
 ) -> i64 {
-    let (width, words) = (item.width, items.words(item.width));
+    let width = item.width;
+    let words = items.words(item.width);
     make(context, count, width, |out| {
         if step == 1 && count > 0 {
             out.extend(&words[start as usize * width..][..count * width]);
         } else {
-            (0..count as i64)
-                .for_each(|index| out.extend(&words[(start + index * step) as usize * width..][..width]));
+            for index in 0..count as i64 {
+                out.extend(&words[(start + index * step) as usize * width..][..width]);
+            }
         }
         count
     })
@@ -146,14 +149,19 @@ extern "C" fn concat(context: &mut Context, item: &Layout, first: Items, second:
 }
 
 extern "C" fn repeat(context: &mut Context, item: &Layout, items: Items, times: i64) -> i64 {
-    let (words, times) = (items.words(item.width), times.max(0) as usize);
+    let words = items.words(item.width);
+    let times = times.max(0) as usize;
     let count = items.len().saturating_mul(times);
     if count > LONGEST {
         context.stop_at(Limit::Memory);
         return 0;
     }
     make(context, count, item.width, |out| {
-        (0..if words.is_empty() { 0 } else { times }).for_each(|_| out.extend(words));
+        if !words.is_empty() {
+            for _ in 0..times {
+                out.extend(words);
+            }
+        }
         count
     })
 }
@@ -308,7 +316,8 @@ extern "C" fn compare(_: &mut Context, layout: &Layout, a: At, b: At) -> i64 {
 }
 
 extern "C" fn without(context: &mut Context, item: &Layout, items: Items, i: usize, j: i64) -> i64 {
-    let (width, words) = (item.width, items.words(item.width));
+    let width = item.width;
+    let words = items.words(item.width);
     let (low, high) = usize::try_from(j).map_or((i, i), |j| (i.min(j), i.max(j)));
     let count = items.len() - 1 - usize::from(low < high);
     make(context, count, width, |out| {
@@ -328,15 +337,21 @@ extern "C" fn select(context: &mut Context, item: &Layout, items: Items, mask: u
             mask &= mask - 1;
         }
     }
-    let (width, words, mask) = (item.width, items.words(item.width), mask & ((1 << items.len()) - 1));
+    let width = item.width;
+    let words = items.words(item.width);
+    let mask = mask & ((1 << items.len()) - 1);
     let count = mask.count_ones() as usize;
     make(context, count, width, |out| {
         match width {
             1 => each::<1>(words, mask, out),
             2 => each::<2>(words, mask, out),
-            _ => (0..items.len())
-                .filter(|place| mask >> place & 1 != 0)
-                .for_each(|place| out.extend(&words[place * width..][..width])),
+            _ => {
+                for place in 0..items.len() {
+                    if mask >> place & 1 != 0 {
+                        out.extend(&words[place * width..][..width]);
+                    }
+                }
+            }
         }
         count
     })
@@ -423,7 +438,8 @@ extern "C" fn is_prime(_: &mut Context, n: i64) -> i64 {
 }
 
 extern "C" fn float(_: &mut Context, function: usize, x: u64, y: u64) -> i64 {
-    let (x, y) = (f64::from_bits(x), f64::from_bits(y));
+    let x = f64::from_bits(x);
+    let y = f64::from_bits(y);
     let result = match FLOAT_FUNCTIONS[function] {
         "int" => return x as i64,
         "floor" => x.floor(),
@@ -486,7 +502,8 @@ extern "C" fn remember(
     layout: &Layout,
     result: At,
 ) -> i64 {
-    let (cache, mut bytes) = (cache_key(context, key_layout, key), Vec::new());
+    let cache = cache_key(context, key_layout, key);
+    let mut bytes = Vec::new();
     layout.pack(result.words(layout), &mut bytes);
     let cache = &mut context.caches[cache];
     let larger_table =

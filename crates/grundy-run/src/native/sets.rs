@@ -53,7 +53,7 @@ pub extern "C" fn search(context: &mut Context, item: &Layout, items: Items, wan
     place_or_missing(find(item, items, wanted.words(item), &mut context.bytes))
 }
 
-/// Compiled code asks only if the set remembers no board.
+/// Whether a set holds the square (x, y). Compiled code calls this only if the set has no cached board.
 pub extern "C" fn has_square(_: &mut Context, item: &Layout, items: Items, x: i64, y: i64) -> i64 {
     bisect(item, items, &[x, y]).is_ok().into()
 }

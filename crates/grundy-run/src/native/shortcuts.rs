@@ -26,8 +26,8 @@ impl Codegen<'_> {
         self.builder.ins().brif(has_room, roomy, &[], called, &[]);
 
         self.builder.switch_to_block(roomy);
-        let (excess, change) =
-            (self.builder.ins().ushr(all, width), self.builder.ins().bxor(count, own_count));
+        let excess = self.builder.ins().ushr(all, width);
+        let change = self.builder.ins().bxor(count, own_count);
         let misfits = self.builder.ins().bor(excess, change);
         self.builder.ins().brif(misfits, called, &[], stored, &[]);
 
@@ -35,7 +35,8 @@ impl Codegen<'_> {
         let raised = self.builder.ins().ishl_imm_s(items, i64::from(COUNT_BITS));
         let key = self.builder.ins().bor(raised, count);
         self.builder.ins().store(MemFlagsData::trusted(), key, next, 0);
-        let (next, taken) = (self.builder.ins().iadd_imm_s(next, 8), self.int(0));
+        let next = self.builder.ins().iadd_imm_s(next, 8);
+        let taken = self.int(0);
         self.set_field(offset_of!(Context, batch.next), next);
         self.builder.ins().jump(after, &[taken.into()]);
 
@@ -51,7 +52,9 @@ impl Codegen<'_> {
     /// Tests one bit if the set remembers its board, and otherwise calls the routine.
     pub fn has_square(&mut self, words: &[Word]) -> Value {
         let arguments = self.words(words);
-        let (cells, x, y) = (arguments[1], arguments[2], arguments[3]);
+        let cells = arguments[1];
+        let x = arguments[2];
+        let y = arguments[3];
         let [on_board, listed, after] = [(); 3].map(|()| self.block());
         let code = self.builder.ins().load(I64, MemFlagsData::trusted(), cells, header::INDEX);
         self.builder.ins().brif(code, on_board, &[], listed, &[]);

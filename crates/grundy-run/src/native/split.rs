@@ -95,8 +95,10 @@ impl Split {
                 if matches!(each.kind, ComprehensionKind::List | ComprehensionKind::Generator) =>
             {
                 let [clause] = &each.clauses[..] else { return None };
+                if !clause.conditions.is_empty() {
+                    return None;
+                }
                 Self::each(&clause.target, &clause.iterable, &each.item, cells)
-                    .filter(|_| clause.conditions.is_empty())
             }
             _ => is_regions(parts, cells).then_some(Self::new(true, None)),
         }
@@ -104,7 +106,10 @@ impl Split {
 
     /// `part for target in iterable`.
     fn each(target: &Expr, iterable: &Expr, part: &Expr, cells: Local) -> Option<Self> {
-        let (ExprKind::Local(region), true) = (&target.kind, is_regions(iterable, cells)) else {
+        if !is_regions(iterable, cells) {
+            return None;
+        }
+        let ExprKind::Local(region) = &target.kind else {
             return None;
         };
         Some(Self::new(true, shaping(part, *region)?))
@@ -128,7 +133,8 @@ impl Split {
         done
     }
 
-    /// A part's weight in search, if parts are regions: then moves must depend on which squares are neighbours.
+    /// A part's weight for ordering the search. Only regions have one, since it measures how squares are
+    /// joined.
     #[inline]
     pub fn weight(self, part: Board) -> Option<u32> {
         self.regions.then(|| {
@@ -158,7 +164,10 @@ impl RecentParts {
     #[inline]
     pub fn get(&self, position: Position) -> Option<impl Iterator<Item = Position>> {
         let [key, count, parts @ ..] = *self.slots.get(Self::slot(position))?;
-        let count = count.checked_sub(1).filter(|_| key == position.bits())?;
+        if key != position.bits() {
+            return None;
+        }
+        let count = count.checked_sub(1)?;
         Some(parts.into_iter().take(count as usize).map(Position::new))
     }
 
@@ -168,8 +177,11 @@ impl RecentParts {
         }
         if parts.len() <= Self::MOST_PARTS {
             let [key, count, kept @ ..] = &mut self.slots[Self::slot(position)];
-            (*key, *count) = (position.bits(), parts.len() as u64 + 1);
-            kept.iter_mut().zip(parts).for_each(|(kept, part)| *kept = part.bits());
+            *key = position.bits();
+            *count = parts.len() as u64 + 1;
+            for (kept, part) in kept.iter_mut().zip(parts) {
+                *kept = part.bits();
+            }
         }
     }
 }

@@ -22,7 +22,8 @@ fn open(text: &str, engine: Engine) -> GameFile {
 
 /// Each move's parts, with `parts` applied.
 fn moves(file: &mut GameFile, values: &[Value]) -> Result<Vec<Vec<Vec<Value>>>, Error> {
-    let (position, mut found) = (file.position(values)?, Vec::new());
+    let position = file.position(values)?;
+    let mut found = Vec::new();
     assert_eq!(file.values(position)?, values);
     file.moves_in_parts(&position, Player::Left, &mut |next| {
         found.push(next.parts.to_vec());
@@ -111,7 +112,9 @@ def moves(heaps: Heaps):
     };
     for split in splits {
         agree(&format!("{text}def parts(c: Cells):\n    {split}\n"), &|below| {
-            let (width, height, shift) = (1 + below(10), 1 + below(8), below(8) / 7);
+            let width = 1 + below(10);
+            let height = 1 + below(8);
+            let shift = below(8) / 7;
             vec![Value::set(
                 (0..below(50)).map(|_| Value::Row(vec![(below(width) - shift).into(), below(height).into()])),
             )]
@@ -164,7 +167,8 @@ fn rows_and_strings_that_are_packed_as_they_are_made_agree_with_python() {
             let text = format!("def moves(r: {annotation}):\n {loops}\n   yield {result}\n");
             let mut files = [Engine::Auto, Engine::Python].map(|engine| open(&text, engine));
             for _ in 0..12 {
-                let (length, most) = (random.random_range(0..22), 1 << random.random_range(1..9));
+                let length = random.random_range(0..22);
+                let most = 1 << random.random_range(1..9);
                 let items = (0..length).map(|_| random.random_range(0..most));
                 let value = match annotation {
                     "str" => Value::Str(items.map(|item| char::from(b'a' + (item % 26) as u8)).collect()),

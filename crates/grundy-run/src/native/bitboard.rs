@@ -7,7 +7,7 @@ const BOTTOM: u64 = u64::MAX / 0xff;
 
 /// Square (x, y) is bit `8 * x + y`.
 #[derive(Clone, Copy)]
-pub struct Frame(pub u64);
+pub struct Bitboard(pub u64);
 
 /// The squares of the lowest `height` rows.
 #[inline(always)]
@@ -32,18 +32,24 @@ fn transposed(bits: u64) -> u64 {
 /// the bits too, so the reversed images are just the images, moved to the far corner.
 #[inline(always)]
 fn least_reversed(bits: u64, width: u32, height: u32) -> u64 {
-    let (right, up, turned) = (8 * (8 - width), 8 - height, bits.reverse_bits());
+    let right = 8 * (8 - width);
+    let up = 8 - height;
+    let turned = bits.reverse_bits();
     (bits << (right + up)).max(bits.swap_bytes() << up).max(turned.max(turned.swap_bytes() << right))
 }
 
-impl Frame {
+impl Bitboard {
     /// Takes out the region of the least square.
     #[inline(always)]
     pub fn take_region(&mut self) -> Self {
-        let (all, mut region) = (self.0, self.0 & self.0.wrapping_neg());
-        let (has_below, has_above) = (all & !BOTTOM, all & !(BOTTOM << 7));
-        // The squares that a run of two leads into, upward or to the right, which is the way that most lie.
-        let (two_below, two_beside) = (has_below & has_below << 1, all & all << 8);
+        let all = self.0;
+        let mut region = self.0 & self.0.wrapping_neg();
+        let has_below = all & !BOTTOM;
+        let has_above = all & !(BOTTOM << 7);
+        // Masks for growing the region two squares at a time, upward and to the right, where most squares
+        // lie.
+        let two_below = has_below & has_below << 1;
+        let two_beside = all & all << 8;
         loop {
             let before = region | (region << 16 & two_beside) | (region << 2 & two_below);
             let across = before | (before << 8 | before >> 8) & all;
@@ -55,13 +61,13 @@ impl Frame {
         }
     }
 
-    /// As `Board::shape` for a frame that is not empty, with the shape's height, and the area of its box.
+    /// As `Board::shape` for a bitboard that is not empty, with the shape's height, and the area of its box.
     #[inline(always)]
     pub fn shape(self, turns: bool) -> (Self, u32, u32) {
         let rows = [32, 16, 8].into_iter().fold(self.0, |rows, distance| rows | rows >> distance) as u8;
         let bits = self.0 >> ((self.0.trailing_zeros() & !7) + rows.trailing_zeros());
-        let (width, height) =
-            (8 - bits.leading_zeros() / 8, 8 - rows.leading_zeros() - rows.trailing_zeros());
+        let width = 8 - bits.leading_zeros() / 8;
+        let height = 8 - rows.leading_zeros() - rows.trailing_zeros();
         let upright = least_reversed(bits, width, height);
         let turned = if turns { least_reversed(transposed(bits), height, width) } else { 0 };
         let high = std::hint::select_unpredictable(turned > upright, width, height);
