@@ -19,7 +19,8 @@ use crate::python::{Python, Question};
 /// The work of calling `inputs`, beside its loops.
 const STEPS_A_LISTING: u64 = 50;
 
-/// The file's contract and its engines. Python has been started only if nothing else could tell.
+/// Reads the file's contract and sets up its engines. Python is started only if the contract cannot be read
+/// without running the file.
 pub(super) fn open(
     module: &Arc<Module>,
     options: &Options,
@@ -36,15 +37,19 @@ pub(super) fn open(
         return Ok((contract, None, python));
     }
     let mut native = Native::new(module.clone(), &contract, options.budget.clone());
-    let uses_parts = !contract.misere && !contract.scoring;
-    let searched = [Entry::Moves, Entry::LeftMoves, Entry::RightMoves, Entry::Ending]
-        .into_iter()
-        .chain(uses_parts.then_some(Entry::Parts));
-    let obstacle = searched.filter(|entry| contract.has(*entry)).find_map(|entry| native.obstacle(entry));
-    match obstacle.filter(|_| options.engine == Engine::Auto) {
-        Some(obstacle) => turn_to_python(module, options, &obstacle).map(|()| (contract, None, python)),
-        None => Ok((contract, Some(native), python)),
+    let mut searched = vec![Entry::Moves, Entry::LeftMoves, Entry::RightMoves, Entry::Ending];
+    if !contract.misere && !contract.scoring {
+        searched.push(Entry::Parts);
     }
+    let obstacle =
+        searched.into_iter().filter(|entry| contract.has(*entry)).find_map(|entry| native.obstacle(entry));
+    if options.engine == Engine::Auto
+        && let Some(obstacle) = obstacle
+    {
+        turn_to_python(module, options, &obstacle)?;
+        return Ok((contract, None, python));
+    }
+    Ok((contract, Some(native), python))
 }
 
 /// What keeps the file's outline from being read without running it.
@@ -83,7 +88,8 @@ fn turn_to_python(
         let error = Diagnostic::at(*span, format!("the compiled engine cannot run {construct}"));
         return Err(error.help("without `--engine compiled`, it runs in Python").into());
     }
-    let (name, line) = (&module.source.name, module.source.line(*span));
+    let name = &module.source.name;
+    let line = module.source.line(*span);
     (options.note)(&format!("line {line} of {name} uses {construct}, so it runs in Python, which is slower"));
     Ok(())
 }
@@ -122,7 +128,8 @@ impl GameFile {
         }
     }
 
-    /// Whether compiled code may meet a fault that Python would stop short of, and Python can be asked.
+    /// Whether a fault in compiled code should be retried in Python, which may stop a recursive generator
+    /// before it reaches the fault.
     fn may_run_too_far(&self) -> bool {
         self.options.engine == Engine::Auto && has_recursive_generator(&self.module)
     }
@@ -181,7 +188,8 @@ impl GameFile {
         }
     }
 
-    /// Succeeds if Python may make the call that failed.
+    /// Returns `Ok` if Python should retry a call that failed in compiled code, and otherwise the error to
+    /// report.
     #[cold]
     fn hand_over(&mut self, entry: Entry, called: Called<'_>, failure: Failure) -> Result<(), Error> {
         match failure {
@@ -242,7 +250,8 @@ impl GameFile {
         let mut stream = self.python.moves(entry, in_parts, &values);
         while let Some(drawn) = self.python.draw(&mut stream)? {
             for listed in drawn {
-                let (parts, points) = (self.keys(&listed.parts)?, listed.points.ok_or(Stop::ScoreOverflow)?);
+                let parts = self.keys(&listed.parts)?;
+                let points = listed.points.ok_or(Stop::ScoreOverflow)?;
                 if sink(Move { parts: &parts, points }).is_break() {
                     return Ok(());
                 }
@@ -310,7 +319,9 @@ impl GameFile {
                     ControlFlow::Continue(())
                 });
             }
-            self.native.iter_mut().zip([lister]).for_each(|(native, lister)| native.return_inputs(lister));
+            if let Some(native) = &mut self.native {
+                native.return_inputs(lister);
+            }
             match ended {
                 Ok(_) => return flow,
                 Err(failure) => self.hand_over(Entry::Inputs, Called::With(&[number.into()]), failure)?,

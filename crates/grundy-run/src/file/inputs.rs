@@ -7,7 +7,7 @@ use grundy_core::Limit;
 use grundy_lang::{Diagnostic, Entry, Value};
 
 use super::GameFile;
-use super::sizes::{Kind, Sizes};
+use super::sizes::{SizedType, Sizes};
 use crate::Error;
 use crate::python::Window;
 
@@ -29,7 +29,8 @@ struct Held {
 impl GameFile {
     /// Whether the inputs can be listed: by the file's `inputs`, or by their default sizes.
     pub fn has_inputs(&self) -> bool {
-        self.contract.has(Entry::Inputs) || self.contract.inputs.iter().all(|field| Kind::of(field).is_some())
+        self.contract.has(Entry::Inputs)
+            || self.contract.inputs.iter().all(|field| SizedType::of(field).is_some())
     }
 
     /// Pushes the legal inputs of one size into `sink`, until it breaks.
@@ -67,9 +68,10 @@ impl GameFile {
 
     fn default_inputs(&mut self, sizes: RangeInclusive<u64>, sink: &mut SizedSink<'_>) -> Flow {
         let kinds =
-            self.contract.inputs.iter().map(|field| Kind::of(field).ok_or_else(|| self.no_sizes(field)));
+            self.contract.inputs.iter().map(|field| SizedType::of(field).ok_or_else(|| self.no_sizes(field)));
         let mut odometer = Sizes::new(kinds.collect::<Result<_, _>>()?);
-        let (budget, mut steps) = (self.options.budget.clone(), 0_u32);
+        let budget = self.options.budget.clone();
+        let mut steps = 0_u32;
         for size in sizes {
             // No table of inputs so large could be held.
             let mut more = odometer.first(i64::try_from(size).map_err(|_| Limit::Memory)?);
@@ -105,8 +107,9 @@ impl GameFile {
         sizes: RangeInclusive<u64>,
         sink: &mut SizedSink<'_>,
     ) -> Result<(), Error> {
-        // The file's own `inputs` may be slow on the next size, so nothing waits for that.
-        let (last, by_size) = (*sizes.end(), self.contract.has(Entry::Inputs));
+        // The file's own `inputs` may be slow, so visit each size's inputs before asking for the next size.
+        let last = *sizes.end();
+        let by_size = self.contract.has(Entry::Inputs);
         for size in sizes {
             let mut held = Held::default();
             let listed =
@@ -125,7 +128,8 @@ impl GameFile {
         Ok(())
     }
 
-    /// A fault in `legal` counts only once the inputs before it have been visited.
+    /// Visits the legal inputs among `held`. A fault in `legal` is reported only after the inputs before it
+    /// have been visited.
     fn visit_legal(&mut self, held: Held, sink: &mut SizedSink<'_>) -> Flow {
         if !self.contract.has(Entry::Legal) && !self.contract.has(Entry::Inputs) {
             return self.visit(held, sink);
@@ -153,7 +157,8 @@ impl GameFile {
                 break;
             }
         }
-        (self.python.window, self.opening) = (outer, None);
+        self.python.window = outer;
+        self.opening = None;
         flow
     }
 }

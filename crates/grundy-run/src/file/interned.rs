@@ -118,7 +118,9 @@ impl Interned {
                 }
                 self.moves.push((start..self.parts.len(), listed.points.ok_or(Stop::ScoreOverflow)?));
             }
-            if let Some(first) = first.filter(|_| stream.is_done()) {
+            if let Some(first) = first
+                && stream.is_done()
+            {
                 self.lists.insert(list, first..self.moves.len());
             }
             if self.replay(drawn..self.moves.len(), sink).is_break() || stream.is_done() {

@@ -56,11 +56,11 @@ impl Default for Options {
 pub struct Position([u8; 8]);
 
 impl Position {
-    /// Two top bits that are both set mean that the number of a shelf follows them.
+    /// A key with both top bits set holds a shelf number in the next eight bits.
     const SHELVED: u64 = 0b11 << 62;
     const BELOW_SHELF: u32 = 54;
 
-    /// The key for these bits, which says where to keep it if they leave room.
+    /// The key for these bits, tagged with its shelf in the search table if they leave room for the tag.
     #[inline]
     pub(crate) fn on_shelf(bits: u64, shelf: u8) -> Self {
         let label = Self::SHELVED | u64::from(shelf) << Self::BELOW_SHELF;
@@ -125,7 +125,7 @@ pub struct GameFile {
     left_to_python: Vec<Entry>,
     python: Python,
     interned: Interned,
-    /// The first position of the current inputs of Python's window, once it is known.
+    /// The starting position of the inputs that are being visited in Python's window, once it is known.
     opening: Option<Position>,
 }
 
@@ -182,7 +182,7 @@ impl GameFile {
         if self.native.is_some() { Ok(None) } else { self.python.variable(name) }
     }
 
-    /// The same game with `source` appended, such as a rule. Whatever there is to say of it has been said.
+    /// The same game with `source` appended, such as a rule. It gives no notes, since the user has seen them.
     pub fn with_appended(&self, source: &str) -> Result<Self, Error> {
         let Source { name, text } = &self.module.source;
         let options = Options { note: Arc::new(|_| {}), ..self.options.clone() };

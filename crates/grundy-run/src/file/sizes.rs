@@ -8,7 +8,7 @@ use grundy_lang::{Annotation, Value};
 
 /// A type whose values have a size.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum SizedType {
     /// Its size is its value.
     Int,
     /// Its size is 0.
@@ -19,7 +19,7 @@ pub(super) enum Kind {
     Row(Option<usize>),
 }
 
-impl Kind {
+impl SizedType {
     pub(super) fn of(field: &Field) -> Option<Self> {
         match &field.annotation {
             Annotation::Int => Some(Self::Int),
@@ -104,14 +104,14 @@ fn next_of_length(items: &mut [Value], ascending: bool) -> bool {
 
 /// An odometer over the inputs whose largest field has a given size.
 pub(super) struct Sizes {
-    kinds: Vec<Kind>,
+    kinds: Vec<SizedType>,
     size: i64,
     sizes: Vec<i64>,
     values: Vec<Value>,
 }
 
 impl Sizes {
-    pub(super) fn new(kinds: Vec<Kind>) -> Self {
+    pub(super) fn new(kinds: Vec<SizedType>) -> Self {
         Self {
             size: 0,
             sizes: vec![0; kinds.len()],
@@ -127,7 +127,7 @@ impl Sizes {
     /// Goes to the first inputs of `size`, if there are any.
     pub(super) fn first(&mut self, size: i64) -> bool {
         self.size = size;
-        let reachable = size == 0 || self.kinds.iter().any(|kind| *kind != Kind::Bool);
+        let reachable = size == 0 || self.kinds.iter().any(|kind| *kind != SizedType::Bool);
         let exists = reachable && self.kinds.iter().all(|kind| kind.least_size() <= size);
         if exists {
             self.reset_from(0);
@@ -138,9 +138,11 @@ impl Sizes {
     /// Goes to the next inputs of the same size, if there are any.
     pub(super) fn next(&mut self) -> bool {
         for field in (0..self.kinds.len()).rev() {
-            let (kind, size, value) = (self.kinds[field], &mut self.sizes[field], &mut self.values[field]);
+            let kind = self.kinds[field];
+            let size = &mut self.sizes[field];
+            let value = &mut self.values[field];
             if !kind.next(*size, value) {
-                if kind == Kind::Bool || *size == self.size {
+                if kind == SizedType::Bool || *size == self.size {
                     continue;
                 }
                 *size += 1;
@@ -155,9 +157,9 @@ impl Sizes {
     fn reset_from(&mut self, first: usize) {
         for field in first..self.kinds.len() {
             let kind = self.kinds[field];
-            let last_chance = kind != Kind::Bool
+            let last_chance = kind != SizedType::Bool
                 && !self.sizes[..field].contains(&self.size)
-                && self.kinds[field + 1..].iter().all(|later| *later == Kind::Bool);
+                && self.kinds[field + 1..].iter().all(|later| *later == SizedType::Bool);
             self.sizes[field] = if last_chance { self.size } else { kind.least_size() };
             kind.first(self.sizes[field], &mut self.values[field]);
         }

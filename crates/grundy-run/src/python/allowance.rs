@@ -20,7 +20,7 @@ impl Allowance {
         Self { process, memory, has_replied: false, unused_addresses: None, share: 0 }
     }
 
-    /// Until its first reply, the child is still setting up its stack and its own first limit.
+    /// Records that the child has replied. Until then it is still setting up its stack and its first limit.
     pub(super) fn note_reply(&mut self) {
         self.has_replied = true;
     }

@@ -124,7 +124,7 @@ impl Child {
         while !self.unsent.is_empty() {
             match self.socket.get_mut().write(&self.unsent) {
                 Ok(sent) => drop(self.unsent.drain(..sent)),
-                // It may have said why it left.
+                // The child has exited, but its last output may say why, so go on to read it.
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => self.unsent.clear(),
                 Err(error) => return Err(error),
             }
@@ -172,7 +172,8 @@ pub(crate) fn is_installed() -> bool {
     program.is_absolute() || std::env::split_paths(&path).any(|folder| folder.join(&program).is_file())
 }
 
-/// The child also watches for its parent's end, but cannot while it is in one long call into C.
+/// Has the kernel kill the child when its parent ends. The child also watches for that itself, but cannot
+/// during a long call into C.
 fn die_with_parent(command: &mut Command) {
     #[cfg(target_os = "linux")]
     // SAFETY: the closure makes one system call, and neither allocates nor locks.

@@ -49,7 +49,9 @@ impl Python {
             facts.moves.iter().map(|parts| format!("[{}]", parts.iter().map(key).join(","))).join(",");
         let names = Json::from_iter(fields.iter().map(|field| field.name.as_str()));
         let request = with_key(format!(r#""write",{},{names},"#, json!(wanted)), inputs);
-        let (case, winner, score) = (facts.case, json!(facts.winner), json!(facts.score));
+        let case = facts.case;
+        let winner = json!(facts.winner);
+        let score = json!(facts.score);
         let request = format!(
             r#"{request},[["case",{case}],["winner",{winner}],["score",{score}],["moves",[{moves}]]]"#
         );

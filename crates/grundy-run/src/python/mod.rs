@@ -101,7 +101,8 @@ impl Python {
     }
 
     fn over(link: Link, contract: &Contract) -> Self {
-        let (position, inputs) = (contract.position.len(), contract.inputs.len());
+        let position = contract.position.len();
+        let inputs = contract.inputs.len();
         Self { link, position, inputs, window: Window::default(), stride: 1 }
     }
 
@@ -147,7 +148,8 @@ impl Python {
 
     /// The parts of the first position. The file must have a `start`.
     pub(crate) fn start(&mut self, inputs: &[Value]) -> Result<Vec<Vec<Value>>, Error> {
-        let (parts, count) = (self.on_inputs(Entry::Start, inputs)?, self.position);
+        let parts = self.on_inputs(Entry::Start, inputs)?;
+        let count = self.position;
         Ok(wire::list(&parts, |part| wire::key(part, count)).ok_or_else(no_answer)?)
     }
 
@@ -175,7 +177,8 @@ impl Python {
 
     fn ask_window(&mut self, ask: Ask) -> Result<&Json, Error> {
         if self.window.answer(ask).is_none() {
-            let (inputs, current) = (self.window.inputs.clone(), self.window.current);
+            let inputs = self.window.inputs.clone();
+            let current = self.window.current;
             let answers =
                 self.batch(ask, inputs[current..].iter().take(4 * self.stride).map(Vec::as_slice))?;
             self.stride = answers.len().max(self.stride / 2);
@@ -194,7 +197,8 @@ impl Python {
         self.first_answers(slot, batch_request(ask, keys))
     }
 
-    /// The first answer, and those after it that cost no more waiting. A fault in those is not yet one.
+    /// The first answer, and any later ones that are ready with it. A fault in a later one is not reported
+    /// yet.
     fn first_answers(&mut self, slot: Slot, request: String) -> Result<Vec<Json>, Error> {
         let mut stream = Stream::new(slot, request, 0, |json, _| Some(json.clone())).at_once();
         Ok(self.link.draw(&mut stream)?.ok_or_else(no_answer)?)

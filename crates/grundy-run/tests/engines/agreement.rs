@@ -36,7 +36,8 @@ fn seeds(quick: Range<u64>) -> Range<u64> {
 struct Listing(Vec<Vec<Vec<Value>>>, Option<Error>);
 
 fn listing(file: &mut GameFile, values: &[Value], player: Player, in_parts: bool) -> Listing {
-    let (mut moves, budget) = (Vec::new(), file.options().budget.clone());
+    let mut moves = Vec::new();
+    let budget = file.options().budget.clone();
     let mut sink = |next: grundy_core::Move<'_, Position>| {
         moves.push(next.parts.to_vec());
         if moves.len() < 5000 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -47,8 +48,10 @@ fn listing(file: &mut GameFile, values: &[Value], player: Player, in_parts: bool
     });
     // An engine may drop a lone square that has no moves, which its own tests cover, and a repeated move.
     let lone_square = [Value::set([Value::Row(vec![0.into(); 2])])];
-    for parts in moves.iter_mut().filter(|_| in_parts) {
-        parts.retain(|part| file.values(*part).unwrap() != lone_square);
+    if in_parts {
+        for parts in &mut moves {
+            parts.retain(|part| file.values(*part).unwrap() != lone_square);
+        }
     }
     let values =
         moves.iter().unique().map(|parts| parts.iter().map(|part| file.values(*part).unwrap()).collect());
@@ -83,15 +86,18 @@ struct Batch {
 
 impl Batch {
     fn new(programs: &Programs, bodies: &[String]) -> Self {
-        let (signature, names) = (programs.signature(), programs.parameters());
-        let (mut text, mut offsets) = (PRELUDE.to_owned(), Vec::new());
+        let signature = programs.signature();
+        let names = programs.parameters();
+        let mut text = PRELUDE.to_owned();
+        let mut offsets = Vec::new();
         for (which, body) in bodies.iter().enumerate() {
             offsets.push(text.lines().count() - PRELUDE.lines().count());
             text += &format!("def program{which}({signature}):\n{body}");
         }
         let end = text.lines().count() + 1;
         let all = (0..bodies.len()).map(|which| format!("program{which}")).join(", ");
-        let (names, star) = (names.join(", "), if names.len() == 1 { "" } else { "*" });
+        let star = if names.len() == 1 { "" } else { "*" };
+        let names = names.join(", ");
         text += &format!(
             "def moves(which, {signature}):
     for move in [{all}][which]({names}):
@@ -110,7 +116,9 @@ impl Batch {
         }
         let tagged = [&[Value::Int(which as i64)], values].concat();
         let Listing(mut wanted, failed) = listing(&mut self.file, &tagged, Player::Left, false);
-        wanted.iter_mut().flatten().for_each(|part| drop(part.remove(0)));
+        for part in wanted.iter_mut().flatten() {
+            part.remove(0);
+        }
         if failed.as_ref().is_some_and(declined) {
             return Ok(false);
         }
@@ -133,7 +141,8 @@ impl Batch {
             Some(parts) => parts.iter().map(|part| part.iter().join(", ")).join(" + "),
             None => end.map_or("no more moves".into(), |error| format!("the error `{error}`")),
         };
-        let (ours, theirs) = (shown(&found, stopped), shown(&wanted, failed));
+        let ours = shown(&found, stopped);
+        let theirs = shown(&wanted, failed);
         Err(format!(
             "on {}, move {place} (lines {lines:?}):\ncompiled {ours}\npython   {theirs}",
             values.iter().join(", ")
@@ -169,7 +178,10 @@ fn assert_none(mut reports: Vec<String>) {
 
 #[test]
 fn random_programs_mean_what_cpython_says() {
-    let (mut reports, mut refusals, mut tried, mut compared) = (Vec::new(), Vec::new(), 0, 0);
+    let mut reports = Vec::new();
+    let mut refusals = Vec::new();
+    let mut tried = 0;
+    let mut compared = 0;
     let mut handed_over = 0;
     for seed in seeds(0..8) {
         let mut programs = Programs::new(ChaCha8Rng::seed_from_u64(seed));
@@ -241,11 +253,14 @@ fn behaviour(text: &str, engine: Engine) -> Result<Vec<String>, Error> {
         seen.push(format!("{}: {claim:?}", inputs.iter().join(" ")));
         let mut lines = Vec::new();
         for position in file.start(inputs)? {
-            let (values, ending) = (file.values(position)?, file.ending(&position)?);
+            let values = file.values(position)?;
+            let ending = file.ending(&position)?;
             for (player, in_parts) in [(Player::Left, false), (Player::Right, true)] {
                 let Listing(mut moves, failed) = listing(&mut file, &values, player, in_parts);
                 failed.map_or(Ok(()), Err)?;
-                moves.iter_mut().for_each(|parts| parts.sort());
+                for parts in &mut moves {
+                    parts.sort();
+                }
                 lines.push(format!(
                     "{values:?} {ending:?} {:?}",
                     moves.into_iter().sorted().dedup().collect_vec()

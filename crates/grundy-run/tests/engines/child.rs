@@ -78,8 +78,8 @@ fn the_child_outlives_the_thread_that_first_used_it() {
 #[test]
 fn a_sibling_is_imported_and_leaves_no_litter() {
     let folder = tempfile::Builder::new().prefix("my gämes").tempdir().unwrap();
-    let (path, text) =
-        (folder.path().join("game.py"), "from rules import moves\nassert __name__ != '__main__'\n");
+    let path = folder.path().join("game.py");
+    let text = "from rules import moves\nassert __name__ != '__main__'\n";
     fs::write(&path, text).unwrap();
     fs::write(folder.path().join("rules.py"), "def moves(n):\n    yield n - 1\n").unwrap();
     let mut file = GameFile::open(Source::new(path.to_str().unwrap(), text), Options::default()).unwrap();

@@ -92,7 +92,8 @@ def moves(n):
 def legal(n): return n % 7 and 1 // (2950 - n) < 2
 def first_wins(n): return 1 // (2850 - n) or n % 3 != 2
 ";
-    let (mut file, mut seen) = (python(text), 0);
+    let mut file = python(text);
+    let mut seen = 0;
     file.inputs_in(0..=3000, &mut |file, size, inputs| {
         assert_eq!((inputs, size % 7 == 0), (&ints(&[size as i64])[..], false));
         let first = file.start(inputs)?[0];
@@ -123,7 +124,8 @@ def read():
 def write(pairs, moves, case, score):
     return f'{case} {pairs} {moves} {score}'
 ";
-    let (mut file, input) = (python(text), tempfile::NamedTempFile::new().unwrap());
+    let mut file = python(text);
+    let input = tempfile::NamedTempFile::new().unwrap();
     let mut read = |lines: &str| {
         std::fs::write(&input, lines).unwrap();
         let mut cases = Vec::new();

@@ -74,7 +74,8 @@ def first_wins(n):
 #[test]
 fn an_endless_list_of_moves_is_streamed() {
     let mut file = python("from itertools import count\ndef moves(n):\n    return count(n)\n");
-    let (position, mut seen) = (file.position(&ints(&[0])).unwrap(), Vec::new());
+    let position = file.position(&ints(&[0])).unwrap();
+    let mut seen = Vec::new();
     file.moves(&position, Player::Left, &mut |next| {
         seen.push(next.parts[0]);
         if seen.len() < 3000 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -150,7 +151,8 @@ def lower(seed, n, salt=0):
         "SHARED = []\ndef moves(seed, n):\n    SHARED[:] = lower(seed, n)\n    yield from SHARED",
     ];
     for kind in kinds {
-        let (mut file, mut known) = (python(&format!("{prelude}{kind}\n")), HashMap::new());
+        let mut file = python(&format!("{prelude}{kind}\n"));
+        let mut known = HashMap::new();
         for (seed, player) in (0..40).zip([Player::Left, Player::Right].into_iter().cycle()) {
             let position = file.position(&ints(&[seed, 6 + seed % 7])).unwrap();
             let value = naive(&mut file, vec![position], player, &mut known);

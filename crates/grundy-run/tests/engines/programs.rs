@@ -75,7 +75,8 @@ impl Programs {
     /// The body of a `moves`.
     pub fn body(&mut self) -> String {
         self.variables = self.fields.iter().copied().zip(self.parameters()).collect();
-        (self.declarations, self.names) = (String::new(), self.fields.len());
+        self.declarations = String::new();
+        self.names = self.fields.len();
         let statements = (0..self.random.random_range(1..=4)).map(|_| self.statement(2)).join("\n");
         let last = self.result();
         indented(&format!("{}{statements}\n{last}", self.declarations)) + "\n"
@@ -132,7 +133,8 @@ impl Programs {
     fn variable(&mut self, letter: char) -> String {
         self.existing(letter).unwrap_or_else(|| {
             let bound = std::mem::take(&mut self.bound);
-            let (value, name) = (self.expression(letter, 0), self.name(letter));
+            let value = self.expression(letter, 0);
+            let name = self.name(letter);
             self.declarations += &format!("{name} = {value}\n");
             self.variables.push((letter, name.clone()));
             self.bound = bound;
@@ -148,7 +150,8 @@ impl Programs {
     /// Fills the holes of a template with expressions of one depth, and blocks of another.
     fn fill(&mut self, template: &str, depth: u32, nesting: u32) -> String {
         let binders = [('X', self.name('x')), ('Y', self.name('y'))];
-        let (mut text, mut rest) = (String::new(), template);
+        let mut text = String::new();
+        let mut rest = template;
         while let Some(next) = rest.chars().next() {
             let hole = rest.strip_prefix('<').and_then(|inside| inside.split_once('>'));
             let Some((hole, after)) = hole.filter(|(hole, _)| hole.len() <= 2 && !hole.contains(' ')) else {
@@ -159,7 +162,8 @@ impl Programs {
                 rest = &rest[next.len_utf8()..];
                 continue;
             };
-            let (outer, letter) = (self.bound.len(), hole.chars().last().unwrap());
+            let outer = self.bound.len();
+            let letter = hole.chars().last().unwrap();
             if letter == ':' || letter.is_uppercase() {
                 // A clause further on may be the one that binds Y.
                 let used = binders.iter().filter(|(letter, _)| template.contains(*letter));

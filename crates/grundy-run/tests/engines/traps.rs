@@ -26,7 +26,8 @@ fn each_trap_means_what_cpython_says() {
         let (title, code) = trap.split_once('\n').unwrap();
         let engine = if title.starts_with("compiled:") { Engine::Compiled } else { Engine::Auto };
         let text = format!("{MOVES}{code}");
-        let (ours, theirs) = (results(&text, engine), results(&text, Engine::Python));
+        let ours = results(&text, engine);
+        let theirs = results(&text, Engine::Python);
         if ours != theirs || theirs.is_err() {
             wrong.push(format!("{title}\n  {ours:?}\n  {theirs:?}"));
         }
