@@ -77,12 +77,14 @@ pub const DISCOVERY: u64 = 30 * SECOND;
 
 /// Search without `parts`, for small positions. Larger ones get less.
 pub const WITHOUT_PARTS: u64 = 250 * MILLISECOND;
-/// Testing `parts` on all that can be reached from small inputs.
+/// Search without `parts` after all, where it is foreseen to be enough. The inputs of a run share it.
+pub const CONFIRMING_PARTS: u64 = 10 * SECOND;
+/// Testing `parts` on all that can be reached from small inputs, and again just after the position in hand.
 pub const PARTS_ON_SMALL_INPUTS: u64 = 5 * MILLISECOND;
 /// Testing `parts` along random games from the position in hand, and playing those games.
 pub const PARTS_IN_GAMES: u64 = 25 * MILLISECOND;
 pub const RANDOM_GAMES: u64 = 200 * MILLISECOND;
-/// Where the moves run in Python, these four are this many times as long.
+/// Where the moves run in Python, all but the second of these are this many times as long.
 pub const PARTS_IN_PYTHON: u64 = 8;
 
 // Generated input.

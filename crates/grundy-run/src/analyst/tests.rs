@@ -186,3 +186,19 @@ fn parts_may_keep_the_value_and_change_the_moves() {
         assert!(notes.lock().unwrap().iter().any(|note| note.contains("rest on the file's `parts`")));
     });
 }
+
+#[test]
+fn plain_search_has_the_last_word_where_it_is_foreseen_to_finish() {
+    let game = "def moves(a, b):
+    yield from ((left, b) for left in range(a))
+    yield from ((a, left) for left in range(b))
+    if a == b == 250:
+        yield 0, 0
+";
+    on(Engine::Auto, &format!("{game}{EACH_HEAP}"), |analyst, _| {
+        for (heap, outcome) in [(270, Outcome::Loss), (251, Outcome::Win)] {
+            assert_eq!(analyst.outcome(&[heap.into(), heap.into()]).unwrap(), outcome);
+            assert!(!analyst.path().by_parts);
+        }
+    });
+}

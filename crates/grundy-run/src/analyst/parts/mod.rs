@@ -6,6 +6,7 @@
 mod games;
 mod test;
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow::{Break, Continue};
 
 use grundy_core::Game;
@@ -24,6 +25,10 @@ const LEAST_PLAIN: u64 = 256;
 const STEPS_A_STEP_EARNED: u64 = 8;
 /// The sizes of the small inputs on which `parts` is tested.
 const SMALL_SIZES: u64 = 256;
+/// Plain search may take this many times the work that was foreseen.
+const FORECAST_MARGIN: u64 = 8;
+/// No more options of one position are followed.
+const WIDEST: usize = 1024;
 
 /// How the solver is to treat positions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +46,11 @@ pub(super) struct Parts {
     /// For plain search, and for testing questions that are no larger than earlier ones.
     plain: Allowance,
     retesting: Allowance,
+    /// For plain search that is foreseen to finish.
+    confirming: Allowance,
+    /// The positions and the steps of all search with `parts` so far.
+    positions: u64,
+    steps: u64,
     /// The magnitude of the largest question that has had the full test.
     largest_tested: Option<u64>,
     tests: Tests,
@@ -56,6 +66,9 @@ impl Parts {
             usable: game.contract().has(Entry::Parts) && game.rules().has_values(),
             plain: Allowance::new(effort::WITHOUT_PARTS * slowness),
             retesting: Allowance::new(effort::PARTS_IN_GAMES * slowness),
+            confirming: Allowance::new(effort::CONFIRMING_PARTS),
+            positions: 0,
+            steps: 0,
             largest_tested: None,
             tests: Tests::default(),
             announced: false,
@@ -119,6 +132,10 @@ impl Methods {
                 return Ok(answer);
             }
             if let Some(answer) = self.in_tested_parts(game, positions, size, &mut question)? {
+                if let Some(plain) = self.plainly_if_foreseen(game, positions, size, &mut question)? {
+                    return Ok(plain);
+                }
+                self.rest_on_parts(game);
                 return Ok(answer);
             }
         }
@@ -159,21 +176,56 @@ impl Methods {
             return Ok(None);
         }
         let before = self.solver.meter().work();
+        let positions_before = game.options().budget.positions();
         let answer = question(self, game, Way::InParts)?;
         let spent = self.solver.meter().work() - before;
+        self.parts.steps += spent;
+        self.parts.positions += game.options().budget.positions() - positions_before;
         self.parts.plain.add(spent / STEPS_A_STEP_EARNED);
         self.parts.retesting.add(spent / STEPS_A_STEP_EARNED);
         // The search has found values that the tests were short of.
         self.within(spent + effort::PARTS_IN_GAMES, |this| this.test_undecided(game))?;
-        if !self.parts_hold(game)? {
+        Ok(if self.parts_hold(game)? { Some(answer) } else { None })
+    }
+
+    /// Search with `parts` shows how large each part is, and so whether the whole could be searched as well.
+    fn plainly_if_foreseen<T>(
+        &mut self,
+        game: &mut GameFile,
+        positions: &[Position],
+        size: Size,
+        question: &mut impl FnMut(&mut Self, &mut GameFile, Way) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        let affordable = self.parts.confirming.remaining() / size.weight().pow(2);
+        let mut parts = Vec::new();
+        for position in positions {
+            game.parts(position, &mut parts)?;
+        }
+        // Nothing can be foreseen of a board that has yet to fall apart.
+        if parts.len() <= positions.len() {
             return Ok(None);
         }
+        let combinations = (self.parts.positions as f64).powi(parts.len() as i32 - 1);
+        let foreseen = combinations * self.parts.steps as f64;
+        if foreseen > affordable as f64 {
+            return Ok(None);
+        }
+        self.solver.use_parts(false);
+        let before = self.solver.meter().work();
+        // `parts` may also make positions smaller, and then the whole is far larger than foreseen.
+        let steps = affordable.min(FORECAST_MARGIN * foreseen as u64);
+        let answer = self.within(steps, |this| question(this, game, Way::Whole));
+        self.parts.confirming.spend((self.solver.meter().work() - before) * size.weight().pow(2));
+        answer
+    }
+
+    fn rest_on_parts(&mut self, game: &GameFile) {
+        self.solver.use_parts(true);
         self.path = Path { by_parts: true, ..Path::named("search, with `parts`") };
         if !self.parts.announced {
             self.parts.announced = true;
             (game.options().note)("results rest on the file's `parts`, which is tested but not proved");
         }
-        Ok(Some(answer))
     }
 
     /// Tests in full if no question so far was nearly as large, and otherwise as far as the allowance goes.
@@ -188,6 +240,8 @@ impl Methods {
             for &position in positions.iter().unique() {
                 self.test_in_full(game, position, size.weight())?;
             }
+            let steps = effort::PARTS_ON_SMALL_INPUTS * self.parts.slowness;
+            self.within(steps, |this| this.test_from(game, positions.to_vec(), size.weight()))?;
             self.test_in_random_games(game, positions, size.weight())?;
             self.parts.largest_tested = Some(size.magnitude);
             return Ok(());
@@ -208,15 +262,22 @@ impl Methods {
         for size in 0..SMALL_SIZES {
             game.inputs(size, &mut |game, inputs| {
                 self.solver.meter().charge(1)?;
-                let mut stack = game.start(inputs)?;
-                while let Some(position) = stack.pop() {
-                    if !self.parts.tests.has_seen(position) {
-                        self.test(game, position, 1)?;
-                        stack.extend(self.successors(game, position, usize::MAX)?);
-                    }
-                }
+                let start = game.start(inputs)?;
+                self.test_from(game, start, 1)?;
                 Ok(if self.parts.tests.has_failed() { Break(()) } else { Continue(()) })
             })?;
+        }
+        Ok(())
+    }
+
+    /// Tests all that can be reached from `roots`, the nearest first.
+    fn test_from(&mut self, game: &mut GameFile, roots: Vec<Position>, weight: u64) -> Result<(), Error> {
+        let mut queue = VecDeque::from(roots);
+        while let Some(position) = queue.pop_front() {
+            if !self.parts.tests.has_seen(position) && !self.parts.tests.has_failed() {
+                self.test(game, position, weight)?;
+                queue.extend(self.successors(game, position, WIDEST)?);
+            }
         }
         Ok(())
     }
