@@ -95,6 +95,12 @@ impl Coding {
     }
 }
 
+/// Whether `name` is one such as `cp850`. The library lacks most of these, but they all extend ASCII.
+pub fn is_dos_code_page(name: &str) -> bool {
+    let digits = name.trim_start_matches(|letter: char| !letter.is_ascii_digit());
+    matches!(digits.parse(), Ok(437 | 720..=863 | 865..=869))
+}
+
 /// Where a file names its coding: in a comment on line 1, or on line 2 if line 1 has no code.
 pub fn declared(bytes: &[u8]) -> Option<Range<usize>> {
     let mut start = 0;

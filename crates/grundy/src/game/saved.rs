@@ -54,6 +54,9 @@ fn coding_of(bytes: &[u8], file: &str) -> Result<Coding, Failure> {
     let Some(declared) = coding::declared(bytes) else { return Ok(Coding::Other(UTF_8)) };
     let before = String::from_utf8_lossy(&bytes[..declared.start]).replace('\r', "");
     let name = String::from_utf8_lossy(&bytes[declared]);
+    if bytes.is_ascii() && coding::is_dos_code_page(&name) {
+        return Ok(Coding::Other(UTF_8));
+    }
     Coding::named(&name).ok_or_else(|| {
         let span = before.len()..before.len() + name.len();
         let fault = Diagnostic::at(span.into(), format!("grundy cannot read the encoding {}", quote(&name)))

@@ -55,7 +55,14 @@ pub fn choose(analyst: &mut Analyst, wishes: Wishes) -> Result<Decision, Error> 
             Err(reason) => Ok(Err(Refusal::NoRule(reason))),
         };
     }
-    let standing = examine(analyst, &examination(wishes))?;
+    let standing = match examine(analyst, &examination(wishes)) {
+        // A rule may read a table that is only as large as `LIMITS` needs.
+        Err(Error::Fault(fault)) => {
+            let unproved = format!("there is no proof: it fails outside LIMITS: {}", fault.message);
+            return within_limits(analyst, unproved)?.ok_or(Error::Fault(fault));
+        }
+        standing => standing?,
+    };
     let slow_to_prove = matches!(&standing, Standing::Checked(checked) if checked.slow_to_prove);
     let decision = decide(analyst, standing, "`first_wins`", wishes)?;
     // The same rule may have another spelling, which the prover can read.
@@ -105,17 +112,8 @@ fn decide(analyst: &mut Analyst, standing: Standing, rule: &str, wishes: Wishes)
         Standing::Checked(checked) => (Some(checked.clone()), checked.unproved),
         Standing::Untested(unproved) => (None, unproved),
     };
-    match exhaustive::compare(analyst)? {
-        Comparison::Agrees(inputs) => {
-            let scope = format!("every input within LIMITS ({})", counted(inputs, "input"));
-            let checked =
-                Checked { scope, covers_limits: true, unproved, slow_to_prove: false, suspects: Vec::new() };
-            return Ok(Ok(Evidence::Checked(checked)));
-        }
-        Comparison::Differs(wrong) => {
-            return Ok(Err(Refusal::Refuted(Refutation::by(analyst.game().contract(), &wrong))));
-        }
-        Comparison::OutOfReach => {}
+    if let Some(decision) = within_limits(analyst, unproved.clone())? {
+        return Ok(decision);
     }
     if !wishes.trust {
         let reason = checked.map_or_else(|| why_untested(&unproved), |checked| checked.why_withheld(rule));
@@ -126,6 +124,22 @@ fn decide(analyst: &mut Analyst, standing: Standing, rule: &str, wishes: Wishes)
         return Ok(Err(Refusal::Refuted(refutation)));
     }
     Ok(Ok(checked.map_or(Evidence::Untested, Evidence::Checked)))
+}
+
+/// What comes of comparing the rule with search on every input within `LIMITS`, if that can be done.
+fn within_limits(analyst: &mut Analyst, unproved: String) -> Result<Option<Decision>, Error> {
+    Ok(match exhaustive::compare(analyst)? {
+        Comparison::Agrees(inputs) => {
+            let scope = format!("every input within LIMITS ({})", counted(inputs, "input"));
+            let checked =
+                Checked { scope, covers_limits: true, unproved, slow_to_prove: false, suspects: Vec::new() };
+            Some(Ok(Evidence::Checked(checked)))
+        }
+        Comparison::Differs(wrong) => {
+            Some(Err(Refusal::Refuted(Refutation::by(analyst.game().contract(), &wrong))))
+        }
+        Comparison::OutOfReach => None,
+    })
 }
 
 /// Whether a program that searches can answer the largest inputs that `LIMITS` allows. True if it does not say.

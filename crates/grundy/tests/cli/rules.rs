@@ -89,6 +89,14 @@ fn a_rule_that_covers_limits_gives_a_program_that_keeps_to_them() {
 }
 
 #[test]
+fn a_rule_may_read_a_table_that_ends_at_limits() {
+    let rule = "WINS = [n % 3 != 0 for n in range(41)]\ndef first_wins(n, unused):\n    return WINS[n]\n";
+    let source = |most: u32| format!("LIMITS = {{'n': (0, {most}), 'unused': (0, 1)}}\n{UNREADABLE}{rule}");
+    assert_eq!(run(&source(40), &["emit", "--json"], "").json()["verdict"], "checked");
+    run(&source(41), &["emit"], "").fails(2, "index 41 is out of range");
+}
+
+#[test]
 fn every_kind_of_input_within_limits_is_compared() {
     let moves = "    return []\n";
     for (settings, parameter, count) in [
