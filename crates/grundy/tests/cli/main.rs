@@ -6,6 +6,7 @@ mod emit;
 mod emit_stops;
 mod engines;
 mod fast_paths;
+mod json;
 mod judge;
 mod loading;
 mod memory;
