@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use grundy_core::MemoryMeter;
 
-use crate::failure::Exit;
+use crate::exit::Exit;
 use crate::{output, system};
 
 /// The run is ended once it is past the limit by this fraction of it.

@@ -1,65 +1,59 @@
-//! How a command ends: its exit status, and the message if it failed.
+//! Why a question got no answer.
 
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 use grundy_core::{Limit, Stop};
 use grundy_lang::{Diagnostic, Source};
+use grundy_proof::prove::Halt;
 
-use crate::system;
-
-/// The exit status.
+/// What sort of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Done = 0,
-    Refuted = 1,
+pub enum FailureKind {
     /// A bad call, file or input.
-    Bad = 2,
-    /// No verdict, or a limit was reached.
-    Unknown = 3,
-    /// A fault in grundy itself.
-    Bug = 101,
-    Interrupted = 130,
+    Bad,
+    /// A rule is shown to be wrong.
+    Refuted,
+    /// A fair question has no answer, or a limit was reached.
+    Unknown,
+    Interrupted,
+    /// Whoever was reading the output has gone away.
+    OutputClosed,
 }
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
-}
-
-/// Why a command stopped early.
+/// Why work stopped early, with a message for the user.
 #[derive(Clone, Debug)]
 pub struct Failure(Box<Details>);
 
 #[derive(Clone, Debug)]
 struct Details {
-    exit: Exit,
+    kind: FailureKind,
     diagnostic: Diagnostic,
+    /// Further ways out, which follow the diagnostic's help.
+    other_help: Vec<String>,
     /// The text that the diagnostic points into, if that is not the game file.
     source: Option<Source>,
     limit: Option<Limit>,
 }
 
 impl Failure {
-    fn new(exit: Exit, diagnostic: Diagnostic) -> Self {
-        Self(Box::new(Details { exit, diagnostic, source: None, limit: None }))
+    fn new(kind: FailureKind, diagnostic: Diagnostic) -> Self {
+        Self(Box::new(Details { kind, diagnostic, other_help: Vec::new(), source: None, limit: None }))
     }
 
     /// A bad call, file or input.
     pub fn bad(message: impl Into<String>) -> Self {
-        Self::new(Exit::Bad, Diagnostic::new(message))
+        Self::new(FailureKind::Bad, Diagnostic::new(message))
     }
 
     /// A fair question that has no answer here.
     pub fn unknown(message: impl Into<String>) -> Self {
-        Self::new(Exit::Unknown, Diagnostic::new(message))
+        Self::new(FailureKind::Unknown, Diagnostic::new(message))
     }
 
     /// A rule that is shown to be wrong.
     pub fn refuted(message: impl Into<String>) -> Self {
-        Self::new(Exit::Refuted, Diagnostic::new(message))
+        Self::new(FailureKind::Refuted, Diagnostic::new(message))
     }
 
     /// A fault in some text other than the game file.
@@ -88,11 +82,9 @@ impl Failure {
 
     /// Adds another way out to the help.
     #[must_use]
-    pub fn or_else_try(self, help: &str) -> Self {
-        match self.0.diagnostic.help.clone() {
-            Some(first) => self.help(format!("{first}; or {help}")),
-            None => self.help(help),
-        }
+    pub fn or_else_try(mut self, help: &str) -> Self {
+        self.0.other_help.push(help.to_owned());
+        self
     }
 
     /// Whether the time or the memory ran out.
@@ -100,8 +92,8 @@ impl Failure {
         matches!(self.0.limit, Some(Limit::Time | Limit::Memory))
     }
 
-    pub fn exit(&self) -> Exit {
-        self.0.exit
+    pub fn kind(&self) -> FailureKind {
+        self.0.kind
     }
 
     /// The cause, in one line.
@@ -116,10 +108,16 @@ impl Failure {
 
     /// The whole message, given the game file if one is open.
     pub fn render(&self, game: Option<&Source>, styled: bool) -> String {
-        let diagnostic = &self.0.diagnostic;
+        let mut diagnostic = self.0.diagnostic.clone();
+        for other in &self.0.other_help {
+            diagnostic.help = Some(match diagnostic.help {
+                Some(first) => format!("{first}; or {other}"),
+                None => other.clone(),
+            });
+        }
         match self.0.source.as_ref().or(game) {
             Some(source) => diagnostic.render(source, styled),
-            None => Diagnostic { span: None, ..diagnostic.clone() }.render(&Source::new("", ""), styled),
+            None => Diagnostic { span: None, ..diagnostic }.render(&Source::new("", ""), styled),
         }
     }
 }
@@ -133,19 +131,17 @@ fn reason(error: &io::Error) -> String {
 /// The diagnostic's span, if it has one, is a place in the game file.
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self::new(Exit::Bad, diagnostic)
+        Self::new(FailureKind::Bad, diagnostic)
     }
 }
 
 impl From<Limit> for Failure {
     fn from(limit: Limit) -> Self {
-        let exit = if limit == Limit::Interrupted { Exit::Interrupted } else { Exit::Unknown };
-        let mut failure = Self::new(exit, Diagnostic::new(limit.to_string()));
+        let kind = if limit == Limit::Interrupted { FailureKind::Interrupted } else { FailureKind::Unknown };
+        let mut failure = Self::new(kind, Diagnostic::new(limit.to_string()));
         failure.0.limit = Some(limit);
         match limit {
             Limit::Time => failure.help("allow more with --time-limit SECONDS"),
-            Limit::Memory if system::address_space().is_some() => failure
-                .help("grundy takes at most half of what `ulimit -v` leaves; raise that, or --memory-limit"),
             Limit::Memory => failure.help("if the machine has more, allow it with --memory-limit SIZE"),
             Limit::Interrupted => failure,
         }
@@ -171,11 +167,22 @@ impl From<grundy_run::Error> for Failure {
     }
 }
 
-/// For writes to stdout only. A reader that has gone away has all that it wanted, so that is no error.
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Limit(limit) => limit.into(),
+            Halt::Fault(diagnostic) => (*diagnostic).into(),
+        }
+    }
+}
+
+/// For writes to the output only.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         match error.kind() {
-            io::ErrorKind::BrokenPipe => Self::new(Exit::Done, Diagnostic::new("the output was closed")),
+            io::ErrorKind::BrokenPipe => {
+                Self::new(FailureKind::OutputClosed, Diagnostic::new("the output was closed"))
+            }
             _ => Self::file("write", Path::new("the output"), &error),
         }
     }

@@ -2,8 +2,10 @@
 
 mod allocator;
 mod answer;
+mod arguments;
 mod commands;
 mod editorial;
+mod exit;
 mod failure;
 mod files;
 mod game;
@@ -14,12 +16,15 @@ mod lines;
 mod oracle;
 mod output;
 mod picture;
+mod plot;
+mod program;
 mod prompt;
 mod referee;
 mod rule;
 mod session;
 mod setter;
 mod show;
+mod square;
 mod stress;
 mod supervisor;
 mod system;

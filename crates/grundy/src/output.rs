@@ -112,6 +112,11 @@ pub fn styled() -> bool {
     anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
 }
 
+/// The characters that fit on a line of stdout. A pipe has no limit.
+pub fn line_width() -> Option<usize> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0))
+}
+
 /// Whether stdout is the file at `path`.
 pub fn goes_to(path: &Path) -> bool {
     let stdout = io::stdout().as_fd().try_clone_to_owned().and_then(|copy| File::from(copy).metadata());

@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use grundy_core::Budget;
+use grundy_core::{Budget, Limit};
 use grundy_lang::Source;
 use grundy_run::file::{self, GameFile};
 
+use crate::arguments::GameArg;
 use crate::failure::Failure;
-use crate::game::GameArg;
 use crate::input::number;
 use crate::output::{self, Out, lock};
 use crate::{allocator, system};
@@ -130,7 +130,7 @@ impl Session {
 
     /// The text of a game. From now on, diagnostics point into it.
     pub fn source(&self, game: &GameArg) -> Result<Source, Failure> {
-        let source = game.load()?;
+        let source = crate::game::load(&game.path(), &print_note)?;
         *lock(&self.game) = Some(source.clone());
         Ok(source)
     }
@@ -173,6 +173,11 @@ impl Session {
 
     /// Prints a failure on stderr.
     pub fn report(&self, failure: &Failure) {
+        let mut failure = failure.clone();
+        if failure.limit() == Some(Limit::Memory) && system::address_space().is_some() {
+            failure = failure
+                .help("grundy takes at most half of what `ulimit -v` leaves; raise that, or --memory-limit");
+        }
         output::rendered_message(&failure.render(lock(&self.game).as_ref(), true));
     }
 }

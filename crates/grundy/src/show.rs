@@ -7,8 +7,8 @@ use grundy_lang::{Annotation, Contract, Value};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use crate::input::is_word;
-use crate::input::squares::{self, Square};
+use crate::square::{self, Square};
+use crate::text::is_word;
 
 /// What `PLAYERS` is, unless the file says.
 pub const PLAYERS: [&str; 3] = ["First", "Second", "Draw"];
@@ -96,7 +96,7 @@ fn placed(items: &[Value]) -> Option<Vec<Square>> {
 }
 
 fn nameable(value: &Value) -> Option<Square> {
-    squares::from_value(value).filter(|&(x, y)| x.min(y) >= 0 && x.max(y) < i64::MAX)
+    square::from_value(value).filter(|&(x, y)| x.min(y) >= 0 && x.max(y) < i64::MAX)
 }
 
 /// The columns and rows that it takes to hold the squares.

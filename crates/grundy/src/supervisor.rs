@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use grundy_core::Limit;
 
-use crate::failure::{Exit, Failure};
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::output::{self, Out};
 use crate::session::Session;
 use crate::system;
@@ -44,13 +45,13 @@ pub fn supervise(
 
 /// Prints what is left to print. A closed pipe is not reported, and does not change a verdict.
 fn finish(session: &Session, result: Result<Exit, Failure>) -> Exit {
-    let unwritten = Out.flush().err().map(Failure::from).filter(|failure| failure.exit() != Exit::Done);
+    let unwritten = Out.flush().err().map(Failure::from).filter(|failure| Exit::of(failure) != Exit::Done);
     match result.and_then(|exit| unwritten.map_or(Ok(exit), Err)) {
         Ok(exit) => exit,
-        Err(failure) if failure.exit() == Exit::Done => Exit::Done,
+        Err(failure) if Exit::of(&failure) == Exit::Done => Exit::Done,
         Err(failure) => {
             session.report(&failure);
-            failure.exit()
+            Exit::of(&failure)
         }
     }
 }

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::failure::Exit;
+use crate::exit::Exit;
 
 /// Ends the process, whatever its other threads are doing.
 pub fn exit_now(exit: Exit) -> ! {

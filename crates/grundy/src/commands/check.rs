@@ -6,8 +6,9 @@ use grundy_run::analyst::{Analyst, Check};
 use grundy_run::effort;
 use serde_json::json;
 
-use crate::failure::{Exit, Failure};
-use crate::game::GameArg;
+use crate::arguments::GameArg;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::input::number;
 use crate::output::{self, Out};
 use crate::rule::Refutation;

@@ -8,7 +8,8 @@ use clap_complete::Shell;
 use itertools::Itertools;
 
 use super::Cli;
-use crate::failure::{Exit, Failure};
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::game::catalogue;
 use crate::output::Out;
 use crate::session::Session;

@@ -7,8 +7,9 @@ use grundy_run::analyst::Analyst;
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::failure::{Exit, Failure};
-use crate::game::GameArg;
+use crate::arguments::GameArg;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::output;
 use crate::rule::Standing;
 use crate::rule::discovery::{self, scope_in_words, why_nothing};

@@ -8,11 +8,12 @@ use grundy_run::file::GameFile;
 use serde_json::json;
 
 use super::emit::{Language, Method, program};
-use super::trust::Trust;
+use crate::arguments::GameArg;
+use crate::arguments::Trust;
 use crate::editorial::{self, PICTURE, QUERIES};
-use crate::failure::{Exit, Failure};
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::files::{Folder, Overwrite};
-use crate::game::GameArg;
 use crate::output::{self, Out};
 use crate::rule::TRUST_HELP;
 use crate::rule::programs::{self, Evidence, Refusal, Wishes};

@@ -11,10 +11,12 @@ use grundy_lang::{Diagnostic, Source};
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::failure::{Exit, Failure};
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::files::Overwrite;
 use crate::output::{self, Out};
-use crate::picture::{self, Plot};
+use crate::picture;
+use crate::plot::Plot;
 use crate::prompt::Prompt;
 use crate::session::Session;
 
@@ -74,7 +76,7 @@ fn converse(mut calculator: Calculator, session: &Session) -> Result<Exit, Failu
         let line = match prompt.line("> ") {
             Ok(Some(line)) => line,
             Ok(None) => break,
-            Err(failure) if failure.exit() == Exit::Interrupted => {
+            Err(failure) if Exit::of(&failure) == Exit::Interrupted => {
                 writeln!(Out, "`quit` or Ctrl-D leaves.")?;
                 continue;
             }
@@ -93,7 +95,7 @@ fn converse(mut calculator: Calculator, session: &Session) -> Result<Exit, Failu
             _ if line.is_empty() || line.starts_with('#') => {}
             _ => {
                 let Err(failure) = answer() else { continue };
-                if failure.exit() == Exit::Done || (session.interrupted() && !prompt.is_terminal()) {
+                if Exit::of(&failure) == Exit::Done || (session.interrupted() && !prompt.is_terminal()) {
                     return Err(failure);
                 }
                 session.interact();
@@ -103,7 +105,7 @@ fn converse(mut calculator: Calculator, session: &Session) -> Result<Exit, Failu
                 if session.json() {
                     output::json(&json!({"error": failure.message()}))?;
                 }
-                exit.get_or_insert(failure.exit());
+                exit.get_or_insert(Exit::of(&failure));
             }
         }
     }

@@ -6,7 +6,8 @@ use grundy_lang::{Entry, Source, parse};
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::failure::{Exit, Failure};
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::game::catalogue;
 use crate::output::{self, Out};
 use crate::session::Session;

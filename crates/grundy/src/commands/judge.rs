@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use grundy_lang::{Diagnostic, Value};
 use grundy_run::file::GameFile;
 
-use super::trust::Trust;
 use crate::answer::Rules;
-use crate::failure::{Exit, Failure};
-use crate::game::GameArg;
+use crate::arguments::GameArg;
+use crate::arguments::Trust;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::input;
 use crate::judge::format::Format;
 use crate::judge::reader::Reader;

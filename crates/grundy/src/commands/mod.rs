@@ -15,9 +15,9 @@ mod solve;
 mod stress;
 mod table;
 mod tests;
-mod trust;
 
-use crate::failure::{Exit, Failure};
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::session::{Flags, Session};
 
 const AFTER_HELP: &str = "\

@@ -10,9 +10,10 @@ use grundy_run::analyst::Analyst;
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::failure::{Exit, Failure};
+use crate::arguments::GameArg;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::files::{self, Folder, Overwrite};
-use crate::game::GameArg;
 use crate::oracle::Real;
 use crate::output::{self, Out};
 use crate::rule::Refutation;
@@ -32,15 +33,6 @@ pub struct Args {
     /// Replace files that are already in that folder
     #[arg(long, requires = "save")]
     force: bool,
-}
-
-impl From<Halt> for Failure {
-    fn from(halt: Halt) -> Self {
-        match halt {
-            Halt::Limit(limit) => limit.into(),
-            Halt::Fault(diagnostic) => (*diagnostic).into(),
-        }
-    }
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use crate::failure::{Exit, Failure};
-use crate::game::GameArg;
+use crate::arguments::GameArg;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::output::{self, Data};
 use crate::session::Session;
 

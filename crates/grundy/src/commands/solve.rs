@@ -7,11 +7,13 @@ use grundy_lang::Value;
 use grundy_run::analyst::Analyst;
 use serde_json::json;
 
-use super::trust::Trust;
 use crate::answer::{Answerer, Missing, Rules, Solution, Wishes};
-use crate::failure::{Exit, Failure};
-use crate::game::GameArg;
-use crate::input::{self, InputArgs};
+use crate::arguments::GameArg;
+use crate::arguments::InputArgs;
+use crate::arguments::Trust;
+use crate::exit::Exit;
+use crate::failure::Failure;
+use crate::input;
 use crate::lines::TextStream;
 use crate::output::{self, Out};
 use crate::session::Session;
@@ -65,7 +67,7 @@ fn solve(args: &Args, session: &Session, answerer: &mut Answerer, inputs: &[Valu
     let mut solution = Solution::new(Wishes { value: args.value, all_moves: args.all_moves });
     let mut failure = solution.find(answerer, inputs).err();
     session.detail(&format!("method: {}", answerer.analyst().path().name));
-    if let Some(fault) = failure.take_if(|failure| failure.exit() == Exit::Bad && !args.batch) {
+    if let Some(fault) = failure.take_if(|failure| Exit::of(failure) == Exit::Bad && !args.batch) {
         return Err(fault);
     }
     if args.batch || session.json() {
@@ -113,11 +115,11 @@ fn batch(args: &Args, session: &Session, answerer: &mut Answerer) -> Result<Exit
         };
         match failure.limit() {
             Some(Limit::Memory) => answerer.analyst().forget(),
-            None if failure.exit() != Exit::Done => {}
+            None if Exit::of(&failure) != Exit::Done => {}
             _ => return Err(failure),
         }
         session.report(&failure);
-        exit = if exit == Exit::Bad { exit } else { failure.exit() };
+        exit = if exit == Exit::Bad { exit } else { Exit::of(&failure) };
     }
     Ok(exit)
 }

@@ -8,18 +8,20 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::trust::Trust;
 use crate::answer::Rules;
-use crate::failure::{Exit, Failure};
+use crate::arguments::GameArg;
+use crate::arguments::Trust;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::files::Overwrite;
-use crate::game::GameArg;
 use crate::input::number;
 use crate::judge::format::Format;
 use crate::output::{self, Out};
+use crate::program::Program;
 use crate::referee;
 use crate::session::Session;
 use crate::setter::{self, Setter, Trial};
-use crate::stress::solution::{End, Solution};
+use crate::stress::candidate::End;
 use crate::stress::{Finding, Flaw, Stress, Tally};
 use crate::text::counted;
 use crate::{answer, show};
@@ -73,8 +75,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let game = session.open(&args.game)?;
     let format = Format::of(game.contract())?;
     let mut stress = Stress {
-        setter: Setter::new(session, game, &format, args.seed, Rules::trusting(args.trust.trust_rule))?,
-        solution: Solution { command: &args.command, timeout: args.timeout, budget: session.budget() },
+        setter: Setter::new(game, &format, args.seed, Rules::trusting(args.trust.trust_rule))?,
+        candidate: &mut Program { command: &args.command, timeout: args.timeout, budget: session.budget() },
         tally: Tally::default(),
         finding: None,
     };
@@ -143,9 +145,9 @@ fn report_finding(
     }
     let which =
         if file.len() > 1 { format!(" in case {} of {}", case + 1, file.len()) } else { String::new() };
-    match (flaw, run.end) {
+    match (flaw, &run.end) {
         (Flaw::Wrong, _) => writeln!(Out, "Wrong answer{which}."),
-        (Flaw::Crash, End::Exited(status)) => writeln!(Out, "Crash: {status}."),
+        (Flaw::Crash, End::Crashed(status)) => writeln!(Out, "Crash: {status}."),
         (Flaw::TimeOut, _) => writeln!(Out, "Time-out: no end after {} s.", args.timeout.as_secs_f64()),
         (_, End::Flooded) => writeln!(Out, "Malformed answer: the output does not end."),
         _ => writeln!(Out, "Malformed answer{which}."),

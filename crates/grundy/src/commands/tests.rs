@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::trust::Trust;
 use crate::answer::Rules;
-use crate::failure::{Exit, Failure};
+use crate::arguments::GameArg;
+use crate::arguments::Trust;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::files::{self, Folder, Overwrite};
-use crate::game::GameArg;
 use crate::input::number;
 use crate::judge::format::Format;
 use crate::output::{self, Out};
@@ -55,7 +56,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let format = Format::of(game.contract())?;
     let overwrite = Overwrite::new(args.force, [args.game.path()]);
     let mut folder = Folder::new(&args.output, overwrite, files::names_in(&args.output, is_test))?;
-    let mut setter = Setter::new(session, game, &format, args.seed, Rules::trusting(args.trust.trust_rule))?;
+    let mut setter = Setter::new(game, &format, args.seed, Rules::trusting(args.trust.trust_rule))?;
     let suite = suite::build(&mut setter, args.count.into())?;
     if suite.files.is_empty() {
         return Err(setter::nothing_to_set());

@@ -8,8 +8,8 @@ use grundy_lang::{Diagnostic, Source};
 use itertools::Itertools;
 
 use crate::failure::Failure;
-use crate::input::{self, number};
-use crate::text::quote;
+use crate::input::number;
+use crate::text::{is_separator, quote};
 
 const FAMILIES: [&str; 2] = ["octal", "subtraction"];
 const MOST_DIGITS: usize = 256;
@@ -103,7 +103,7 @@ fn subtraction(code: &str) -> Result<String, Fault> {
     let help = "list the amounts that a move may take, such as subtraction:1,3,4 or subtraction:1-3,10";
     let mut amounts = BTreeSet::new();
     let listed = code.trim_start_matches(['{', '[', '(']).trim_end_matches(['}', ']', ')']);
-    for item in listed.split(input::is_separator).filter(|item| !item.is_empty()) {
+    for item in listed.split(is_separator).filter(|item| !item.is_empty()) {
         let start = item.as_ptr().addr() - code.as_ptr().addr();
         let fault = |cause: String| Fault { place: start..start + item.len(), cause, help };
         let range = item.split_once("..").or_else(|| item.split_once('-').filter(|(low, _)| !low.is_empty()));

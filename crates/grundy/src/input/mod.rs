@@ -16,34 +16,24 @@ use itertools::Itertools;
 use self::fit::Fitter;
 pub use self::fit::{boolean, collect, loose};
 use self::tree::Node;
-pub use self::tree::{is_separator, is_word};
 use crate::failure::Failure;
+use crate::show;
 use crate::text::{counted, is_blank, is_invisible};
-use crate::{output, show};
 
-#[derive(clap::Args, Clone, Debug)]
-pub struct InputArgs {
-    /// The inputs: 3 5, 1,1,2, "[1, 1, 2]", 10^18, k=3; for squares "A1 B2", 4x5 or "##./###"
-    #[arg(value_name = "INPUT", allow_negative_numbers = true)]
-    inputs: Vec<String>,
-}
-
-impl InputArgs {
-    /// The inputs, fitted and legal.
-    pub fn read(&self, game: &mut GameFile) -> Result<Vec<Value>, Failure> {
-        let values = typed(game.contract(), &self.inputs)?;
-        if self.inputs.iter().any(|word| squares::is_picture(word) && word.contains('.')) {
-            for field in game.contract().inputs.iter().filter(|field| field.annotation == Annotation::Cells) {
-                // Other programs draw a free square as `.`, so say which way round it was read.
-                output::message(format_args!(
-                    "note: in a picture, `#` is a square in `{}` and `.` is not",
-                    field.name
-                ));
-            }
+/// Inputs as they are typed on a command line, fitted and legal.
+pub fn from_words(game: &mut GameFile, words: &[String]) -> Result<Vec<Value>, Failure> {
+    let values = typed(game.contract(), words)?;
+    if words.iter().any(|word| squares::is_picture(word) && word.contains('.')) {
+        for field in game.contract().inputs.iter().filter(|field| field.annotation == Annotation::Cells) {
+            // Other programs draw a free square as `.`, so say which way round it was read.
+            (game.options().note)(&format!(
+                "in a picture, `#` is a square in `{}` and `.` is not",
+                field.name
+            ));
         }
-        require_legal(game, &values)?;
-        Ok(values)
     }
+    require_legal(game, &values)?;
+    Ok(values)
 }
 
 /// Command-line arguments, fitted to the inputs' annotations.

@@ -5,23 +5,12 @@ use grundy_lang::{Annotation, Contract, Value};
 use itertools::iproduct;
 
 use crate::show;
+pub use crate::square::{Square, from_value, to_value};
 use crate::text::{counted, is_blank, quote};
 
 const MOST_SQUARES: i64 = 1 << 20;
 const MARKS: &str = "#xXoO*";
 const ROW_ENDS: [char; 3] = ['\n', '/', '|'];
-
-/// A column and a row.
-pub type Square = (i64, i64);
-
-pub fn to_value((column, row): Square) -> Value {
-    Value::Row(vec![column.into(), row.into()])
-}
-
-pub fn from_value(value: &Value) -> Option<Square> {
-    let [column, row] = value.items()? else { return None };
-    Some((column.as_int()?, row.as_int()?))
-}
 
 /// The corners that `LIMITS` gives for a `Cells` input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,11 +7,9 @@ use grundy_lang::{Diagnostic, Span};
 use serde_json::Value as Json;
 
 use super::number::THIN_SPACES;
-use crate::text::{is_blank, is_invisible, quote};
+use crate::text::{CLOSERS, OPENERS, ends_word, is_blank, is_invisible, is_separator, quote};
 
 const DEEPEST: usize = 64;
-const OPENERS: [char; 3] = ['[', '(', '{'];
-const CLOSERS: [char; 3] = [']', ')', '}'];
 
 #[derive(Clone, Debug)]
 pub struct Node<'a> {
@@ -63,19 +61,6 @@ pub fn span_of(nodes: &[Node]) -> Option<Span> {
 /// How many brackets `text` leaves open.
 pub fn depth(text: &str) -> isize {
     text.matches(OPENERS).count().cast_signed() - text.matches(CLOSERS).count().cast_signed()
-}
-
-pub fn is_separator(c: char) -> bool {
-    is_blank(c) || matches!(c, ',' | ';' | '，' | '；' | '、')
-}
-
-/// Whether `text` is read as one word.
-pub fn is_word(text: &str) -> bool {
-    !text.is_empty() && !text.starts_with(['"', '\'']) && !text.contains(ends_word)
-}
-
-fn ends_word(c: char) -> bool {
-    is_separator(c) || OPENERS.contains(&c) || CLOSERS.contains(&c)
 }
 
 /// The word that `text` starts with. A mark that cannot be seen, or a thin space as in `1 000`, does not end it.

@@ -2,8 +2,8 @@
 
 mod canvas;
 mod colour;
-mod file;
 mod grid;
+mod png;
 mod sequence;
 mod terminal;
 #[cfg(test)]
@@ -15,7 +15,7 @@ use std::ops::Range;
 use grundy_core::Outcome;
 use grundy_core::heap::Period;
 
-pub use self::file::Plot;
+pub use self::png::png;
 pub use self::thermograph::thermograph;
 
 /// What is known of one input, for the player who starts.

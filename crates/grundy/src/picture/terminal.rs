@@ -13,6 +13,8 @@ use super::{Axis, Cell, Census, Chart, Layout, Period, fold_width};
 struct Pen {
     census: Census,
     styled: bool,
+    /// The characters that fit on a line, if there is a limit.
+    line_width: Option<usize>,
 }
 
 fn digits(n: u64) -> usize {
@@ -40,6 +42,11 @@ impl Pen {
         let style = colour
             .map_or(Style::new(), |colour| Style::new().bg_color(ansi(colour)).fg_color(ansi(colour.ink())));
         format!("{style} {text:>width$}{style:#}")
+    }
+
+    /// The characters that fit on a line after the margin.
+    fn room(&self, margin: usize) -> usize {
+        self.line_width.map_or(usize::MAX, |width| width.saturating_sub(margin + 1))
     }
 
     fn heading(&self, text: &str) -> String {
@@ -77,7 +84,7 @@ impl Pen {
     ) -> io::Result<()> {
         let Range { start, end } = axis.values;
         let margin = digits(end.saturating_sub(1)).max(axis.name.chars().count());
-        let fit = (room(margin).min(120) / (self.width(100) + 1)) as u64;
+        let fit = (self.room(margin).min(120) / (self.width(100) + 1)) as u64;
         let across = fold_width(period, if fit < 20 { 10 } else { 20 }, fit);
         let width = self.width(across - 1).max(digits(across - 1) + 1);
         let headings = (0..across.min(end)).map(|offset| format!("+{offset}"));
@@ -101,7 +108,7 @@ impl Pen {
         let corner = format!("{}/{}", rows.name, columns.name);
         let margin = digits(rows.values.end.saturating_sub(1)).max(corner.chars().count());
         let width = self.width(columns.values.end.saturating_sub(1));
-        let fit = (room(margin) / (width + 1)).max(1);
+        let fit = (self.room(margin) / (width + 1)).max(1);
         for first in columns.values.clone().step_by(fit) {
             let panel = first..columns.values.end.min(first.saturating_add(fit as u64));
             let gap = if first == columns.values.start { "" } else { "\n" };
@@ -126,16 +133,10 @@ impl Pen {
     }
 }
 
-/// The characters that fit on a line after the margin. A pipe has no limit.
-fn room(margin: usize) -> usize {
-    let size = terminal_size::terminal_size_of(io::stdout());
-    size.map_or(usize::MAX, |(width, _)| usize::from(width.0).saturating_sub(margin + 1))
-}
-
 impl Chart<'_> {
     /// Writes the table under its headings, and then a legend.
-    pub fn print(&self, out: &mut impl Write, styled: bool) -> io::Result<()> {
-        let pen = Pen { census: self.census(), styled };
+    pub fn print(&self, out: &mut impl Write, styled: bool, line_width: Option<usize>) -> io::Result<()> {
+        let pen = Pen { census: self.census(), styled, line_width };
         match &self.layout {
             Layout::Row { axis, period, cell } => pen.row(out, axis, *period, cell)?,
             Layout::Grid { rows, columns, cell } => pen.grid(out, rows, columns, cell)?,

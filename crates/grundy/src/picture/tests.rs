@@ -1,5 +1,5 @@
 use super::colour::{Colour, INK, LOSS};
-use super::file::render;
+use super::png::render;
 use super::{Axis, Cell, Chart, Period};
 
 fn axis(name: &str, end: u64) -> Axis {
@@ -8,7 +8,7 @@ fn axis(name: &str, end: u64) -> Axis {
 
 fn text(chart: &Chart<'_>, styled: bool) -> String {
     let mut text = Vec::new();
-    chart.print(&mut text, styled).unwrap();
+    chart.print(&mut text, styled, None).unwrap();
     String::from_utf8(text).unwrap()
 }
 

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use grundy_core::Limit;
 use grundy_lang::{Annotation, Diagnostic, Value};
 use grundy_run::effort::{self, Allowance};
-use grundy_run::file::GameFile;
+use grundy_run::file::{GameFile, Options};
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -22,7 +22,6 @@ use crate::limits::draw::{Aim, Draw, MOST_ITEMS};
 use crate::limits::{Limits, tidied_inputs};
 use crate::referee::{Referee, Ruling};
 use crate::rule::TRUST_HELP;
-use crate::session::Session;
 use crate::show;
 
 /// An input takes no more cases once it has this many bytes.
@@ -50,7 +49,7 @@ pub struct Setter<'a> {
     pub referee: Referee<'a>,
     pub limits: Limits<'a>,
     pub format: &'a Format,
-    session: &'a Session,
+    options: Options,
     random: ChaCha8Rng,
     /// The largest scale at which answers are to be had.
     reach: f64,
@@ -59,13 +58,7 @@ pub struct Setter<'a> {
 }
 
 impl<'a> Setter<'a> {
-    pub fn new(
-        session: &'a Session,
-        game: GameFile,
-        format: &'a Format,
-        seed: u64,
-        rules: Rules,
-    ) -> Result<Self, Failure> {
+    pub fn new(game: GameFile, format: &'a Format, seed: u64, rules: Rules) -> Result<Self, Failure> {
         if let Some(read) = game.module().function("read") {
             let fault = Diagnostic::at(
                 read.name_span,
@@ -74,11 +67,12 @@ impl<'a> Setter<'a> {
             return Err(fault.help("give the format in INPUT and HEADER instead").into());
         }
         let limits = Limits::of(game.contract(), format)?;
+        let options = game.options().clone();
         let mut referee = Referee::new(game, format, rules)?;
         referee.answerer.examine_rule(None)?;
         let random = ChaCha8Rng::seed_from_u64(seed);
-        let searching = Allowance::new(effort::share(&session.budget(), effort::GENERATED_ANSWERS, 6));
-        Ok(Self { referee, limits, format, session, random, reach: 1.0, searching })
+        let searching = Allowance::new(effort::share(&options.budget, effort::GENERATED_ANSWERS, 6));
+        Ok(Self { referee, limits, format, options, random, reach: 1.0, searching })
     }
 
     /// Whether answers were found all the way up to `LIMITS`.
@@ -91,7 +85,7 @@ impl<'a> Setter<'a> {
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<T, Failure>,
     ) -> Result<Option<T>, Failure> {
-        let budget = self.session.budget();
+        let budget = self.options.budget.clone();
         let steps = self.quick_steps().max(self.searching.remaining() / 4);
         effort::optional(&budget, steps, Failure::limit, || {
             let result = work(self);
@@ -103,12 +97,12 @@ impl<'a> Setter<'a> {
     }
 
     fn quick_steps(&self) -> u64 {
-        effort::share(&self.session.budget(), effort::QUICK_GENERATED_ANSWERS, 500)
+        effort::share(&self.options.budget, effort::QUICK_GENERATED_ANSWERS, 500)
     }
 
     /// The case with these inputs as written, if it may be set.
     pub fn trial(&mut self, raw: Vec<Value>) -> Result<Option<Trial>, Failure> {
-        self.session.budget().check()?;
+        self.options.budget.check()?;
         let fields = &self.format.inputs;
         let written = self.format.write(&raw).filter(|written| self.limits.allow(&raw, &written.counts));
         let (Some(written), Some(inputs)) = (written, tidied_inputs(self.format, &raw)) else {
@@ -127,7 +121,7 @@ impl<'a> Setter<'a> {
 
     fn ruling(&mut self, inputs: &[Value]) -> Result<Ruling, Failure> {
         let answerer = &mut self.referee.answerer;
-        let is_bounded = self.session.budget().effort_left().is_some();
+        let is_bounded = self.options.budget.effort_left().is_some();
         let answer =
             if is_bounded { answerer.answer_as_things_stand(inputs)? } else { answerer.answer(inputs)? };
         self.referee.ruling(inputs, answer)
@@ -147,8 +141,9 @@ impl<'a> Setter<'a> {
         let unstated = self.limits.unstated();
         if !unstated.is_empty() {
             let names = unstated.iter().map(|name| format!("`{name}`")).join(", ");
-            self.session
-                .note(&format!("LIMITS has no bounds for {names}, so only small values are generated"));
+            (self.options.note)(&format!(
+                "LIMITS has no bounds for {names}, so only small values are generated"
+            ));
         }
         Ok(small)
     }
@@ -209,9 +204,9 @@ impl<'a> Setter<'a> {
             }
         }
         if self.reaches_limits() {
-            self.session.note("large inputs take too long to answer, so smaller ones are generated");
+            (self.options.note)("large inputs take too long to answer, so smaller ones are generated");
             if let Some(reason) = self.referee.answerer.withheld() {
-                self.session.note(&format!("{reason}; {TRUST_HELP}"));
+                (self.options.note)(&format!("{reason}; {TRUST_HELP}"));
             }
         }
         self.reach = scale * 0.8;
@@ -219,7 +214,7 @@ impl<'a> Setter<'a> {
     }
 
     fn batch_in_reach(&mut self, aim: Aim, scale: f64, cases: usize) -> Result<Option<Vec<Trial>>, Failure> {
-        let before = self.session.budget().work();
+        let before = self.options.budget.work();
         let batch = self.patiently(|setter| {
             let mut batch = Vec::new();
             let mut bytes = 0;
@@ -232,7 +227,7 @@ impl<'a> Setter<'a> {
         })?;
         let by_search = |trial: &Trial| trial.ruling.answer.basis == Basis::Search;
         if batch.as_ref().is_none_or(|batch| batch.iter().all(by_search)) {
-            let spent = self.session.budget().work() - before;
+            let spent = self.options.budget.work() - before;
             self.searching.spend(spent.saturating_sub(self.quick_steps()));
         }
         Ok(batch)

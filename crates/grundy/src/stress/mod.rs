@@ -1,11 +1,11 @@
 //! Tries a solution on generated input, and marks what it prints.
 
+pub mod candidate;
 mod shrink;
-pub mod solution;
 
 use grundy_core::Outcome;
 
-use self::solution::{End, Run, Solution};
+use self::candidate::{Candidate, End, Run};
 use crate::failure::Failure;
 use crate::limits::draw::Aim;
 use crate::setter::{Setter, Trial};
@@ -52,7 +52,7 @@ pub struct Tally {
 
 pub struct Stress<'a> {
     pub setter: Setter<'a>,
-    pub solution: Solution<'a>,
+    pub candidate: &'a mut dyn Candidate,
     pub tally: Tally,
     /// The first failure, as far as it has been shrunk.
     pub finding: Option<Finding>,
@@ -104,15 +104,15 @@ impl Stress<'_> {
 
     /// Runs the solution on one input.
     fn mark(&mut self, file: Vec<Trial>) -> Result<Option<Finding>, Failure> {
-        let run = self.solution.run(&self.setter.input(&file))?;
+        let run = self.candidate.run(&self.setter.input(&file))?;
         let misfit = self.compare(&file, &run.stdout)?;
         let last = file.len() - 1;
         let (flaw, case) = match run.end {
-            End::Exited(status) if status.success() => match misfit {
+            End::Finished => match misfit {
                 Some(misfit) => misfit,
                 None => return Ok(None),
             },
-            End::Exited(_) => (Flaw::Crash, last),
+            End::Crashed(_) => (Flaw::Crash, last),
             End::TimedOut => (Flaw::TimeOut, last),
             End::Flooded => (Flaw::Malformed, last),
         };

@@ -14,9 +14,10 @@ use itertools::Itertools;
 use serde_json::json;
 
 use self::limits::Coverage;
-use super::trust::Trust;
-use crate::failure::{Exit, Failure};
-use crate::game::GameArg;
+use crate::arguments::GameArg;
+use crate::arguments::Trust;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::judge::format::{Format, Item, Piece};
 use crate::output::{self, Data};
 use crate::rule::TRUST_HELP;

@@ -8,7 +8,8 @@ use grundy_run::analyst::{Row, Worth};
 
 use crate::failure::Failure;
 use crate::output::{self, Styled};
-use crate::picture::{Axis, Cell, Chart, Plot};
+use crate::picture::{Axis, Cell, Chart};
+use crate::plot::Plot;
 
 /// The codes below this are an absent input and the three outcomes; the others are nimbers.
 const NIMBERS: u32 = 4;
@@ -73,7 +74,7 @@ impl Cells {
             plot.write(&chart.svg())?;
         }
         if print {
-            chart.print(&mut Styled, output::styled())?;
+            chart.print(&mut Styled, output::styled(), output::line_width())?;
         }
         Ok(())
     }

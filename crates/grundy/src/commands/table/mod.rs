@@ -15,12 +15,13 @@ use serde_json::{Map, Value as Json, json};
 
 use self::cells::Cells;
 use self::rows::Rows;
-use crate::failure::{Exit, Failure};
+use crate::arguments::GameArg;
+use crate::exit::Exit;
+use crate::failure::Failure;
 use crate::files::Overwrite;
-use crate::game::GameArg;
 use crate::input::number;
 use crate::output::{self, Out};
-use crate::picture::Plot;
+use crate::plot::Plot;
 use crate::session::Session;
 
 /// Solve every input up to a size, by search and never by a rule

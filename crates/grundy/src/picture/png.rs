@@ -1,42 +1,16 @@
-//! The file that `--plot` names.
-
-use std::path::{Path, PathBuf};
+//! SVG drawn as pixels.
 
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree};
 
 use crate::failure::Failure;
-use crate::files::Overwrite;
 
 /// Pixels of a PNG to one of the SVG, for sharp text on dense screens.
 const ZOOM: f32 = 2.0;
 
-/// A place for a picture, checked before the work begins.
-pub struct Plot {
-    path: PathBuf,
-    png: bool,
-    overwrite: Overwrite,
-}
-
-impl Plot {
-    pub fn new(path: &Path, overwrite: Overwrite) -> Result<Self, Failure> {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if extension != "svg" && extension != "png" {
-            let failure =
-                Failure::bad(format!("cannot tell what kind of picture {} should be", path.display()));
-            return Err(failure.help("end its name with .svg or .png"));
-        }
-        overwrite.check_file(path)?;
-        Ok(Self { path: path.to_owned(), png: extension == "png", overwrite })
-    }
-
-    pub fn write(&self, svg: &str) -> Result<(), Failure> {
-        if !self.png {
-            return self.overwrite.write(&self.path, svg);
-        }
-        let png = render(svg)?.encode_png().map_err(undrawable)?;
-        self.overwrite.write(&self.path, png)
-    }
+/// An SVG picture as the bytes of a PNG file.
+pub fn png(svg: &str) -> Result<Vec<u8>, Failure> {
+    render(svg)?.encode_png().map_err(undrawable)
 }
 
 fn undrawable(cause: impl ToString) -> Failure {

@@ -5,36 +5,22 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use grundy_core::Budget;
 
 use crate::failure::Failure;
+use crate::stress::candidate::{Candidate, End, Run};
 use crate::system;
 
 const MOST_OUTPUT: u64 = 64 << 20;
 
-pub struct Solution<'a> {
+pub struct Program<'a> {
     pub command: &'a [OsString],
     pub timeout: Duration,
     pub budget: Budget,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum End {
-    Exited(ExitStatus),
-    TimedOut,
-    /// It printed more than any answer could be.
-    Flooded,
-}
-
-#[derive(Clone, Debug)]
-pub struct Run {
-    pub end: End,
-    pub stdout: String,
-    pub stderr: String,
 }
 
 /// A child that leads a process group of its own.
@@ -48,8 +34,8 @@ impl Drop for Family {
     }
 }
 
-impl Solution<'_> {
-    pub fn run(&self, input: &str) -> Result<Run, Failure> {
+impl Candidate for Program<'_> {
+    fn run(&mut self, input: &str) -> Result<Run, Failure> {
         let unsaved = |error| Failure::file("write in", &std::env::temp_dir(), &error);
         // Files, as on a judge: no pipe can fill up, or be held open by a grandchild.
         let files = || -> io::Result<_> {
@@ -70,7 +56,9 @@ impl Solution<'_> {
         let end = self.wait(Family(child), [&stdout, &stderr])?;
         Ok(Run { end, stdout: contents(stdout), stderr: contents(stderr) })
     }
+}
 
+impl Program<'_> {
     fn cannot_run(&self, error: &io::Error) -> Failure {
         let program = Path::new(&self.command[0]);
         let failure = Failure::file("run", program, error);
@@ -90,7 +78,7 @@ impl Solution<'_> {
         let started = Instant::now();
         loop {
             if let Some(status) = child.0.try_wait().map_err(|error| self.cannot_run(&error))? {
-                return Ok(End::Exited(status));
+                return Ok(if status.success() { End::Finished } else { End::Crashed(status.to_string()) });
             }
             self.budget.check()?;
             if outputs.iter().any(|file| file.metadata().is_ok_and(|metadata| metadata.len() > MOST_OUTPUT)) {

@@ -1,0 +1,56 @@
+//! Arguments that several commands share.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use grundy_lang::Value;
+use grundy_run::file::GameFile;
+
+use crate::failure::Failure;
+use crate::output::{self, Data};
+use crate::{game, input};
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct GameArg {
+    /// A game file, a name from `grundy games`, octal:0.77 or subtraction:1,3,4
+    #[arg(value_name = "GAME", value_hint = clap::ValueHint::FilePath)]
+    game: PathBuf,
+}
+
+impl GameArg {
+    /// The argument as a path, which need not exist.
+    pub fn path(&self) -> PathBuf {
+        self.game.clone()
+    }
+
+    /// Prints Python source. If it goes to the end of the game file, as by `>>`, it is in that file's encoding.
+    pub fn print_addition(&self, source: &str) -> Result<(), Failure> {
+        if output::goes_to(&self.game) {
+            Data.write_all(&game::encode_for(&self.game, source)?)?;
+        } else {
+            Data.write_all(source.as_bytes())?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct InputArgs {
+    /// The inputs: 3 5, 1,1,2, "[1, 1, 2]", 10^18, k=3; for squares "A1 B2", 4x5 or "##./###"
+    #[arg(value_name = "INPUT", allow_negative_numbers = true)]
+    inputs: Vec<String>,
+}
+
+impl InputArgs {
+    /// The inputs, fitted and legal.
+    pub fn read(&self, game: &mut GameFile) -> Result<Vec<Value>, Failure> {
+        input::from_words(game, &self.inputs)
+    }
+}
+
+#[derive(clap::Args, Clone, Copy, Debug)]
+pub struct Trust {
+    /// Use a rule that is only checked, unless a hard try refutes it. Its answers may be wrong
+    #[arg(long)]
+    pub trust_rule: bool,
+}
