@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use grundy_lang::Value;
 use grundy_run::file::GameFile;
 
-use crate::failure::Failure;
 use crate::output::{self, Data};
-use crate::{game, input};
+use grundy_api::failure::Failure;
+use grundy_api::{game, input};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct GameArg {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::failure::{Failure, FailureKind};
+use grundy_api::failure::{Failure, FailureKind};
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempDir};
 
-use crate::failure::Failure;
+use grundy_api::failure::Failure;
 
 const PREFIX: &str = ".grundy-";
 

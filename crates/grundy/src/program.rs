@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use grundy_core::Budget;
 
-use crate::failure::Failure;
-use crate::stress::candidate::{Candidate, End, Run};
 use crate::system;
+use grundy_api::failure::Failure;
+use grundy_api::stress::candidate::{Candidate, End, Run};
 
 const MOST_OUTPUT: u64 = 64 << 20;
 

@@ -9,11 +9,11 @@ use rustyline::error::ReadlineError;
 use rustyline::history::{FileHistory, History};
 use rustyline::{Config, DefaultEditor};
 
-use crate::failure::Failure;
-use crate::lines::TextStream;
 use crate::output::Out;
 use crate::session::Session;
-use crate::text::trimmed;
+use grundy_api::failure::Failure;
+use grundy_api::lines::TextStream;
+use grundy_api::text::trimmed;
 
 pub enum Prompt<'a> {
     Terminal { history: FileHistory, file: Option<PathBuf> },

@@ -12,10 +12,10 @@ use grundy_lang::Source;
 use grundy_run::file::{self, GameFile};
 
 use crate::arguments::GameArg;
-use crate::failure::Failure;
-use crate::input::number;
 use crate::output::{self, Out, lock};
 use crate::{allocator, system};
+use grundy_api::failure::Failure;
+use grundy_api::input::number;
 
 /// The flags that every command takes.
 #[derive(clap::Args, Debug)]
@@ -87,7 +87,7 @@ impl Session {
         let scarce = system::address_space().is_some_and(|space| space < 1 << 30);
         let Some(threads) = self.flags.threads.or(scarce.then_some(1)) else { return Ok(()) };
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(|error| {
-            let threads = crate::text::counted(threads.into(), "thread");
+            let threads = grundy_api::text::counted(threads.into(), "thread");
             let cause = if scarce { "; `ulimit` leaves too little memory" } else { "" };
             Failure::unknown(format!("cannot start {threads}: {error}{cause}"))
         })
@@ -130,7 +130,7 @@ impl Session {
 
     /// The text of a game. From now on, diagnostics point into it.
     pub fn source(&self, game: &GameArg) -> Result<Source, Failure> {
-        let source = crate::game::load(&game.path(), &print_note)?;
+        let source = grundy_api::game::load(&game.path(), &print_note)?;
         *lock(&self.game) = Some(source.clone());
         Ok(source)
     }

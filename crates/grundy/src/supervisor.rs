@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use grundy_core::Limit;
 
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::output::{self, Out};
 use crate::session::Session;
 use crate::system;
+use grundy_api::failure::Failure;
 
 /// Nested syntax and recursive rules need depth. Pages that are never touched cost nothing.
 const STACK: usize = 512 << 20;

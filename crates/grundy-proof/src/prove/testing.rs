@@ -10,7 +10,7 @@ use super::{Oracle, Solver};
 mod real {
     use crate as grundy_proof;
 
-    include!("../../../grundy/src/oracle.rs");
+    include!("../../../grundy-api/src/oracle.rs");
 }
 
 pub(crate) fn oracle(source: &str) -> impl Oracle + use<> {

@@ -226,7 +226,7 @@ fn random_programs_mean_what_cpython_says() {
 }
 
 fn game_files() -> Vec<String> {
-    let folder = env::var_os("GRUNDY_GAMES").map_or("../grundy/games".into(), PathBuf::from);
+    let folder = env::var_os("GRUNDY_GAMES").map_or("../grundy-api/games".into(), PathBuf::from);
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).sorted();
     let texts = paths.filter(|path| path.extension().is_some_and(|it| it == "py")).map(fs::read_to_string);
     texts.map(Result::unwrap).filter(|text| text.contains("moves(")).collect()

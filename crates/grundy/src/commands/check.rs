@@ -8,13 +8,13 @@ use serde_json::json;
 
 use crate::arguments::GameArg;
 use crate::exit::Exit;
-use crate::failure::Failure;
-use crate::input::number;
 use crate::output::{self, Out};
-use crate::rule::Refutation;
 use crate::session::Session;
-use crate::show;
-use crate::text::counted;
+use grundy_api::failure::Failure;
+use grundy_api::input::number;
+use grundy_api::rule::Refutation;
+use grundy_api::show;
+use grundy_api::text::counted;
 
 /// Compare the file's rule with search on small inputs
 #[derive(clap::Args, Debug)]

@@ -9,10 +9,10 @@ use itertools::Itertools;
 
 use super::Cli;
 use crate::exit::Exit;
-use crate::failure::Failure;
-use crate::game::catalogue;
 use crate::output::Out;
 use crate::session::Session;
+use grundy_api::failure::Failure;
+use grundy_api::game::catalogue;
 
 const EXAMPLES: &str = "\
 Examples:

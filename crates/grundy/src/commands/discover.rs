@@ -9,13 +9,13 @@ use serde_json::json;
 
 use crate::arguments::GameArg;
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::output;
-use crate::rule::Standing;
-use crate::rule::discovery::{self, scope_in_words, why_nothing};
 use crate::session::Session;
-use crate::show;
-use crate::text::counted;
+use grundy_api::failure::Failure;
+use grundy_api::rule::Standing;
+use grundy_api::rule::discovery::{self, scope_in_words, why_nothing};
+use grundy_api::show;
+use grundy_api::text::counted;
 
 /// How many exceptions to the nearest miss are shown.
 const SHOWN: usize = 10;

@@ -7,18 +7,18 @@ use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
 use serde_json::json;
 
-use super::emit::{Language, Method, program};
 use crate::arguments::GameArg;
 use crate::arguments::Trust;
-use crate::editorial::{self, PICTURE, QUERIES};
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::files::{Folder, Overwrite};
 use crate::output::{self, Out};
-use crate::rule::TRUST_HELP;
-use crate::rule::programs::{self, Evidence, Refusal, Wishes};
 use crate::session::Session;
-use crate::show;
+use grundy_api::editorial::{self, PICTURE, QUERIES};
+use grundy_api::emit::{Language, Method, program};
+use grundy_api::failure::Failure;
+use grundy_api::rule::TRUST_HELP;
+use grundy_api::rule::programs::{self, Evidence, Refusal, Wishes};
+use grundy_api::show;
 
 const PAGE: &str = "editorial.md";
 const SOLUTIONS: [(&str, Language); 2] = [("solution.cpp", Language::Cpp), ("solution.py", Language::Python)];

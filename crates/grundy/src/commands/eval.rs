@@ -12,13 +12,13 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::files::Overwrite;
 use crate::output::{self, Out};
-use crate::picture;
 use crate::plot::Plot;
 use crate::prompt::Prompt;
 use crate::session::Session;
+use grundy_api::failure::Failure;
+use grundy_api::picture;
 
 const EXAMPLES: &str = "\
 Examples:

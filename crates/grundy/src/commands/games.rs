@@ -7,10 +7,10 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::exit::Exit;
-use crate::failure::Failure;
-use crate::game::catalogue;
 use crate::output::{self, Out};
 use crate::session::Session;
+use grundy_api::failure::Failure;
+use grundy_api::game::catalogue;
 
 /// List the catalogue
 #[derive(clap::Args, Debug)]

@@ -7,19 +7,19 @@ use std::path::{Path, PathBuf};
 use grundy_lang::{Diagnostic, Value};
 use grundy_run::file::GameFile;
 
-use crate::answer::Rules;
 use crate::arguments::GameArg;
 use crate::arguments::Trust;
 use crate::exit::Exit;
-use crate::failure::Failure;
-use crate::input;
-use crate::judge::format::Format;
-use crate::judge::reader::Reader;
-use crate::judge::words::{NOT_TEXT, plain_blanks};
-use crate::lines::TextStream;
 use crate::output::Data;
-use crate::referee::Referee;
 use crate::session::Session;
+use grundy_api::answer::Rules;
+use grundy_api::failure::Failure;
+use grundy_api::input;
+use grundy_api::judge::format::Format;
+use grundy_api::judge::reader::Reader;
+use grundy_api::judge::words::{NOT_TEXT, plain_blanks};
+use grundy_api::lines::TextStream;
+use grundy_api::referee::Referee;
 
 const EXAMPLES: &str = "\
 Examples:

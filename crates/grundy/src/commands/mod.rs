@@ -17,8 +17,8 @@ mod table;
 mod tests;
 
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::session::{Flags, Session};
+use grundy_api::failure::Failure;
 
 const AFTER_HELP: &str = "\
 Examples:

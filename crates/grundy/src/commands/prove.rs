@@ -12,14 +12,14 @@ use serde_json::json;
 
 use crate::arguments::GameArg;
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::files::{self, Folder, Overwrite};
-use crate::oracle::Real;
 use crate::output::{self, Out};
-use crate::rule::Refutation;
 use crate::session::Session;
-use crate::show;
-use crate::text::counted;
+use grundy_api::failure::Failure;
+use grundy_api::oracle::Real;
+use grundy_api::rule::Refutation;
+use grundy_api::show;
+use grundy_api::text::counted;
 
 /// Prove the file's rule for every size
 #[derive(clap::Args, Debug)]

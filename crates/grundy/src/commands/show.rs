@@ -4,9 +4,9 @@ use std::io::Write;
 
 use crate::arguments::GameArg;
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::output::{self, Data};
 use crate::session::Session;
+use grundy_api::failure::Failure;
 
 /// Print a game's source, to start your own from
 #[derive(clap::Args, Debug)]

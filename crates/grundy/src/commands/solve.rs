@@ -7,17 +7,17 @@ use grundy_lang::Value;
 use grundy_run::analyst::Analyst;
 use serde_json::json;
 
-use crate::answer::{Answerer, Missing, Rules, Solution, Wishes};
 use crate::arguments::GameArg;
 use crate::arguments::InputArgs;
 use crate::arguments::Trust;
 use crate::exit::Exit;
-use crate::failure::Failure;
-use crate::input;
-use crate::lines::TextStream;
 use crate::output::{self, Out};
 use crate::session::Session;
-use crate::text::counted;
+use grundy_api::answer::{Answerer, Missing, Rules, Solution, Wishes};
+use grundy_api::failure::Failure;
+use grundy_api::input;
+use grundy_api::lines::TextStream;
+use grundy_api::text::counted;
 
 /// Say who wins, with which move, and how that is known
 #[derive(clap::Args, Debug)]

@@ -8,23 +8,23 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::answer::Rules;
 use crate::arguments::GameArg;
 use crate::arguments::Trust;
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::files::Overwrite;
-use crate::input::number;
-use crate::judge::format::Format;
 use crate::output::{self, Out};
 use crate::program::Program;
-use crate::referee;
 use crate::session::Session;
-use crate::setter::{self, Setter, Trial};
-use crate::stress::candidate::End;
-use crate::stress::{Finding, Flaw, Stress, Tally};
-use crate::text::counted;
-use crate::{answer, show};
+use grundy_api::answer::Rules;
+use grundy_api::failure::Failure;
+use grundy_api::input::number;
+use grundy_api::judge::format::Format;
+use grundy_api::referee;
+use grundy_api::setter::{self, Setter, Trial};
+use grundy_api::stress::candidate::End;
+use grundy_api::stress::{Finding, Flaw, Stress, Tally};
+use grundy_api::text::counted;
+use grundy_api::{answer, show};
 
 const EXAMPLES: &str = "\
 Examples:

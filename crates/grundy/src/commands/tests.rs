@@ -6,20 +6,20 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde_json::json;
 
-use crate::answer::Rules;
 use crate::arguments::GameArg;
 use crate::arguments::Trust;
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::files::{self, Folder, Overwrite};
-use crate::input::number;
-use crate::judge::format::Format;
 use crate::output::{self, Out};
 use crate::session::Session;
-use crate::setter::suite::{self, Coverage, Suite};
-use crate::setter::{self, Setter};
-use crate::show;
-use crate::text::counted;
+use grundy_api::answer::Rules;
+use grundy_api::failure::Failure;
+use grundy_api::input::number;
+use grundy_api::judge::format::Format;
+use grundy_api::setter::suite::{self, Coverage, Suite};
+use grundy_api::setter::{self, Setter};
+use grundy_api::show;
+use grundy_api::text::counted;
 
 const EXAMPLES: &str = "\
 Examples:

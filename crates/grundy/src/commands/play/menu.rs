@@ -10,9 +10,9 @@ use grundy_run::file::Position;
 use itertools::Itertools;
 
 use super::state::State;
-use crate::failure::Failure;
 use crate::output::Out;
-use crate::text::quote;
+use grundy_api::failure::Failure;
+use grundy_api::text::quote;
 
 const PAGE: usize = 24;
 const FEW: usize = 200;

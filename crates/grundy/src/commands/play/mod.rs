@@ -13,15 +13,15 @@ use grundy_run::analyst::{Analyst, Choice};
 use self::menu::{Menu, Reply};
 use self::opponent::Opponent;
 use self::state::State;
-use crate::answer::{Answerer, Rules};
 use crate::arguments::GameArg;
 use crate::arguments::InputArgs;
 use crate::arguments::Trust;
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::output::Out;
 use crate::prompt::Prompt;
 use crate::session::Session;
+use grundy_api::answer::{Answerer, Rules};
+use grundy_api::failure::Failure;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,7 +8,7 @@ use grundy_run::Error;
 use grundy_run::analyst::{Analyst, Choice};
 
 use super::state::{State, by_lead};
-use crate::answer::{Answerer, Basis};
+use grundy_api::answer::{Answerer, Basis};
 
 /// How many moves are looked at for the sake of style, once the outcome is settled.
 const GLANCE: usize = 64;

@@ -7,9 +7,9 @@ use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::{GameFile, Position};
 use itertools::Itertools;
 
-use crate::answer::describe_move;
-use crate::rule::moves::ending;
-use crate::show;
+use grundy_api::answer::describe_move;
+use grundy_api::rule::moves::ending;
+use grundy_api::show;
 
 #[derive(Clone)]
 pub struct State {

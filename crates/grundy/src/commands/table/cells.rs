@@ -6,10 +6,10 @@ use grundy_lang::Annotation;
 use grundy_lang::contract::Field;
 use grundy_run::analyst::{Row, Worth};
 
-use crate::failure::Failure;
 use crate::output::{self, Styled};
-use crate::picture::{Axis, Cell, Chart};
 use crate::plot::Plot;
+use grundy_api::failure::Failure;
+use grundy_api::picture::{Axis, Cell, Chart};
 
 /// The codes below this are an absent input and the three outcomes; the others are nimbers.
 const NIMBERS: u32 = 4;

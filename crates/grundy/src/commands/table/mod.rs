@@ -17,12 +17,12 @@ use self::cells::Cells;
 use self::rows::Rows;
 use crate::arguments::GameArg;
 use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::files::Overwrite;
-use crate::input::number;
 use crate::output::{self, Out};
 use crate::plot::Plot;
 use crate::session::Session;
+use grundy_api::failure::Failure;
+use grundy_api::input::number;
 
 /// Solve every input up to a size, by search and never by a rule
 #[derive(clap::Args, Debug)]

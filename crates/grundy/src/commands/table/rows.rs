@@ -8,9 +8,9 @@ use grundy_run::analyst::{Row, Worth};
 use serde_json::{Map, Value as Json, json};
 
 use super::Args;
-use crate::failure::Failure;
 use crate::output::Out;
-use crate::show;
+use grundy_api::failure::Failure;
+use grundy_api::show;
 
 enum Format {
     List,

@@ -1,52 +1,24 @@
-//! `grundy emit`.
+//! Programs to submit: a rule or a search, with a `main` that reads the judge's format.
 
 mod cpp;
 mod limits;
 mod python;
 
-use std::io::Write;
-
 use grundy_lang::printable::is_command;
 use grundy_lang::{Diagnostic, Span};
-use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
 use itertools::Itertools;
-use serde_json::json;
 
 use self::limits::Coverage;
-use crate::arguments::GameArg;
-use crate::arguments::Trust;
-use crate::exit::Exit;
-use crate::failure::Failure;
 use crate::judge::format::{Format, Item, Piece};
-use crate::output::{self, Data};
-use crate::rule::TRUST_HELP;
-use crate::rule::programs::{self, Evidence, Refusal, Wishes};
-use crate::session::Session;
+use crate::rule::programs::Evidence;
 
 const COMMENT_WIDTH: usize = 100;
 
-/// Print a program to submit
-#[derive(clap::Args, Debug)]
-#[command(
-    after_help = "Examples:\n  grundy emit alice-and-bob > solution.cpp\n  grundy emit game.py --lang python"
-)]
-pub struct Args {
-    #[command(flatten)]
-    game: GameArg,
-    /// The program's language
-    #[arg(long, value_enum, default_value = "cpp", ignore_case = true)]
-    lang: Language,
-    #[command(flatten)]
-    trust: Trust,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
-    /// C++17
-    #[value(alias = "c++")]
+    /// C++17.
     Cpp,
-    #[value(alias = "py")]
     Python,
 }
 
@@ -76,73 +48,6 @@ impl Method {
     }
 }
 
-pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
-    let mut analyst = Analyst::new(session.open(&args.game)?);
-    let game = analyst.game();
-    let format = Format::of(game.contract())?;
-    check_format(game, &format, args.lang)?;
-    let method = if shows(game, &format, "score", &Piece::Score).is_some() {
-        Method::Search
-    } else {
-        if game.has_rule() {
-            // A rule that cannot be translated is refused before any time goes into it.
-            program(game, args.lang, &Method::Untested)?;
-        }
-        let wishes = Wishes { trust: args.trust.trust_rule, explains: false };
-        match programs::choose(&mut analyst, wishes)? {
-            Ok(evidence) => Method::by(&evidence),
-            Err(refusal) => without_rule(&mut analyst, session, args.lang, refusal)?,
-        }
-    };
-    // A discovered rule has been appended, so a fault may lie past the end of the user's file.
-    let game = analyst.game();
-    let text = program(game, args.lang, &method)
-        .map_err(|fault| Failure::in_text(fault, game.module().source.clone()))?;
-    if method != Method::Proved {
-        session.note(&standing(&method));
-    }
-    if session.json() {
-        let (verdict, scope) = match &method {
-            Method::Proved => (Some("proved"), Some("every legal input")),
-            Method::Checked(scope) | Method::WithinLimits(scope) => (Some("checked"), Some(&**scope)),
-            Method::Untested => (Some("unknown"), Some("no inputs")),
-            Method::Search => (None, None),
-        };
-        output::json(&json!({"program": text, "verdict": verdict, "scope": scope}))?;
-    } else {
-        write!(Data, "{text}")?;
-    }
-    Ok(Exit::Done)
-}
-
-/// Search, if a program can do that. Otherwise there is no program.
-fn without_rule(
-    analyst: &mut Analyst,
-    session: &Session,
-    language: Language,
-    refusal: Refusal,
-) -> Result<Method, Failure> {
-    match refusal {
-        Refusal::Refuted(refutation) => {
-            let failure = Failure::refuted(format!("the rule is refuted: {}", refutation.reason));
-            Err(failure.help("mend `first_wins`, or remove it and let grundy look for a rule"))
-        }
-        Refusal::Unproved(reason) if language == Language::Python && programs::can_search(analyst)? => {
-            session.note(&format!("{reason}; {TRUST_HELP}"));
-            Ok(Method::Search)
-        }
-        Refusal::Unproved(reason) => {
-            Err(Failure::unknown("no program is sure to be right").note(reason).help(TRUST_HELP))
-        }
-        Refusal::NoRule(_) if language == Language::Python => Ok(Method::Search),
-        Refusal::NoRule(reason) => {
-            let failure =
-                Failure::unknown("the file has no `first_wins`, and no rule was found").note(reason);
-            Err(failure.help("`--lang python` gives a program that searches"))
-        }
-    }
-}
-
 /// A whole program for `game`, whose `first_wins` is the rule. It runs no search and no proof.
 pub fn program(game: &GameFile, language: Language, method: &Method) -> Result<String, Diagnostic> {
     let format = Format::of(game.contract())?;
@@ -165,7 +70,7 @@ pub fn program(game: &GameFile, language: Language, method: &Method) -> Result<S
     Ok(format!("{}\n{code}", remarks.iter().map(|remark| comment(mark, remark)).join("")))
 }
 
-fn standing(method: &Method) -> String {
+pub fn standing(method: &Method) -> String {
     match method {
         Method::Proved => "The rule is proved for every legal input.".into(),
         Method::Checked(scope) => format!("The rule is not proved. It is checked on {scope}."),
@@ -178,7 +83,7 @@ fn standing(method: &Method) -> String {
 }
 
 /// Where the output asks for a fact: as a parameter of `write`, or else in `OUTPUT`.
-fn shows(game: &GameFile, format: &Format, name: &str, piece: &Piece) -> Option<Span> {
+pub fn shows(game: &GameFile, format: &Format, name: &str, piece: &Piece) -> Option<Span> {
     let module = game.module();
     match module.function("write") {
         Some(write) => {
@@ -194,7 +99,7 @@ fn shows(game: &GameFile, format: &Format, name: &str, piece: &Piece) -> Option<
     }
 }
 
-fn check_format(game: &GameFile, format: &Format, language: Language) -> Result<(), Diagnostic> {
+pub fn check_format(game: &GameFile, format: &Format, language: Language) -> Result<(), Diagnostic> {
     if let Some(span) = shows(game, format, "moves", &Piece::Move) {
         if game.module().function("write").is_some() || game.contract().scoring {
             let cause = "an emitted program finds no moves for `write`, or in a scoring game";
