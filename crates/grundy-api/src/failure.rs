@@ -1,7 +1,7 @@
 //! Why a question got no answer.
 
-use std::io;
 use std::path::Path;
+use std::{fmt, io};
 
 use grundy_core::{Limit, Stop};
 use grundy_lang::{Diagnostic, Source};
@@ -121,6 +121,14 @@ impl Failure {
         }
     }
 }
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Failure {}
 
 /// The system's words for an error, without its number or a temporary file's name.
 fn reason(error: &io::Error) -> String {

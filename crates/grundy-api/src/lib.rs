@@ -1,20 +1,71 @@
 //! Everything that grundy does, as a library.
+//!
+//! Open a game as a [`Problem`] and ask it questions. A result serialises to the JSON that the command prints.
+//!
+//! ```
+//! use grundy_api::{Options, Outcome, Problem, SolveOptions};
+//!
+//! let options = Options::default();
+//! let source = grundy_api::load("nim", &options)?;
+//! let mut nim = Problem::open(source, options)?;
+//! let heaps = nim.inputs_from_json("[[3, 4, 5]]")?;
+//! let solution = nim.solve(&heaps, SolveOptions::default())?;
+//! assert_eq!(solution.outcome(), Some(Outcome::Win));
+//! # Ok::<(), grundy_api::Failure>(())
+//! ```
+//!
+//! The library never prints, exits or handles signals. Remarks go to [`Options::on_event`], and a [`Budget`]
+//! limits or cancels the work.
 
-pub mod answer;
-pub mod editorial;
-pub mod emit;
-pub mod failure;
-pub mod game;
-pub mod input;
-pub mod judge;
-pub mod limits;
+mod answer;
+mod calculator;
+mod editorial;
+mod emit;
+mod failure;
+mod game;
+mod input;
+mod judge;
+mod limits;
 pub mod lines;
-pub mod oracle;
-pub mod picture;
-pub mod referee;
-pub mod rule;
-pub mod setter;
+mod options;
+mod oracle;
+mod picture;
+mod problem;
+mod referee;
+mod report;
+mod rule;
+mod setter;
 pub mod show;
-pub mod square;
-pub mod stress;
+mod square;
+mod stress;
 pub mod text;
+
+pub use grundy_core::{Budget, Limit, Outcome, Player};
+pub use grundy_lang::printable::printable;
+pub use grundy_lang::{Annotation, Contract, Source, Value};
+pub use grundy_run::file::Engine;
+
+pub use self::answer::{Basis, Rules, WinningMove};
+pub use self::calculator::{Details, EvalOptions, Evaluation, Relation, evaluate};
+pub use self::emit::Language;
+pub use self::failure::{Failure, FailureKind};
+pub use self::game::{catalogue, encode_for, load};
+pub use self::input::number;
+pub use self::options::{Event, Options};
+pub use self::picture::png;
+pub use self::problem::Problem;
+pub use self::problem::check::CheckReport;
+pub use self::problem::discover::{Discovery, NearestMiss, NoRule};
+pub use self::problem::editorial::Editorial;
+pub use self::problem::emit::Program;
+pub use self::problem::judge::JudgeOptions;
+pub use self::problem::play::{Hint, Match, Move, Reply, Turn};
+pub use self::problem::prove::{ProofReport, is_saved_query};
+pub use self::problem::solve::{Solution, SolveOptions};
+pub use self::problem::stress::{FailedRun, StressOptions, StressReport};
+pub use self::problem::table::{Cells, Row, RowSink, Table, TableOptions, Worth};
+pub use self::problem::test_set::{TestOptions, TestSet, Winners};
+pub use self::report::{File, Inputs, Stopped, Verdict};
+pub use self::setter::suite::Coverage;
+pub use self::stress::Flaw;
+pub use self::stress::candidate::{Candidate, End, Run};

@@ -3,12 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use grundy_lang::Value;
-use grundy_run::file::GameFile;
+use grundy_api::{Failure, Problem, Value, encode_for};
 
 use crate::output::{self, Data};
-use grundy_api::failure::Failure;
-use grundy_api::{game, input};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct GameArg {
@@ -26,7 +23,7 @@ impl GameArg {
     /// Prints Python source. If it goes to the end of the game file, as by `>>`, it is in that file's encoding.
     pub fn print_addition(&self, source: &str) -> Result<(), Failure> {
         if output::goes_to(&self.game) {
-            Data.write_all(&game::encode_for(&self.game, source)?)?;
+            Data.write_all(&encode_for(&self.game, source)?)?;
         } else {
             Data.write_all(source.as_bytes())?;
         }
@@ -43,8 +40,8 @@ pub struct InputArgs {
 
 impl InputArgs {
     /// The inputs, fitted and legal.
-    pub fn read(&self, game: &mut GameFile) -> Result<Vec<Value>, Failure> {
-        input::from_words(game, &self.inputs)
+    pub fn read(&self, problem: &mut Problem) -> Result<Vec<Value>, Failure> {
+        problem.inputs_from_words(&self.inputs)
     }
 }
 

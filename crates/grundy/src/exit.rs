@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use grundy_api::failure::{Failure, FailureKind};
+use grundy_api::{Failure, FailureKind, Verdict};
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,21 @@ impl Exit {
             FailureKind::Interrupted => Self::Interrupted,
             // A reader that has gone away has all that it wanted, so that is no error.
             FailureKind::OutputClosed => Self::Done,
+        }
+    }
+
+    /// This status, unless the work was cut short.
+    pub fn unless(self, failure: Option<Failure>) -> Result<Self, Failure> {
+        failure.map_or(Ok(self), Err)
+    }
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Proved | Verdict::Checked => Self::Done,
+            Verdict::Refuted => Self::Refuted,
+            Verdict::Unknown => Self::Unknown,
         }
     }
 }

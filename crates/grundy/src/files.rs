@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use grundy_api::Failure;
 use tempfile::{Builder, TempDir};
-
-use grundy_api::failure::Failure;
 
 const PREFIX: &str = ".grundy-";
 

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use grundy_lang::printable::printable;
+use grundy_api::printable;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 /// One buffer for the process, so that what is known gets printed however the run ends.
@@ -103,8 +103,10 @@ pub fn try_flush() {
 }
 
 /// Prints a JSON value on a line of its own.
-pub fn json(value: &serde_json::Value) -> io::Result<()> {
-    Out.write_all(format!("{value}\n").as_bytes())
+pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_string(value)?;
+    line.push('\n');
+    Out.write_all(line.as_bytes())
 }
 
 /// Whether stdout takes colour: it is a terminal, and `NO_COLOR` and its kin allow it.

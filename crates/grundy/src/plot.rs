@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use grundy_api::{Failure, png};
+
 use crate::files::Overwrite;
-use grundy_api::failure::Failure;
-use grundy_api::picture::png;
 
 /// A place for a picture, checked before the work begins.
 pub struct Plot {

@@ -9,11 +9,9 @@ use std::process::{Child, Command};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use grundy_core::Budget;
+use grundy_api::{Budget, Candidate, End, Failure, Run};
 
 use crate::system;
-use grundy_api::failure::Failure;
-use grundy_api::stress::candidate::{Candidate, End, Run};
 
 const MOST_OUTPUT: u64 = 64 << 20;
 

@@ -4,16 +4,15 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs, mem};
 
-use grundy_core::Limit;
+use grundy_api::lines::TextStream;
+use grundy_api::text::trimmed;
+use grundy_api::{Failure, Limit};
 use rustyline::error::ReadlineError;
 use rustyline::history::{FileHistory, History};
 use rustyline::{Config, DefaultEditor};
 
 use crate::output::Out;
 use crate::session::Session;
-use grundy_api::failure::Failure;
-use grundy_api::lines::TextStream;
-use grundy_api::text::trimmed;
 
 pub enum Prompt<'a> {
     Terminal { history: FileHistory, file: Option<PathBuf> },

@@ -1,5 +1,6 @@
 //! What every command shares: the common flags, the budget and the open game.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -7,15 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use grundy_core::{Budget, Limit};
-use grundy_lang::Source;
-use grundy_run::file::{self, GameFile};
+use grundy_api::{Budget, Event, Failure, Limit, Options, Problem, Source, number};
+use serde::Serialize;
 
 use crate::arguments::GameArg;
 use crate::output::{self, Out, lock};
 use crate::{allocator, system};
-use grundy_api::failure::Failure;
-use grundy_api::input::number;
 
 /// The flags that every command takes.
 #[derive(clap::Args, Debug)]
@@ -130,20 +128,29 @@ impl Session {
 
     /// The text of a game. From now on, diagnostics point into it.
     pub fn source(&self, game: &GameArg) -> Result<Source, Failure> {
-        let source = grundy_api::game::load(&game.path(), &print_note)?;
+        let source = grundy_api::load(game.path(), &self.options())?;
         *lock(&self.game) = Some(source.clone());
         Ok(source)
     }
 
     /// Opens a game on the chosen engine.
-    pub fn open(&self, game: &GameArg) -> Result<GameFile, Failure> {
+    pub fn open(&self, game: &GameArg) -> Result<Problem, Failure> {
+        Problem::open(self.source(game)?, self.options())
+    }
+
+    fn options(&self) -> Options {
         let engine = match self.flags.engine {
-            Engine::Auto => file::Engine::Auto,
-            Engine::Compiled => file::Engine::Compiled,
-            Engine::Python => file::Engine::Python,
+            Engine::Auto => grundy_api::Engine::Auto,
+            Engine::Compiled => grundy_api::Engine::Compiled,
+            Engine::Python => grundy_api::Engine::Python,
         };
-        let options = file::Options { engine, budget: self.budget(), note: Arc::new(print_note) };
-        Ok(GameFile::open(self.source(game)?, options)?)
+        let verbose = self.flags.verbose;
+        let on_event = Arc::new(move |event: Event<'_>| match event {
+            Event::Note(text) => print_note(text),
+            Event::Detail(text) if verbose => print_note(text),
+            Event::Detail(_) => {}
+        });
+        Options { engine, budget: self.budget(), on_event }
     }
 
     /// The bytes of a file, or of stdin for `None` or `-`.
@@ -164,11 +171,9 @@ impl Session {
         print_note(note);
     }
 
-    /// Prints a remark on stderr under `--verbose`.
-    pub fn detail(&self, note: &str) {
-        if self.flags.verbose {
-            print_note(note);
-        }
+    /// Prints a result on stdout, as JSON or as text.
+    pub fn print(&self, result: &(impl Serialize + Display)) -> io::Result<()> {
+        if self.json() { output::json(result) } else { write!(Out, "{result}") }
     }
 
     /// Prints a failure on stderr.

@@ -6,13 +6,12 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use grundy_core::Limit;
+use grundy_api::{Failure, Limit};
 
 use crate::exit::Exit;
 use crate::output::{self, Out};
 use crate::session::Session;
 use crate::system;
-use grundy_api::failure::Failure;
 
 /// Nested syntax and recursive rules need depth. Pages that are never touched cost nothing.
 const STACK: usize = 512 << 20;

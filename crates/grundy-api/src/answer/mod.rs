@@ -14,7 +14,7 @@ use grundy_run::Error;
 use grundy_run::analyst::Analyst;
 use grundy_run::effort::{self, Allowance};
 pub use moves::Moves;
-pub use solution::{Missing, Solution, Wishes};
+pub use solution::{Line as WinningMove, Missing, Solution, Wishes};
 
 use self::ruling::RuleInUse;
 use crate::failure::Failure;

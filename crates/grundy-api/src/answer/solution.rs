@@ -44,20 +44,22 @@ impl Missing {
 }
 
 /// A winning move.
-struct Line {
-    words: String,
+#[derive(Debug)]
+pub struct Line {
+    pub words: String,
     /// All the parts that it leaves.
-    left: Vec<Vec<Value>>,
+    pub left: Vec<Vec<Value>>,
 }
 
 /// Each piece is filled in as it is found, so that a limit loses nothing that is known.
+#[derive(Debug)]
 pub struct Solution {
     wishes: Wishes,
     /// With its grounds in words.
-    answer: Option<(Answer, String)>,
+    pub answer: Option<(Answer, String)>,
     /// The JSON key, and the value unless the game has none.
     value: Option<(&'static str, Option<String>)>,
-    lines: Vec<Line>,
+    pub lines: Vec<Line>,
     /// The winning moves that were found, and whether those are all.
     found: usize,
     complete: bool,

@@ -11,15 +11,17 @@ use grundy_lang::Source;
 use grundy_lang::diagnostic::closest;
 
 use crate::failure::Failure;
+use crate::options::Options;
 use crate::text::quote;
 
-/// The text of the game that `game` names.
-pub fn load(game: &Path, note: &dyn Fn(&str)) -> Result<Source, Failure> {
+/// The text of the game that `game` names: a path, a name from the catalogue, or a code such as `octal:0.77`.
+pub fn load(game: impl AsRef<Path>, options: &Options) -> Result<Source, Failure> {
+    let game = game.as_ref();
     let word = game.to_string_lossy();
     if let Some(listed) = catalogue::find(&word) {
         // A compiled solution or an editorial's folder often has the game's name.
         if game.is_file() {
-            note(&format!("using the catalogue's {word}; for the file, write ./{word}"));
+            options.note(&format!("using the catalogue's {word}; for the file, write ./{word}"));
         }
         return Ok(Source::new(listed.name, listed.text));
     }

@@ -29,6 +29,7 @@ pub struct Suite {
     pub coverage: Option<Result<Coverage, &'static str>>,
 }
 
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Coverage {
     /// Two for each test in the rule.
     pub branches: usize,

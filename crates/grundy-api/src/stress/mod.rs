@@ -17,18 +17,17 @@ const CORNERS: usize = 12;
 /// The cases in an ordinary random run.
 const BATCH: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a solution fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Flaw {
+    #[serde(rename = "wrong answer")]
     Wrong,
+    #[serde(rename = "malformed answer")]
     Malformed,
+    #[serde(rename = "crash")]
     Crash,
+    #[serde(rename = "time-out")]
     TimeOut,
-}
-
-impl Flaw {
-    pub fn name(self) -> &'static str {
-        ["wrong answer", "malformed answer", "crash", "time-out"][self as usize]
-    }
 }
 
 /// An input that the solution fails on.

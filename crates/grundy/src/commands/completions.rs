@@ -5,14 +5,13 @@ use std::io::Write;
 use clap::builder::PossibleValuesParser;
 use clap::{Command, CommandFactory};
 use clap_complete::Shell;
+use grundy_api::{Failure, catalogue};
 use itertools::Itertools;
 
 use super::Cli;
 use crate::exit::Exit;
 use crate::output::Out;
 use crate::session::Session;
-use grundy_api::failure::Failure;
-use grundy_api::game::catalogue;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,13 +1,10 @@
 //! `grundy eval`.
 
-use std::cmp::Ordering;
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use grundy_core::value::{EvalError, Evaluation, Form, OutcomeClass, Values};
-use grundy_core::{Limit, Player};
-use grundy_lang::{Diagnostic, Source};
+use grundy_api::{Budget, EvalOptions, Evaluation, Failure, Stopped, evaluate};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -17,8 +14,6 @@ use crate::output::{self, Out};
 use crate::plot::Plot;
 use crate::prompt::Prompt;
 use crate::session::Session;
-use grundy_api::failure::Failure;
-use grundy_api::picture;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,7 +55,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     calculator.plot =
         args.plot.as_ref().map(|path| Plot::new(path, Overwrite::new(args.force, None))).transpose()?;
     let text = std::iter::once(first).chain(&args.rest).join(" ");
-    calculator.answer(&mut Values::new(session.budget()), &text).map(|()| Exit::Done)
+    calculator.answer(session.budget(), &text).map(|()| Exit::Done)
 }
 
 /// Answers line after line. From a pipe, the exit status is that of the first line that fails.
@@ -71,7 +66,8 @@ fn converse(mut calculator: Calculator, session: &Session) -> Result<Exit, Failu
     if prompt.is_terminal() {
         writeln!(Out, "Type a game value, such as {{0|*}} + ^, or `help`.")?;
     }
-    let (mut exit, mut number) = (None, 0u64);
+    let mut exit = None;
+    let mut number = 0u64;
     loop {
         let line = match prompt.line("> ") {
             Ok(Some(line)) => line,
@@ -86,12 +82,12 @@ fn converse(mut calculator: Calculator, session: &Session) -> Result<Exit, Failu
         let answer = || {
             let budget = session.interact();
             let time = session.time_limit().unwrap_or(Duration::MAX);
-            budget.within(time, || calculator.answer(&mut Values::new(budget.clone()), &line))
+            budget.within(time, || calculator.answer(budget.clone(), &line))
         };
         match line.as_str() {
             "quit" | "exit" => break,
             "help" | "?" => writeln!(Out, "{NOTATION}")?,
-            "details" => calculator.details ^= true,
+            "details" => calculator.details = !calculator.details,
             _ if line.is_empty() || line.starts_with('#') => {}
             _ => {
                 let Err(failure) = answer() else { continue };
@@ -109,7 +105,7 @@ fn converse(mut calculator: Calculator, session: &Session) -> Result<Exit, Failu
             }
         }
     }
-    Ok(exit.filter(|_| !prompt.is_terminal()).unwrap_or(Exit::Done))
+    Ok(if prompt.is_terminal() { Exit::Done } else { exit.unwrap_or(Exit::Done) })
 }
 
 struct Calculator {
@@ -119,93 +115,38 @@ struct Calculator {
 }
 
 impl Calculator {
-    fn answer(&self, values: &mut Values, text: &str) -> Result<(), Failure> {
-        match values.evaluate(text) {
-            Ok(Evaluation::Value(form)) => self.value(values, form),
-            Ok(Evaluation::Comparison { holds, order }) => self.comparison(holds, order),
-            Err(EvalError::Limit(limit)) => Err(limit.into()),
-            Err(EvalError::Notation { span, message }) => {
-                Err(Failure::in_text(Diagnostic::at(span.into(), message), Source::new("EXPRESSION", text)))
+    fn answer(&self, budget: Budget, text: &str) -> Result<(), Failure> {
+        let options = EvalOptions { details: self.json || self.details, thermograph: self.plot.is_some() };
+        let (evaluation, failure) = Stopped::salvage(evaluate(text, options, budget))?;
+        if let Some(plot) = &self.plot {
+            let Evaluation::Value { thermograph: Some(svg), .. } = &evaluation else {
+                return Err(Failure::bad("a comparison has no thermograph").help("give --plot one value"));
+            };
+            plot.write(svg)?;
+        }
+        if !self.json {
+            self.print(&evaluation)?;
+        } else if failure.is_none() {
+            output::json(&evaluation)?;
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn print(&self, evaluation: &Evaluation) -> Result<(), Failure> {
+        match evaluation {
+            Evaluation::Value { value, details, .. } => {
+                writeln!(Out, "{value}")?;
+                if let Some(details) = details {
+                    write!(Out, "{details}")?;
+                }
+            }
+            Evaluation::Comparison { holds, relation } => {
+                writeln!(Out, "{holds}")?;
+                if self.details {
+                    writeln!(Out, "the left side is {} the right", relation.in_words())?;
+                }
             }
         }
-    }
-
-    fn value(&self, values: &mut Values, form: Form) -> Result<(), Failure> {
-        let text = values.display(form)?;
-        if let Some(plot) = &self.plot {
-            plot.write(&picture::thermograph(
-                &format!("Thermograph of {text}"),
-                &values.thermograph(form)?,
-            )?)?;
-        }
-        if self.json {
-            return Ok(output::json(&Details::of(values, form)?.json(&text))?);
-        }
-        writeln!(Out, "{text}")?;
-        if self.details {
-            Details::of(values, form)?.print()?;
-        }
         Ok(())
-    }
-
-    fn comparison(&self, holds: bool, order: Option<Ordering>) -> Result<(), Failure> {
-        if self.plot.is_some() {
-            return Err(Failure::bad("a comparison has no thermograph").help("give --plot one value"));
-        }
-        let (relation, words) = match order {
-            Some(Ordering::Less) => ("<", "less than"),
-            Some(Ordering::Equal) => ("==", "equal to"),
-            Some(Ordering::Greater) => (">", "greater than"),
-            None => ("<>", "confused with"),
-        };
-        if self.json {
-            return Ok(output::json(&json!({"value": holds, "relation": relation}))?);
-        }
-        writeln!(Out, "{holds}")?;
-        if self.details {
-            writeln!(Out, "the left side is {words} the right")?;
-        }
-        Ok(())
-    }
-}
-
-/// What else there is to say of a value.
-struct Details {
-    outcome: OutcomeClass,
-    /// Numbers, under their JSON keys.
-    numbers: [(&'static str, String); 5],
-}
-
-impl Details {
-    fn of(values: &mut Values, form: Form) -> Result<Self, Limit> {
-        let thermograph = values.thermograph(form)?;
-        let numbers = [
-            ("left_stop", values.stop(form, Player::Left).to_string()),
-            ("right_stop", values.stop(form, Player::Right).to_string()),
-            ("mean", thermograph.mean().to_string()),
-            ("temperature", thermograph.temperature().to_string()),
-            ("birthday", values.birthday(form)?.to_string()),
-        ];
-        Ok(Self { outcome: values.outcome(form)?, numbers })
-    }
-
-    fn json(self, value: &str) -> serde_json::Value {
-        [("value", value.into()), ("outcome", self.outcome.to_string())]
-            .into_iter()
-            .chain(self.numbers)
-            .collect()
-    }
-
-    fn print(&self) -> std::io::Result<()> {
-        let meaning = match self.outcome {
-            OutcomeClass::Left => "Left wins, whoever starts",
-            OutcomeClass::Right => "Right wins, whoever starts",
-            OutcomeClass::Next => "whoever starts wins",
-            OutcomeClass::Previous => "whoever starts loses",
-        };
-        writeln!(Out, "outcome      {}: {meaning}", self.outcome)?;
-        self.numbers
-            .iter()
-            .try_for_each(|(key, number)| writeln!(Out, "{:<13}{number}", key.replace('_', " ")))
     }
 }

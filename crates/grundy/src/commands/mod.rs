@@ -16,9 +16,10 @@ mod stress;
 mod table;
 mod tests;
 
+use grundy_api::Failure;
+
 use crate::exit::Exit;
 use crate::session::{Flags, Session};
-use grundy_api::failure::Failure;
 
 const AFTER_HELP: &str = "\
 Examples:

@@ -2,11 +2,12 @@
 
 use std::io::Write;
 
+use grundy_api::Failure;
+
 use crate::arguments::GameArg;
 use crate::exit::Exit;
 use crate::output::{self, Data};
 use crate::session::Session;
-use grundy_api::failure::Failure;
 
 /// Print a game's source, to start your own from
 #[derive(clap::Args, Debug)]

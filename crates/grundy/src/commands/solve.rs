@@ -2,22 +2,14 @@
 
 use std::io::Write;
 
-use grundy_core::{Game, Limit};
-use grundy_lang::Value;
-use grundy_run::analyst::Analyst;
-use serde_json::json;
+use grundy_api::lines::TextStream;
+use grundy_api::{Failure, FailureKind, Limit, Problem, Rules, Solution, SolveOptions, Stopped};
+use serde::Serialize;
 
-use crate::arguments::GameArg;
-use crate::arguments::InputArgs;
-use crate::arguments::Trust;
+use crate::arguments::{GameArg, InputArgs, Trust};
 use crate::exit::Exit;
 use crate::output::{self, Out};
 use crate::session::Session;
-use grundy_api::answer::{Answerer, Missing, Rules, Solution, Wishes};
-use grundy_api::failure::Failure;
-use grundy_api::input;
-use grundy_api::lines::TextStream;
-use grundy_api::text::counted;
 
 /// Say who wins, with which move, and how that is known
 #[derive(clap::Args, Debug)]
@@ -47,55 +39,39 @@ pub struct Args {
     trust: Trust,
 }
 
-pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
-    let analyst = Analyst::new(session.open(&args.game)?);
-    let rules = if args.search { Rules::None } else { Rules::trusting(args.trust.trust_rule) };
-    let mut answerer = Answerer::new(analyst, rules);
-    if args.value {
-        answerer.need_scores();
-    }
-    if args.batch {
-        return batch(args, session, &mut answerer);
-    }
-    let inputs = args.inputs.read(answerer.analyst().game())?;
-    solve(args, session, &mut answerer, &inputs)?;
-    Ok(Exit::Done)
+/// What is known, and why no more is.
+#[derive(Serialize)]
+struct Reply<'a> {
+    #[serde(flatten)]
+    solution: Option<&'a Solution>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
 }
 
-/// Prints all that is found out, also when a limit cuts the work short.
-fn solve(args: &Args, session: &Session, answerer: &mut Answerer, inputs: &[Value]) -> Result<(), Failure> {
-    let mut solution = Solution::new(Wishes { value: args.value, all_moves: args.all_moves });
-    let mut failure = solution.find(answerer, inputs).err();
-    session.detail(&format!("method: {}", answerer.analyst().path().name));
-    if let Some(fault) = failure.take_if(|failure| Exit::of(failure) == Exit::Bad && !args.batch) {
-        return Err(fault);
+pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
+    let mut problem = session.open(&args.game)?;
+    let rules = if args.search { Rules::None } else { Rules::trusting(args.trust.trust_rule) };
+    let options = SolveOptions { rules, value: args.value, all_moves: args.all_moves };
+    if args.batch {
+        return batch(session, &mut problem, options);
     }
-    if args.batch || session.json() {
-        let mut object = solution.json();
-        object.extend(failure.iter().map(|failure| ("error".into(), failure.message().into())));
-        output::json(&object.into())?;
+    let inputs = args.inputs.read(&mut problem)?;
+    let (solution, failure) = Stopped::salvage(problem.solve(&inputs, options))?;
+    if failure.as_ref().is_some_and(|failure| failure.kind() == FailureKind::Bad) {
+        return Exit::Done.unless(failure);
+    }
+    if session.json() {
+        output::json(&Reply { solution: Some(&solution), error: failure.as_ref().map(Failure::message) })?;
     } else {
-        write!(Out, "{}", solution.text(answerer.analyst().game().contract()))?;
+        write!(Out, "{solution}")?;
     }
-    let Some(failure) = failure else { return Ok(()) };
-    if failure.limit().is_none() {
-        return Err(failure);
-    }
-    let searched = counted(session.budget().positions(), "position");
-    let failure = failure.note(format!("{} is not known, after {searched}", solution.missing().name()));
-    let rules = answerer.analyst().game().rules();
-    let interrupted = failure.limit() == Some(grundy_core::Limit::Interrupted);
-    Err(match solution.missing() {
-        Missing::Winner if rules.goal != grundy_core::Goal::Scoring && !interrupted => {
-            failure.note("a game that grows without end always stops here, and is not called a draw")
-        }
-        _ => failure,
-    })
+    Exit::Done.unless(failure)
 }
 
 /// Every line gets an object, so that a bad line shifts no answer.
-fn batch(args: &Args, session: &Session, answerer: &mut Answerer) -> Result<Exit, Failure> {
-    let (mut exit, mut lines) = (Exit::Done, TextStream::new(session.read(None)?));
+fn batch(session: &Session, problem: &mut Problem, options: SolveOptions) -> Result<Exit, Failure> {
+    let mut exit = Exit::Done;
+    let mut lines = TextStream::new(session.read(None)?);
     for number in 1u64.. {
         let line =
             lines.line().map_err(|error| Failure::bad(format!("cannot read line {number}: {error}")))?;
@@ -103,23 +79,27 @@ fn batch(args: &Args, session: &Session, answerer: &mut Answerer) -> Result<Exit
         if line.is_empty() {
             continue;
         }
-        let result = match input::from_json(answerer.analyst().game(), &line) {
-            Ok(inputs) => solve(args, session, answerer, &inputs),
-            Err(failure) => {
-                output::json(&json!({"error": failure.message()})).map_err(Failure::from).and(Err(failure))
-            }
-        };
-        let Err(failure) = result.map_err(|failure| failure.note(format!("on line {number} of the batch")))
-        else {
-            continue;
-        };
-        match failure.limit() {
-            Some(Limit::Memory) => answerer.analyst().forget(),
-            None if Exit::of(&failure) != Exit::Done => {}
-            _ => return Err(failure),
+        let Err(failure) = answer_line(problem, &line, options) else { continue };
+        let failure = failure.note(format!("on line {number} of the batch"));
+        let is_final = matches!(failure.limit(), Some(Limit::Time | Limit::Interrupted));
+        if is_final || failure.kind() == FailureKind::OutputClosed {
+            return Err(failure);
         }
         session.report(&failure);
-        exit = if exit == Exit::Bad { exit } else { Exit::of(&failure) };
+        if exit != Exit::Bad {
+            exit = Exit::of(&failure);
+        }
     }
     Ok(exit)
+}
+
+fn answer_line(problem: &mut Problem, line: &str, options: SolveOptions) -> Result<(), Failure> {
+    let result =
+        problem.inputs_from_json(line).and_then(|inputs| Stopped::salvage(problem.solve(&inputs, options)));
+    let (solution, failure) = match result {
+        Ok((solution, failure)) => (Some(solution), failure),
+        Err(failure) => (None, Some(failure)),
+    };
+    output::json(&Reply { solution: solution.as_ref(), error: failure.as_ref().map(Failure::message) })?;
+    failure.map_or(Ok(()), Err)
 }

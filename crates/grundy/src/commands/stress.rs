@@ -5,26 +5,15 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use itertools::Itertools;
-use serde_json::json;
+use grundy_api::text::counted;
+use grundy_api::{End, FailedRun, Failure, Flaw, Rules, Stopped, StressOptions, number, show};
 
-use crate::arguments::GameArg;
-use crate::arguments::Trust;
+use crate::arguments::{GameArg, Trust};
 use crate::exit::Exit;
 use crate::files::Overwrite;
 use crate::output::{self, Out};
 use crate::program::Program;
 use crate::session::Session;
-use grundy_api::answer::Rules;
-use grundy_api::failure::Failure;
-use grundy_api::input::number;
-use grundy_api::judge::format::Format;
-use grundy_api::referee;
-use grundy_api::setter::{self, Setter, Trial};
-use grundy_api::stress::candidate::End;
-use grundy_api::stress::{Finding, Flaw, Stress, Tally};
-use grundy_api::text::counted;
-use grundy_api::{answer, show};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,105 +61,45 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     if let Some(path) = &args.save {
         overwrite.check_file(path)?;
     }
-    let game = session.open(&args.game)?;
-    let format = Format::of(game.contract())?;
-    let mut stress = Stress {
-        setter: Setter::new(game, &format, args.seed, Rules::trusting(args.trust.trust_rule))?,
-        candidate: &mut Program { command: &args.command, timeout: args.timeout, budget: session.budget() },
-        tally: Tally::default(),
-        finding: None,
-    };
-    let stopped = match stress.run(args.up_to, args.runs) {
-        Err(failure) if failure.limit().is_none() => return Err(failure),
-        result => result.err(),
-    };
-    if let Some(finding) = stress.finding.take() {
-        stopped.inspect(|failure| session.note(&format!("shrinking was cut short: {}", failure.message())));
-        report_finding(args, session, &mut stress.setter, &finding)?;
-        if let Some(path) = &args.save {
-            overwrite.write(path, stress.setter.input(&finding.file))?;
-        }
-        return Ok(Exit::Refuted);
-    }
-    let stopped = stopped.or_else(|| (stress.tally.cases == 0).then(setter::nothing_to_set));
-    let scope = scope(stress.tally, stress.setter.reaches_limits());
+    let mut problem = session.open(&args.game)?;
+    let mut program = Program { command: &args.command, timeout: args.timeout, budget: session.budget() };
+    let rules = Rules::trusting(args.trust.trust_rule);
+    let options = StressOptions { rules, up_to: args.up_to, runs: args.runs, seed: args.seed };
+    let (report, stopped) = Stopped::salvage(problem.stress(&mut program, options))?;
     if session.json() {
-        let verdict = if stopped.is_some() { "unknown" } else { "checked" };
-        output::json(&json!({"verdict": verdict, "scope": scope, "counterexample": null}))?;
-    } else if stress.tally.cases > 0 {
+        output::json(&report)?;
+    } else if let (Some(flaw), Some(run)) = (report.failure, &report.failed_run) {
+        print_failed_run(flaw, run, args.timeout)?;
+    } else if let Some(scope) = &report.scope
+        && report.cases_passed > 0
+    {
         writeln!(Out, "{}: {scope}.", if stopped.is_some() { "Passed so far" } else { "Passed" })?;
     }
-    stopped.map_or(Ok(Exit::Done), Err)
-}
-
-fn scope(tally: Tally, at_limits: bool) -> String {
-    let larger = if at_limits { "within LIMITS" } else { "that stay short of LIMITS" };
-    let cases = match tally.small {
-        Some((small, size)) if small == tally.cases => {
-            format!("the {} up to size {size}", counted(small, "input"))
-        }
-        Some((small, size)) => {
-            let more = counted(tally.cases - small, "random or extreme one");
-            format!("the {} up to size {size}, and {more} {larger}", counted(small, "input"))
-        }
-        None => format!("{} {larger}", counted(tally.cases, "input")),
-    };
-    format!("{cases}, in {}", counted(tally.runs, "run"))
-}
-
-fn report_finding(
-    args: &Args,
-    session: &Session,
-    setter: &mut Setter,
-    finding: &Finding,
-) -> Result<(), Failure> {
-    let Finding { flaw, file, case, run } = finding;
-    let trial = &file[*case];
-    let (input, expected) = (setter.input(file), setter.output(file)?);
-    let basis = trial.ruling.answer.basis.name();
-    // The finding stands even if there is no time left to look for a move.
-    let winning = setter.patiently(|setter| winning_move(setter, trial)).ok().flatten().flatten();
-    let (words, position) = winning.unzip();
-    if session.json() {
-        return Ok(output::json(&json!({
-            "verdict": "refuted",
-            "failure": flaw.name(),
-            "counterexample": show::json(&trial.inputs),
-            "input": input,
-            "expected": expected,
-            "output": run.stdout,
-            "basis": basis,
-            "move": position,
-        }))?);
+    if let (Some(path), Some(run)) = (&args.save, &report.failed_run) {
+        overwrite.write(path, &run.input)?;
     }
-    let which =
-        if file.len() > 1 { format!(" in case {} of {}", case + 1, file.len()) } else { String::new() };
+    Exit::from(report.verdict).unless(stopped)
+}
+
+fn print_failed_run(flaw: Flaw, run: &FailedRun, timeout: Duration) -> Result<(), Failure> {
+    let which = if run.cases > 1 { format!(" in case {} of {}", run.case, run.cases) } else { String::new() };
     match (flaw, &run.end) {
         (Flaw::Wrong, _) => writeln!(Out, "Wrong answer{which}."),
         (Flaw::Crash, End::Crashed(status)) => writeln!(Out, "Crash: {status}."),
-        (Flaw::TimeOut, _) => writeln!(Out, "Time-out: no end after {} s.", args.timeout.as_secs_f64()),
+        (Flaw::TimeOut, _) => writeln!(Out, "Time-out: no end after {} s.", timeout.as_secs_f64()),
         (_, End::Flooded) => writeln!(Out, "Malformed answer: the output does not end."),
         _ => writeln!(Out, "Malformed answer{which}."),
     }?;
-    section("Input", &input)?;
-    section(&format!("Expected ({basis})"), &expected)?;
-    section("Got", &run.stdout)?;
+    section("Input", &run.input)?;
+    section(&format!("Expected ({})", run.basis), &run.expected)?;
+    section("Got", &run.output)?;
     if !run.stderr.trim().is_empty() {
         section("Its stderr", &run.stderr)?;
     }
-    words.iter().try_for_each(|words| writeln!(Out, "Winning move: {}", show::brief(words)))?;
+    if let Some(words) = &run.move_in_words {
+        writeln!(Out, "Winning move: {}", show::brief(words))?;
+    }
     Ok(())
-}
-
-/// A winning move in words, and the position that it leaves as JSON.
-fn winning_move(setter: &mut Setter, trial: &Trial) -> Result<Option<(String, serde_json::Value)>, Failure> {
-    let moves = setter.referee.winning_moves(&trial.inputs, trial.ruling.answer, false)?;
-    let Some(choice) = moves.found.first() else { return Ok(None) };
-    let game = setter.referee.game();
-    let words = answer::describe_move(game, moves.start[choice.part], &choice.result)?;
-    let after = referee::after(&moves.start, choice);
-    let parts: Vec<_> = after.into_iter().map(|part| game.values(part)).try_collect()?;
-    Ok(Some((words, show::sum_json(&parts))))
 }
 
 /// A titled text, cut down to a screen.

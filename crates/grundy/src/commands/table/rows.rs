@@ -2,15 +2,10 @@
 
 use std::io::{self, Write};
 
-use grundy_core::value::Values;
-use grundy_lang::{Annotation, Contract, Value};
-use grundy_run::analyst::{Row, Worth};
-use serde_json::{Map, Value as Json, json};
+use grundy_api::{Annotation, Contract, Row, Value, show};
+use serde::Serialize;
 
-use super::Args;
 use crate::output::Out;
-use grundy_api::failure::Failure;
-use grundy_api::show;
 
 enum Format {
     List,
@@ -18,25 +13,20 @@ enum Format {
     Json,
 }
 
-pub struct Rows<'a> {
-    contract: &'a Contract,
+pub struct Rows {
+    contract: Contract,
     format: Format,
     /// The name of the values' column, if there is one.
     column: Option<&'static str>,
     started: bool,
 }
 
-impl<'a> Rows<'a> {
-    pub fn new(contract: &'a Contract, args: &Args, json: bool) -> Self {
-        let format = match (args.csv, json) {
+impl Rows {
+    pub fn new(contract: Contract, column: Option<&'static str>, csv: bool, json: bool) -> Self {
+        let format = match (csv, json) {
             (true, _) => Format::Csv(Box::new(csv::Writer::from_writer(Out))),
             (_, true) => Format::Json,
             _ => Format::List,
-        };
-        let column = match (contract.scoring, args.value) {
-            (true, _) => Some("score"),
-            (_, true) => Some(if contract.partisan() { "value" } else { "nimber" }),
-            _ => None,
         };
         Self { contract, format, column, started: false }
     }
@@ -53,9 +43,11 @@ impl<'a> Rows<'a> {
         Ok(std::mem::replace(&mut self.started, true))
     }
 
-    pub fn write(&mut self, row: Row<'_>, values: &mut Values) -> Result<(), Failure> {
-        let (later, winner, fields) = (self.start()?, show::winner(row.outcome), &self.contract.inputs);
-        let worth = row.worth.map(|worth| worth.display(values)).transpose()?;
+    pub fn write(&mut self, row: &Row<'_>) -> io::Result<()> {
+        let separator = if self.start()? { "," } else { "" };
+        let winner = show::winner(row.outcome);
+        let fields = &self.contract.inputs;
+        let worth = row.worth.as_ref().map(ToString::to_string);
         match &mut self.format {
             Format::List => {
                 let worth = self.column.zip(worth).map(|(name, worth)| format!("  {name} {worth}"));
@@ -67,28 +59,18 @@ impl<'a> Rows<'a> {
                 let worth = self.column.map(|_| worth.unwrap_or_default());
                 record(writer, inputs.chain([winner.into()]).chain(worth))?;
             }
-            Format::Json => {
-                let mut object = json!({"inputs": show::json(row.inputs), "winner": winner});
-                if let Some(column) = self.column {
-                    object[column] = match row.worth {
-                        Some(Worth::Nimber(nimber)) => nimber.into(),
-                        Some(Worth::Score(score)) => json!(score),
-                        _ => worth.into(),
-                    };
-                }
-                write!(Out, "{}\n{object}", if later { "," } else { "" })?;
-            }
+            Format::Json => write!(Out, "{separator}\n{}", serde_json::to_string(row)?)?,
         }
         Ok(())
     }
 
     /// Ends the table. JSON has the summary's keys after its rows.
-    pub fn finish(mut self, summary: Map<String, Json>) -> io::Result<()> {
+    pub fn finish(mut self, summary: &impl Serialize) -> io::Result<()> {
         self.start()?;
         match self.format {
             Format::List => Ok(()),
             Format::Csv(mut writer) => writer.flush(),
-            Format::Json => writeln!(Out, "\n],{}", &Json::from(summary).to_string()[1..]),
+            Format::Json => writeln!(Out, "\n],{}", &serde_json::to_string(summary)?[1..]),
         }
     }
 }

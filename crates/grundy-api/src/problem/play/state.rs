@@ -7,9 +7,9 @@ use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::{GameFile, Position};
 use itertools::Itertools;
 
-use grundy_api::answer::describe_move;
-use grundy_api::rule::moves::ending;
-use grundy_api::show;
+use crate::answer::describe_move;
+use crate::rule::moves::ending;
+use crate::show;
 
 #[derive(Clone)]
 pub struct State {
@@ -47,7 +47,7 @@ impl State {
         Ok(stuck.then(|| match analyst.game().rules().goal {
             Goal::Normal => Outcome::Loss,
             Goal::Misere => Outcome::Win,
-            Goal::Scoring => by_lead(self.lead),
+            Goal::Scoring => Outcome::of_lead(self.lead),
         }))
     }
 
@@ -87,14 +87,5 @@ impl State {
             words = format!("in {}, {words}", show::brief(&show::line(&game.contract().position, &values)));
         }
         Ok(if choice.points == 0 { words } else { format!("{words}, scoring {}", choice.points) })
-    }
-}
-
-/// The outcome of a scoring game that ends with this lead.
-pub fn by_lead(lead: i128) -> Outcome {
-    match lead {
-        ..0 => Outcome::Loss,
-        0 => Outcome::Draw,
-        1.. => Outcome::Win,
     }
 }

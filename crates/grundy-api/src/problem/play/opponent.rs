@@ -7,8 +7,8 @@ use grundy_core::{Game, Goal, Outcome};
 use grundy_run::Error;
 use grundy_run::analyst::{Analyst, Choice};
 
-use super::state::{State, by_lead};
-use grundy_api::answer::{Answerer, Basis};
+use super::state::State;
+use crate::answer::{Answerer, Basis};
 
 /// How many moves are looked at for the sake of style, once the outcome is settled.
 const GLANCE: usize = 64;
@@ -97,7 +97,7 @@ impl Opponent {
             ranked.push((conceded.saturating_neg(), choice));
         }
         let (lead, choice) = highest(ranked);
-        Ok((choice, by_lead(lead)))
+        Ok((choice, Outcome::of_lead(lead)))
     }
 }
 

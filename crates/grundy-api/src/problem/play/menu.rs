@@ -1,7 +1,6 @@
 //! The human's moves, numbered as they are listed. Of a billion, only those asked for are made.
 
 use std::collections::HashMap;
-use std::io::Write;
 
 use grundy_core::search::Choices;
 use grundy_run::Error;
@@ -10,9 +9,8 @@ use grundy_run::file::Position;
 use itertools::Itertools;
 
 use super::state::State;
-use crate::output::Out;
-use grundy_api::failure::Failure;
-use grundy_api::text::quote;
+use crate::failure::Failure;
+use crate::text::quote;
 
 const PAGE: usize = 24;
 const FEW: usize = 200;
@@ -23,8 +21,15 @@ const MOST: usize = 100_000;
 /// The part moved in, what is left of it, and the points.
 type Effect = (Position, Vec<Position>, i128);
 
+/// A move in the present position of a match.
+#[derive(Clone, Debug)]
+pub struct Move(pub(super) Choice);
+
+/// What came of asking for a move.
+#[derive(Clone, Debug)]
 pub enum Reply {
-    Move(Choice),
+    Move(Move),
+    /// Why no single move fits.
     Remark(String),
 }
 
@@ -104,15 +109,16 @@ impl<'a> Menu<'a> {
         (0..lines).map(|first| line(first).trim_end().to_owned()).join("\n")
     }
 
-    pub fn print_more(&mut self, analyst: &mut Analyst) -> Result<(), Failure> {
+    /// The next page of moves.
+    pub fn more(&mut self, analyst: &mut Analyst) -> Result<String, Error> {
         self.fill(analyst, self.printed + PAGE + 1)?;
         let page = (self.printed..self.listed.len()).take(PAGE).collect_vec();
         self.printed += page.len();
         if page.is_empty() {
-            return Ok(writeln!(Out, "There are no more moves to list.")?);
+            return Ok("There are no more moves to list.".to_owned());
         }
         let more = if self.printed < self.listed.len() { "\n  ... `more` lists further moves" } else { "" };
-        Ok(writeln!(Out, "{}{more}", self.table(&page))?)
+        Ok(format!("{}{more}", self.table(&page)))
     }
 
     /// A move's entry. One far down the list takes the next free number.
@@ -127,7 +133,7 @@ impl<'a> Menu<'a> {
             let number = request.parse().unwrap_or(usize::MAX);
             self.fill(analyst, number.max(1))?;
             return Ok(match number.checked_sub(1).and_then(|place| self.listed.get(place)) {
-                Some((choice, _)) => Reply::Move(choice.clone()),
+                Some((choice, _)) => Reply::Move(Move(choice.clone())),
                 None => Reply::Remark(format!("No move has the number {}.", quote(request))),
             });
         }
@@ -141,8 +147,8 @@ impl<'a> Menu<'a> {
         let loose = self.listed.iter().positions(|(_, text)| in_order(text)).take(PAGE).collect_vec();
         let among = if self.listed.len() < MOST { String::new() } else { format!(" of the first {MOST}") };
         Ok(match (&exact[..], &loose[..]) {
-            (&[place], _) => Reply::Move(self.listed[place].0.clone()),
-            (_, &[place]) if among.is_empty() => Reply::Move(self.listed[place].0.clone()),
+            (&[place], _) => Reply::Move(Move(self.listed[place].0.clone())),
+            (_, &[place]) if among.is_empty() => Reply::Move(Move(self.listed[place].0.clone())),
             (_, []) => Reply::Remark(format!("No move{among} has the words {}; try `help`.", quote(request))),
             _ => Reply::Remark(format!("Which one?\n{}", self.table(&loose))),
         })

@@ -1,20 +1,22 @@
 //! A table of one or two ints, kept so that it can be drawn.
 
+use std::io::{self, Write};
+
 use grundy_core::heap::Period;
 use grundy_core::{Budget, Limit, Outcome};
-use grundy_lang::Annotation;
 use grundy_lang::contract::Field;
 use grundy_run::analyst::{Row, Worth};
 
-use crate::output::{self, Styled};
-use crate::plot::Plot;
-use grundy_api::failure::Failure;
-use grundy_api::picture::{Axis, Cell, Chart};
+use crate::picture::{Axis, Cell, Chart};
 
 /// The codes below this are an absent input and the three outcomes; the others are nimbers.
 const NIMBERS: u32 = 4;
 
+/// A table over one or two ints, ready to be drawn.
+#[derive(Debug)]
 pub struct Cells {
+    title: String,
+    pub(super) period: Option<Period>,
     names: Vec<String>,
     /// By the first input, or a single line for a lone one; then by the last.
     lines: Vec<Vec<u32>>,
@@ -22,17 +24,12 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn new(fields: &[Field], budget: Budget) -> Option<Self> {
-        let fits =
-            matches!(fields.len(), 1 | 2) && fields.iter().all(|field| field.annotation == Annotation::Int);
-        fits.then(|| Self {
-            names: fields.iter().map(|field| field.name.clone()).collect(),
-            lines: vec![],
-            budget,
-        })
+    pub(super) fn new(title: &str, fields: &[Field], budget: Budget) -> Self {
+        let names = fields.iter().map(|field| field.name.clone()).collect();
+        Self { title: title.to_owned(), period: None, names, lines: Vec::new(), budget }
     }
 
-    pub fn add(&mut self, row: Row<'_>) -> Result<(), Limit> {
+    pub(super) fn add(&mut self, row: Row<'_>) -> Result<(), Limit> {
         let mut places =
             row.inputs.iter().rev().map(|value| value.as_int().and_then(|n| usize::try_from(n).ok()));
         let mut place = || places.next().unwrap_or(Some(0)).ok_or(Limit::Memory);
@@ -54,29 +51,26 @@ impl Cells {
         }
     }
 
-    /// Draws the table on stdout if `print`, and in the picture's file if there is one.
-    pub fn show(
-        &self,
-        title: &str,
-        period: Option<Period>,
-        print: bool,
-        plot: Option<Plot>,
-    ) -> Result<(), Failure> {
+    /// The table as a picture.
+    pub fn svg(&self) -> String {
+        self.with_chart(|chart| chart.svg())
+    }
+
+    /// Writes the table as text, in colour if `styled`, and in panels if it is wider than `line_width`.
+    pub fn write(&self, out: &mut impl Write, styled: bool, line_width: Option<usize>) -> io::Result<()> {
+        self.with_chart(|chart| chart.print(out, styled, line_width))
+    }
+
+    fn with_chart<T>(&self, draw: impl FnOnce(Chart<'_>) -> T) -> T {
         let axis = |name: &String, length: usize| Axis { name: name.clone(), values: 0..length as u64 };
-        let columns =
-            axis(&self.names[self.names.len() - 1], self.lines.iter().map(Vec::len).max().unwrap_or(0));
-        let (in_row, in_grid) = (|column| self.get(0, column), |line, column| self.get(line, column));
-        let chart = match &self.names[..] {
-            [first, _] => Chart::grid(title, axis(first, self.lines.len()), columns, &in_grid),
-            _ => Chart::row(title, columns, period, &in_row),
-        };
-        if let Some(plot) = plot {
-            plot.write(&chart.svg())?;
+        let longest = self.lines.iter().map(Vec::len).max().unwrap_or(0);
+        let columns = axis(&self.names[self.names.len() - 1], longest);
+        if let [first, _] = &self.names[..] {
+            let rows = axis(first, self.lines.len());
+            draw(Chart::grid(&self.title, rows, columns, &|line, column| self.get(line, column)))
+        } else {
+            draw(Chart::row(&self.title, columns, self.period, &|column| self.get(0, column)))
         }
-        if print {
-            chart.print(&mut Styled, output::styled(), output::line_width())?;
-        }
-        Ok(())
     }
 }
 

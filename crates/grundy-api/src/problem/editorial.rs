@@ -1,0 +1,102 @@
+//! An editorial, with its solutions and its proof.
+
+use grundy_run::analyst::Analyst;
+use serde::Serialize;
+
+use super::Problem;
+use crate::editorial::{self, PICTURE};
+use crate::emit::{Language, Method, program};
+use crate::failure::Failure;
+use crate::report::{EVERY_INPUT, File, Inputs, Verdict};
+use crate::rule::TRUST_HELP;
+use crate::rule::programs::{self, Evidence, Refusal, Wishes};
+
+const SOLUTIONS: [(&str, Language); 2] = [("solution.cpp", Language::Cpp), ("solution.py", Language::Python)];
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum Editorial {
+    Written {
+        verdict: Verdict,
+        scope: String,
+        files: Vec<File>,
+    },
+    /// There is no rule that may be used.
+    Refused {
+        verdict: Verdict,
+        reason: String,
+        counterexample: Option<Inputs>,
+    },
+}
+
+impl Editorial {
+    /// The file that a reader starts from.
+    pub const PAGE: &str = "editorial.md";
+    /// The folder that holds the steps of the proof.
+    pub const QUERIES: &str = editorial::QUERIES;
+    /// Every file that an editorial may have outside that folder.
+    pub const FILES: [&str; 4] = [Self::PAGE, PICTURE, SOLUTIONS[0].0, SOLUTIONS[1].0];
+
+    fn unknown(reason: String) -> Self {
+        Self::Refused { verdict: Verdict::Unknown, reason, counterexample: None }
+    }
+}
+
+impl Problem {
+    /// Explains the file's rule, or a discovered one. With `trust_rule`, it may be one that is only checked.
+    pub fn editorial(&mut self, trust_rule: bool) -> Result<Editorial, Failure> {
+        let mut analyst = Analyst::new(self.take_game()?);
+        let evidence = match programs::choose(&mut analyst, Wishes { trust: trust_rule, explains: true })? {
+            Ok(evidence) => evidence,
+            Err(refusal) => return Ok(self.refuse_editorial(refusal)),
+        };
+        let (verdict, scope) = match &evidence {
+            Evidence::Proved(_) => (Verdict::Proved, EVERY_INPUT.to_owned()),
+            Evidence::Checked(checked) => {
+                self.options.note(&checked.unproved);
+                (Verdict::Checked, checked.scope.clone())
+            }
+            Evidence::Untested => {
+                let reason = "the rule is not proved, and no input could be checked";
+                return Ok(Editorial::unknown(reason.to_owned()));
+            }
+        };
+
+        let mut solutions = Vec::new();
+        for (name, language) in SOLUTIONS {
+            match program(analyst.game(), language, &Method::by(&evidence)) {
+                Ok(text) => solutions.push(File::new(name, text)),
+                Err(why) => self.options.note(&format!("there is no {name}: {}", why.message)),
+            }
+        }
+        let names: Vec<&str> = solutions.iter().map(|file| file.name.as_str()).collect();
+        let written = editorial::write(&mut analyst, &evidence, &names)?;
+
+        let mut files = vec![File::new(Editorial::PAGE, written.markdown)];
+        files.extend(solutions);
+        if let Some(picture) = written.picture {
+            files.push(File::new(PICTURE, picture));
+        }
+        if let Evidence::Proved(proof) = &evidence {
+            for (name, text) in proof.files() {
+                files.push(File::new(format!("{}/{name}", Editorial::QUERIES), text));
+            }
+        }
+        Ok(Editorial::Written { verdict, scope, files })
+    }
+
+    fn refuse_editorial(&self, refusal: Refusal) -> Editorial {
+        match refusal {
+            Refusal::Refuted(refutation) => Editorial::Refused {
+                verdict: Verdict::Refuted,
+                reason: format!("the rule is refuted: {}", refutation.reason),
+                counterexample: refutation.inputs.map(Inputs),
+            },
+            Refusal::Unproved(reason) => {
+                self.options.note(TRUST_HELP);
+                Editorial::unknown(reason)
+            }
+            Refusal::NoRule(reason) => Editorial::unknown(reason),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The facade. Each file here adds one question to [`Problem`], with its options and its result.
+
+pub mod check;
+pub mod discover;
+pub mod editorial;
+pub mod emit;
+pub mod judge;
+pub mod play;
+pub mod prove;
+pub mod solve;
+pub mod stress;
+pub mod table;
+pub mod test_set;
+
+use std::sync::Arc;
+
+use grundy_core::Budget;
+use grundy_lang::{Contract, Source, Value};
+use grundy_run::file::GameFile;
+
+use self::solve::Solving;
+use crate::failure::Failure;
+use crate::input;
+use crate::options::Options;
+
+/// A game file, with its judge's format and its rule if it has them.
+///
+/// Calls of [`Problem::solve`] share what they learn. Every other question starts afresh, so that its result
+/// does not depend on what was asked before.
+pub struct Problem {
+    source: Source,
+    contract: Arc<Contract>,
+    has_rule: bool,
+    options: Options,
+    /// An open game that no question has taken yet.
+    unused: Option<GameFile>,
+    solving: Option<Solving>,
+}
+
+impl Problem {
+    /// Loads a game on its engine. [`load`](crate::load) gives the source of a path or a name.
+    pub fn open(source: Source, options: Options) -> Result<Self, Failure> {
+        let game = GameFile::open(source.clone(), options.for_game_file())?;
+        Ok(Self {
+            source,
+            contract: Arc::new(game.contract().clone()),
+            has_rule: game.has_rule(),
+            options,
+            unused: Some(game),
+            solving: None,
+        })
+    }
+
+    /// The text that a [`Failure`] points into.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// What the file declares: its inputs, its kind of play and its format.
+    pub fn contract(&self) -> &Contract {
+        &self.contract
+    }
+
+    /// Whether the file has a `first_wins`.
+    pub fn has_rule(&self) -> bool {
+        self.has_rule
+    }
+
+    /// Goes on under another budget, as after an interrupt or a deadline. What was learnt is forgotten.
+    pub fn restart(&mut self, budget: Budget) {
+        self.options.budget = budget;
+        self.unused = None;
+        self.solving = None;
+    }
+
+    /// Legal inputs, from words such as `3 5`, `1,1,2` or `k=10^18`.
+    pub fn inputs_from_words(&mut self, words: &[String]) -> Result<Vec<Value>, Failure> {
+        input::from_words(self.game()?, words)
+    }
+
+    /// Legal inputs, from a JSON array with one entry for each.
+    pub fn inputs_from_json(&mut self, json: &str) -> Result<Vec<Value>, Failure> {
+        input::from_json(self.game()?, json)
+    }
+
+    /// An open game, for work that leaves no trace in it.
+    fn game(&mut self) -> Result<&mut GameFile, Failure> {
+        if self.solving.is_none() && self.unused.is_none() {
+            self.unused = Some(self.take_game()?);
+        }
+        match &mut self.solving {
+            Some(solving) => Ok(solving.game()),
+            None => Ok(self.unused.as_mut().expect("it has just been opened")),
+        }
+    }
+
+    /// An open game for one question to keep.
+    fn take_game(&mut self) -> Result<GameFile, Failure> {
+        match self.unused.take() {
+            Some(game) => Ok(game),
+            None => Ok(GameFile::open(self.source.clone(), self.options.for_game_file())?),
+        }
+    }
+
+    /// `verb` is what was to be done with the rule.
+    fn require_rule(&self, verb: &str) -> Result<(), Failure> {
+        if self.has_rule {
+            return Ok(());
+        }
+        let failure = Failure::bad(format!("{} has no rule to {verb}", self.source.name));
+        Err(failure.help("define `first_wins`, or let `grundy discover` look for one"))
+    }
+}

@@ -1,0 +1,134 @@
+//! A rule proved for every size.
+
+use std::fmt;
+
+use grundy_core::Player;
+use grundy_lang::Diagnostic;
+use grundy_proof::prove::{self, Halt, Method, Proof, Query, Solver};
+use grundy_run::analyst::Analyst;
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Problem;
+use crate::failure::Failure;
+use crate::oracle::Real;
+use crate::report::{EVERY_INPUT, File, Inputs, Stopped, Verdict};
+use crate::rule::Refutation;
+use crate::text::counted;
+
+#[derive(Debug, Serialize)]
+pub struct ProofReport {
+    pub verdict: Verdict,
+    pub scope: &'static str,
+    pub counterexample: Option<Inputs>,
+    /// Why the rule is wrong, or why it is not proved.
+    pub reason: Option<String>,
+    /// What stopped the prover, with its place in the file.
+    #[serde(skip)]
+    pub obstacle: Option<Failure>,
+    #[serde(skip)]
+    proof: Option<Box<Proof>>,
+}
+
+impl ProofReport {
+    fn new(verdict: Verdict, scope: &'static str, reason: Option<String>) -> Self {
+        Self { verdict, scope, counterexample: None, reason, obstacle: None, proof: None }
+    }
+
+    fn unknown(reason: String) -> Self {
+        Self::new(Verdict::Unknown, "no inputs", Some(reason))
+    }
+
+    /// The steps of the proof, as SMT-LIB files to which a solver answers `unsat`.
+    pub fn queries(&self) -> Vec<File> {
+        let Some(proof) = &self.proof else { return Vec::new() };
+        proof.files().into_iter().map(|(name, text)| File::new(name, text)).collect()
+    }
+}
+
+/// Whether `text` is that of one of [`ProofReport::queries`].
+pub fn is_saved_query(text: &str) -> bool {
+    text.lines().nth(1) == Some(Query::MARK)
+}
+
+impl Problem {
+    /// Tries to prove the file's rule for every legal input.
+    pub fn prove(&mut self) -> Result<ProofReport, Stopped<ProofReport>> {
+        self.require_rule("prove")?;
+        let mut oracle = Real::new(Analyst::new(self.take_game()?));
+        let mut solver = Solver::new(self.options.budget.clone()).patient();
+        match prove::prove(&mut oracle, &mut solver) {
+            Ok(prove::Verdict::Proved(proof)) => {
+                for query in &proof.queries {
+                    self.options.detail(&format!("z3 confirms: {}", query.claim));
+                }
+                Ok(ProofReport { proof: Some(proof), ..ProofReport::new(Verdict::Proved, EVERY_INPUT, None) })
+            }
+            Ok(prove::Verdict::Refuted(found)) => {
+                let Refutation { reason, inputs } = Refutation::by_prover(&self.contract, found);
+                let report = ProofReport::new(Verdict::Refuted, "the counterexample", Some(reason));
+                Ok(ProofReport { counterexample: inputs.map(Inputs), ..report })
+            }
+            Ok(prove::Verdict::Unknown(obstacle)) => Ok(self.unproved(obstacle)),
+            Err(halt @ Halt::Limit(_)) => {
+                let report = ProofReport::unknown(halt.to_string());
+                Stopped::unless(Some(halt.into()), report)
+            }
+            Err(fault) => Err(Failure::from(fault).into()),
+        }
+    }
+
+    fn unproved(&self, mut obstacle: Diagnostic) -> ProofReport {
+        let mut reason = [&obstacle.message].into_iter().chain(&obstacle.notes).join("; ");
+        if let Some(span) = obstacle.span {
+            reason = format!("line {}: {reason}", self.source.line(span));
+        }
+        if obstacle.help.is_none() {
+            obstacle = obstacle.help("`grundy check` compares the rule with search on small inputs");
+        }
+        ProofReport { obstacle: Some(obstacle.into()), ..ProofReport::unknown(reason) }
+    }
+}
+
+impl fmt::Display for ProofReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.proof, self.verdict, &self.reason) {
+            (Some(proof), ..) => write_summary(f, proof),
+            (None, Verdict::Refuted, Some(reason)) => writeln!(f, "The rule is refuted: {reason}."),
+            _ => writeln!(f, "The verdict is unknown: the rule is neither proved nor refuted."),
+        }
+    }
+}
+
+fn write_summary(f: &mut fmt::Formatter<'_>, proof: &Proof) -> fmt::Result {
+    writeln!(f, "The rule is proved for every legal input.")?;
+    let method = match &proof.method {
+        Method::Induction => "induction on play".to_owned(),
+        Method::SpragueGrundy { nimber } => {
+            format!("the Sprague-Grundy theorem, where a part's nimber is {nimber}")
+        }
+        Method::Period { start, length, splits, .. } => {
+            let theorem = if *splits { ", by the theorem of Guy and Smith" } else { "" };
+            format!("a period of {length} from heap {start}{theorem}")
+        }
+    };
+    writeln!(f, "Method: {method}")?;
+    for (name, meaning) in &proof.definitions {
+        writeln!(f, "Let {name} = {meaning}")?;
+    }
+    for side in proof.sides.iter().filter(|_| proof.method == Method::Induction) {
+        let mover = match side.player {
+            None => "The player to move",
+            Some(Player::Left) => "The first player, to move,",
+            Some(Player::Right) => "The second player, to move,",
+        };
+        writeln!(f, "{mover} wins if: {}", side.rule)?;
+    }
+    if !proof.invariant.is_empty() {
+        writeln!(f, "True all through play: {}", proof.invariant.join("; "))?;
+    }
+    if !proof.measure.is_empty() {
+        writeln!(f, "Falls on every move: {}", proof.measure.join(", or else "))?;
+    }
+    writeln!(f, "Confirmed by z3: {}", counted(proof.queries.len() as u64, "claim"))
+}

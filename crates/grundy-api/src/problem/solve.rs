@@ -1,0 +1,119 @@
+//! Who wins, with which move, and how that is known.
+
+use std::fmt;
+use std::sync::Arc;
+
+use grundy_core::{Limit, Outcome};
+use grundy_lang::{Contract, Value};
+use grundy_run::analyst::Analyst;
+use grundy_run::file::GameFile;
+use serde::{Serialize, Serializer};
+
+use super::Problem;
+use crate::answer::{self, Answerer, Basis, Missing, Rules, WinningMove, Wishes};
+use crate::failure::Failure;
+use crate::report::Stopped;
+use crate::text::counted;
+
+#[derive(Clone, Copy, Debug)]
+pub struct SolveOptions {
+    pub rules: Rules,
+    /// Whether to find the nimber or the canonical form too.
+    pub value: bool,
+    /// Whether to find every winning move, however long that takes.
+    pub all_moves: bool,
+}
+
+impl Default for SolveOptions {
+    fn default() -> Self {
+        Self { rules: Rules::Proved, value: false, all_moves: false }
+    }
+}
+
+/// All that is known of some inputs.
+#[derive(Debug)]
+pub struct Solution {
+    found: answer::Solution,
+    contract: Arc<Contract>,
+}
+
+impl Solution {
+    /// For the first player. Only a partial solution may lack it.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.found.answer.as_ref().map(|(answer, _)| answer.outcome)
+    }
+
+    pub fn basis(&self) -> Option<Basis> {
+        self.found.answer.as_ref().map(|(answer, _)| answer.basis)
+    }
+
+    pub fn moves(&self) -> &[WinningMove] {
+        &self.found.lines
+    }
+}
+
+impl Serialize for Solution {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.found.json().serialize(serializer)
+    }
+}
+
+impl fmt::Display for Solution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.found.text(&self.contract))
+    }
+}
+
+/// What one call of `solve` leaves for the next, and the options under which it holds.
+pub(super) struct Solving {
+    answerer: Answerer,
+    rules: Rules,
+    value: bool,
+}
+
+impl Solving {
+    pub fn game(&mut self) -> &mut GameFile {
+        self.answerer.analyst().game()
+    }
+}
+
+impl Problem {
+    /// Solves inputs from [`Problem::inputs_from_words`] or [`Problem::inputs_from_json`].
+    pub fn solve(&mut self, inputs: &[Value], options: SolveOptions) -> Result<Solution, Stopped<Solution>> {
+        let answerer = self.answerer(options)?;
+        let mut found = answer::Solution::new(Wishes { value: options.value, all_moves: options.all_moves });
+        let mut failure = found.find(answerer, inputs).err();
+        let method = answerer.analyst().path().name;
+        let limit = failure.as_ref().and_then(Failure::limit);
+        if limit == Some(Limit::Memory) {
+            // Make room for the next question.
+            answerer.analyst().forget();
+        }
+        self.options.detail(&format!("method: {method}"));
+        if limit.is_some() {
+            failure = failure.map(|failure| self.explain_limit(failure, found.missing()));
+        }
+        Stopped::unless(failure, Solution { found, contract: Arc::clone(&self.contract) })
+    }
+
+    fn answerer(&mut self, options: SolveOptions) -> Result<&mut Answerer, Failure> {
+        self.solving.take_if(|solving| solving.rules != options.rules || solving.value != options.value);
+        if self.solving.is_none() {
+            let mut answerer = Answerer::new(Analyst::new(self.take_game()?), options.rules);
+            if options.value {
+                answerer.need_scores();
+            }
+            self.solving = Some(Solving { answerer, rules: options.rules, value: options.value });
+        }
+        Ok(&mut self.solving.as_mut().expect("it has just been set").answerer)
+    }
+
+    fn explain_limit(&self, failure: Failure, missing: Missing) -> Failure {
+        let searched = counted(self.options.budget.positions(), "position");
+        let failure = failure.note(format!("{} is not known, after {searched}", missing.name()));
+        if missing == Missing::Winner && !self.contract.scoring && failure.is_out_of_means() {
+            return failure.note("a game that grows without end always stops here, and is not called a draw");
+        }
+        failure
+    }
+}

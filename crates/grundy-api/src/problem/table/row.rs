@@ -1,0 +1,72 @@
+//! One input of a table.
+
+use std::fmt;
+
+use grundy_core::Outcome;
+use grundy_core::value::Values;
+use grundy_lang::Value;
+use grundy_run::analyst;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use crate::failure::Failure;
+use crate::show;
+
+#[derive(Clone, Debug)]
+pub struct Row<'a> {
+    pub inputs: &'a [Value],
+    /// For the first player.
+    pub outcome: Outcome,
+    pub worth: Option<Worth>,
+    /// The key of `worth` in JSON, if the table has that column.
+    column: Option<&'static str>,
+}
+
+/// What an input is worth, in the theory that fits its game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Worth {
+    Nimber(u64),
+    /// A canonical form, in CGSuite's notation.
+    Form(String),
+    /// The first player's lead.
+    Score(i128),
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn new(
+        row: analyst::Row<'a>,
+        column: Option<&'static str>,
+        values: &mut Values,
+    ) -> Result<Self, Failure> {
+        let worth = match row.worth {
+            Some(analyst::Worth::Nimber(nimber)) => Some(Worth::Nimber(nimber)),
+            Some(analyst::Worth::Form(form)) => Some(Worth::Form(values.display(form)?)),
+            Some(analyst::Worth::Score(lead)) => Some(Worth::Score(lead)),
+            None => None,
+        };
+        Ok(Self { inputs: row.inputs, outcome: row.outcome, worth, column })
+    }
+}
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("inputs", &show::json(self.inputs))?;
+        map.serialize_entry("winner", show::winner(self.outcome))?;
+        if let Some(column) = self.column {
+            map.serialize_entry(column, &self.worth)?;
+        }
+        map.end()
+    }
+}
+
+impl fmt::Display for Worth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Nimber(nimber) => nimber.fmt(f),
+            Self::Form(form) => form.fmt(f),
+            Self::Score(lead) => lead.fmt(f),
+        }
+    }
+}
