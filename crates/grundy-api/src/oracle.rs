@@ -24,8 +24,9 @@ pub struct Real<A = Analyst> {
 impl<A: BorrowMut<Analyst>> Real<A> {
     pub fn new(mut analyst: A) -> Self {
         let game = analyst.borrow_mut().game();
-        let (module, contract, options) =
-            (game.module().clone(), game.contract().clone(), game.options().clone());
+        let module = game.module().clone();
+        let contract = game.contract().clone();
+        let options = game.options().clone();
         Self { analyst, module, contract, options, suspects: Vec::new() }
     }
 
@@ -87,7 +88,8 @@ impl<A: BorrowMut<Analyst>> Oracle for Real<A> {
 
     fn options(&mut self, position: &[Value], player: Player) -> Result<Vec<Vec<Tuple>>, Halt> {
         self.ask(|analyst| {
-            let (game, mut options) = (analyst.game(), Vec::new());
+            let game = analyst.game();
+            let mut options = Vec::new();
             let position = game.position(position)?;
             if game.ending(&position)?.is_none() {
                 game.moves(&position, player, &mut |option| {

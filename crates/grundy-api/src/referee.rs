@@ -41,7 +41,8 @@ impl<'a> Referee<'a> {
             Some(asked) => asked.iter().any(|parameter| parameter == name),
             None => format.output.contains(&piece),
         };
-        let (shows_score, shows_moves) = (needs("score", Piece::Score), needs("moves", Piece::Move));
+        let shows_score = needs("score", Piece::Score);
+        let shows_moves = needs("moves", Piece::Move);
         let mut answerer = Answerer::new(Analyst::new(game), rules);
         if shows_score {
             answerer.need_scores();
@@ -82,7 +83,8 @@ impl<'a> Referee<'a> {
         ruling: &Ruling,
         choice: usize,
     ) -> Result<(), Failure> {
-        let (format, start) = (self.format, text.len());
+        let format = self.format;
+        let start = text.len();
         let Answer { outcome, score, .. } = ruling.answer;
         if self.custom {
             let winner = &format.players[show::seat(outcome)];
@@ -128,7 +130,8 @@ impl<'a> Referee<'a> {
     }
 
     fn words(&mut self, parts: &[Position]) -> Result<String, Failure> {
-        let (game, mut words) = (self.game(), String::new());
+        let game = self.game();
+        let mut words = String::new();
         for &part in parts {
             for (value, field) in game.values(part)?.iter().zip(&game.contract().position) {
                 writer::words(&mut words, &field.annotation, value);

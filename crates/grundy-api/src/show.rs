@@ -147,7 +147,8 @@ fn board(sets: &[(&str, Vec<Square>)]) -> Option<String> {
     let mark = |square| {
         sets.iter().position(|(_, set)| set.binary_search(&square).is_ok()).map_or(".", |i| &marks[i])
     };
-    let (margin, width) = (rows.to_string().len(), column(columns - 1).len());
+    let margin = rows.to_string().len();
+    let width = column(columns - 1).len();
     let row = |label: String, cell: &dyn Fn(i64) -> String| {
         format!("{label:>margin$} {}", (0..columns).map(|x| format!("{:>width$}", cell(x))).format(" "))
     };

@@ -41,9 +41,11 @@ impl<'a> Prompt<'a> {
         let Self::Terminal { history, file } = self else { return };
         let state = env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
         let state = state.or_else(|| env::home_dir().map(|home| home.join(".local/state")));
-        let folder =
-            state.map(|state| state.join("grundy")).filter(|folder| fs::create_dir_all(folder).is_ok());
-        *file = folder.map(|folder| folder.join(name)).inspect(|file| drop(history.load(file)));
+        let Some(folder) = state.map(|state| state.join("grundy")) else { return };
+        if fs::create_dir_all(&folder).is_ok() {
+            let path = file.insert(folder.join(name));
+            let _ = history.load(path);
+        }
     }
 
     /// The next line without the blanks around it, or `None` at the end. Ctrl-C is a failure.
@@ -65,7 +67,9 @@ fn edit(history: &mut FileHistory, file: Option<&Path>, prompt: &str) -> Result<
     match line {
         Ok(line) => {
             let _ = history.add(&line);
-            let _ = file.map(|file| history.append(file));
+            if let Some(file) = file {
+                let _ = history.append(file);
+            }
             Ok(Some(trimmed(&line).to_owned()))
         }
         Err(ReadlineError::Interrupted) => Err(Limit::Interrupted.into()),

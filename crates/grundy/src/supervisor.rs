@@ -26,7 +26,8 @@ pub fn supervise(
     work: impl FnOnce(&Session) -> Result<Exit, Failure> + Send + 'static,
 ) -> Exit {
     let session = Arc::new(session);
-    let (for_handler, for_worker) = (Arc::clone(&session), Arc::clone(&session));
+    let for_handler = Arc::clone(&session);
+    let for_worker = Arc::clone(&session);
     system::on_interrupt(move || for_handler.interrupt());
     let (done, result) = mpsc::channel();
     let stack = system::address_space().map_or(STACK, |space| (space / 8).clamp(1 << 20, STACK));
@@ -78,7 +79,8 @@ fn watch(session: &Session, result: &Receiver<Exit>) -> Exit {
         if session.is_interactive() {
             continue;
         }
-        let (elapsed, limit) = (started.elapsed(), session.time_limit());
+        let elapsed = started.elapsed();
+        let limit = session.time_limit();
         if limit.is_some_and(|limit| elapsed.saturating_sub(limit) > GRACE_AFTER_DEADLINE) {
             abandon(session, Limit::Time, Exit::Unknown);
         }

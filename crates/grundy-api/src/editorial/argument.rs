@@ -176,7 +176,8 @@ impl Writer<'_> {
     }
 
     fn winning(&mut self, side: &Side) {
-        let (mover, player) = (self.mover(side), side.player.unwrap_or(Player::Left));
+        let mover = self.mover(side);
+        let player = side.player.unwrap_or(Player::Left);
         if side.winning.is_empty() {
             let shown = "the solver has shown that there is such a move wherever one is needed.";
             self.page.paragraph(capitalised(&format!("{mover}{shown}")));

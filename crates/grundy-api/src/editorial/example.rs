@@ -76,7 +76,8 @@ impl Play {
         proof: Option<&Proof>,
         by_nimbers: bool,
     ) -> Result<Option<Self>, Error> {
-        let (mut parts, mut player) = (analyst.game().start(inputs)?, Player::Left);
+        let mut parts = analyst.game().start(inputs)?;
+        let mut player = Player::Left;
         let mut turns = Vec::new();
         while turns.len() <= LONGEST {
             let mut choice = None;
@@ -193,7 +194,8 @@ fn next_move(
     player: Player,
     proof: Option<&Proof>,
 ) -> Result<Option<Choice>, Error> {
-    let (mut choices, mut winning) = (Choices::new(parts, player), None);
+    let mut choices = Choices::new(parts, player);
+    let mut winning = None;
     if player == Player::Right {
         return analyst.next_choice(&mut choices);
     }

@@ -69,7 +69,8 @@ impl Subject<'_> {
 
 /// The editorial for the analyst's game, which has a rule. `programs` names the solutions that go beside it.
 pub fn write(analyst: &mut Analyst, evidence: &Evidence, programs: &[&str]) -> Result<Editorial, Error> {
-    let (module, contract) = (analyst.game().module().clone(), analyst.game().contract().clone());
+    let module = analyst.game().module().clone();
+    let contract = analyst.game().contract().clone();
     let proof = match evidence {
         Evidence::Proved(proof) => Some(&**proof),
         Evidence::Checked(_) | Evidence::Untested => None,

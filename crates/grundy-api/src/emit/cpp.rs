@@ -138,7 +138,8 @@ struct Main<'a> {
 impl Main<'_> {
     fn write(mut self) -> String {
         let format = self.format;
-        let (cases, test) = (self.names.fresh("cases"), self.names.fresh("test"));
+        let cases = self.names.fresh("cases");
+        let test = self.names.fresh("test");
         self.lines.push("ios::sync_with_stdio(false);".into());
         if format.cases == Cases::UntilZeros {
             let all = self.names.fresh("whole_input");
@@ -207,7 +208,8 @@ impl Main<'_> {
     }
 
     fn block(&mut self, header: &str, work: impl FnOnce(&mut Self)) {
-        let (outer, taken) = (std::mem::take(&mut self.lines), self.names.taken.len());
+        let outer = std::mem::take(&mut self.lines);
+        let taken = self.names.taken.len();
         work(self);
         self.names.taken.truncate(taken);
         let block = match &std::mem::replace(&mut self.lines, outer)[..] {
@@ -329,7 +331,8 @@ impl Main<'_> {
             Size::Input(index) => return self.names.inputs[*index].clone(),
             Size::Binary(a, arithmetic, b) => (a, arithmetic, b),
         };
-        let (left, right) = (self.size(a), self.size(b));
+        let left = self.size(a);
+        let right = self.size(b);
         match arithmetic {
             Arithmetic::Add => format!("{left} + {right}"),
             Arithmetic::Subtract if matches!(**b, Size::Binary(..)) => format!("{left} - ({right})"),

@@ -89,13 +89,10 @@ pub fn shows(game: &GameFile, format: &Format, name: &str, piece: &Piece) -> Opt
         Some(write) => {
             write.parameters.iter().find(|given| module.name(given.local) == name).map(|given| given.span)
         }
-        None => game
-            .contract()
-            .judge
-            .output
-            .as_ref()
-            .filter(|_| format.output.contains(piece))
-            .map(|output| output.span),
+        None if format.output.contains(piece) => {
+            game.contract().judge.output.as_ref().map(|output| output.span)
+        }
+        None => None,
     }
 }
 

@@ -223,10 +223,15 @@ impl Main<'_> {
     }
 
     fn write(&mut self, searches: bool, shows_move: bool) {
-        let (format, module) = (self.format, self.game.module());
+        let format = self.format;
+        let module = self.game.module();
         let search = (searches || shows_move).then(|| self.search("search", false));
-        let test = search.as_ref().filter(|_| shows_move).map(|search| self.test_of_moves(search, !searches));
-        let (cases, case) = (self.fresh("cases"), self.fresh("case"));
+        let test = match &search {
+            Some(search) if shows_move => Some(self.test_of_moves(search, !searches)),
+            _ => None,
+        };
+        let cases = self.fresh("cases");
+        let case = self.fresh("case");
         let own_reader = module.function("read").is_some();
         if !own_reader {
             self.read(&format.header, &cases);
@@ -251,7 +256,7 @@ impl Main<'_> {
         }
         self.answer(
             if header.is_some() { &case } else { "1" },
-            search.as_deref().filter(|_| searches),
+            if searches { search.as_deref() } else { None },
             search.as_deref().zip(test.as_deref()),
         );
         if let Some(header) = header {
@@ -267,7 +272,9 @@ impl Main<'_> {
     fn test_of_moves(&mut self, search: &str, has_rule: bool) -> String {
         let contract = self.game.contract();
         let replies = if contract.partisan() { self.search("replies", true) } else { search.into() };
-        let (test, after, fields) = (self.fresh("is_lost"), self.fresh("after"), &contract.position);
+        let test = self.fresh("is_lost");
+        let after = self.fresh("after");
+        let fields = &contract.position;
         let mut body = format!("return {replies}.lead(Sum(*{after})) < 0");
         if has_rule && self.rule_judges_moves() {
             // The rule speaks only of legal inputs, and perhaps only of those within the limits.
@@ -289,7 +296,8 @@ impl Main<'_> {
 
     /// Sets up a search in which the first player starts, or else the `second`, and gives its name.
     fn search(&mut self, name: &str, second: bool) -> String {
-        let (search, position) = (self.fresh(name), self.fresh("position"));
+        let search = self.fresh(name);
+        let position = self.fresh("position");
         let contract = self.game.contract();
         let fields = &contract.position;
         let call = |entry: Entry| format!("lambda {position}: {}", call(entry, fields, &position));
@@ -388,8 +396,10 @@ impl Main<'_> {
 
     /// `search` decides, if the rule does not. A move is found by `mover`: a search, and a test of moves.
     fn answer(&mut self, case: &str, search: Option<&str>, mover: Option<(&str, &str)>) {
-        let (format, game) = (self.format, self.game);
-        let (winner, score) = (self.fresh("winner"), self.fresh("lead"));
+        let format = self.format;
+        let game = self.game;
+        let winner = self.fresh("winner");
+        let score = self.fresh("lead");
         let [first, second, draw] = format.players.each_ref().map(|name| literal(name));
         // The file may change its arguments, and they may be needed again.
         let inputs = format.inputs.iter().zip(self.names.inputs.clone());
@@ -451,13 +461,15 @@ impl Main<'_> {
                 Piece::Case => format!("{{{case}}}"),
                 Piece::Score => format!("{{{score}}}"),
                 Piece::Input(index) => {
-                    let (name, words) = (self.names.inputs[*index].clone(), self.fresh("shown"));
+                    let name = self.names.inputs[*index].clone();
+                    let words = self.fresh("shown");
                     self.lines.push(format!("{words} = {}", shown(&format.inputs[*index].annotation, &name)));
                     format!("{{{words}}}")
                 }
                 Piece::Winner => format!("{{{winner}}}"),
                 Piece::Move => {
-                    let (line, part) = (self.fresh("line"), self.fresh("part"));
+                    let line = self.fresh("line");
+                    let part = self.fresh("part");
                     let fields = &self.game.contract().position;
                     let words = members(fields, &part).map(|(kind, value)| shown(kind, &value)).join(", ");
                     let words = format!("as_words([[{words}] for {part} in {left}])");

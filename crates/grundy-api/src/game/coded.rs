@@ -108,7 +108,8 @@ fn subtraction(code: &str) -> Result<String, Fault> {
         let fault = |cause: String| Fault { place: start..start + item.len(), cause, help };
         let range = item.split_once("..").or_else(|| item.split_once('-').filter(|(low, _)| !low.is_empty()));
         let (low, high) = range.unwrap_or((item, item));
-        let (low, high) = (number::count(low).map_err(fault)?, number::count(high).map_err(fault)?);
+        let low = number::count(low).map_err(fault)?;
+        let high = number::count(high).map_err(fault)?;
         if low == 0 {
             return Err(fault("a move must take at least 1".into()));
         }

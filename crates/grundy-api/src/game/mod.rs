@@ -43,24 +43,43 @@ pub fn encode_for(path: &Path, rule: &str) -> Result<Vec<u8>, Failure> {
 fn missing(game: &Path, word: &str) -> Failure {
     let failure =
         Failure::bad(format!("there is no file or catalogue game called `{}`", word.escape_debug()));
-    let folder = game.parent().unwrap_or(Path::new(""));
-    let beside: Vec<String> = (Path::new(".").join(folder).read_dir().into_iter().flatten().flatten())
-        .map(|entry| entry.file_name().to_string_lossy().into_owned())
-        .filter(|name| name.ends_with(".py"))
-        .collect();
     let name = game.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.strip_suffix(".py").unwrap_or(&name);
-    let file = format!("{stem}.py");
-    let close_file = (beside.contains(&file).then_some(&*file))
-        .or_else(|| closest(&file, beside.iter().map(String::as_str)).filter(|_| stem.len() > 3))
-        .map(|file| folder.join(file).display().to_string());
-    let names = || catalogue::games().map(|game| game.name);
-    let close_game = (catalogue::find(stem).map(|game| game.name))
-        .or_else(|| closest(stem, names()))
-        .or_else(|| names().find(|name| stem.len() > 2 && name.starts_with(stem)))
-        .map(str::to_owned);
-    match close_file.or(close_game).or_else(|| coded::suggest(word)) {
-        Some(close) => failure.help(format!("did you mean {}?", quote(&close))),
+    let folder = game.parent().unwrap_or(Path::new(""));
+    let similar = similar_file(folder, stem).or_else(|| similar_game(stem)).or_else(|| coded::suggest(word));
+    match similar {
+        Some(similar) => failure.help(format!("did you mean {}?", quote(&similar))),
         None => failure.help("`grundy games` lists the catalogue"),
     }
+}
+
+/// A Python file in `folder` that `stem` may be a slip for.
+fn similar_file(folder: &Path, stem: &str) -> Option<String> {
+    let mut names = Vec::new();
+    for entry in Path::new(".").join(folder).read_dir().ok()?.flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if name.ends_with(".py") {
+            names.push(name);
+        }
+    }
+    let wanted = format!("{stem}.py");
+    let found = if names.contains(&wanted) {
+        wanted.as_str()
+    } else if stem.len() > 3 {
+        closest(&wanted, names.iter().map(String::as_str))?
+    } else {
+        return None;
+    };
+    Some(folder.join(found).display().to_string())
+}
+
+/// A game of the catalogue that `stem` may be a slip for, or the start of.
+fn similar_game(stem: &str) -> Option<String> {
+    if let Some(game) = catalogue::find(stem) {
+        return Some(game.name.to_owned());
+    }
+    let names = || catalogue::games().map(|game| game.name);
+    let name =
+        closest(stem, names()).or_else(|| names().find(|name| stem.len() > 2 && name.starts_with(stem)))?;
+    Some(name.to_owned())
 }

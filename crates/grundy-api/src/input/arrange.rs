@@ -49,7 +49,8 @@ fn places(fields: &[Field], text: &str, arguments: &[String]) -> Vec<Range<usize
     let literal =
         fields.len() == arguments.len() && fields.iter().any(|field| field.annotation == Annotation::Str);
     let mut places: Vec<Range<usize>> = Vec::new();
-    let (mut start, mut depth) = (0, 0);
+    let mut start = 0;
+    let mut depth = 0;
     for argument in arguments {
         let place = start..start + argument.len();
         start = place.end + 1;
@@ -100,7 +101,8 @@ fn argument(
     text: &str,
     place: Range<usize>,
 ) -> Result<Value, Diagnostic> {
-    let (fitter, raw) = (Fitter::new(contract, field), &text[place.clone()]);
+    let fitter = Fitter::new(contract, field);
+    let raw = &text[place.clone()];
     let whole =
         |text: String| fitter.one(&Node { kind: Kind::Quoted(text.into()), span: place.clone().into() });
     match field.annotation {

@@ -64,7 +64,8 @@ fn fit_json(contract: &Contract, line: &str) -> Result<Vec<Value>, Diagnostic> {
         let error = error.to_string().replace("at line 1 column", "at column");
         Diagnostic::new(format!("this is not JSON: {error}"))
     })?;
-    let (node, fields) = (Node::from_json(&json)?, &contract.inputs);
+    let node = Node::from_json(&json)?;
+    let fields = &contract.inputs;
     match node.items() {
         Some(entries) if entries.len() == fields.len() => {
             fields.iter().zip(entries).map(|(field, entry)| Fitter::new(contract, field).one(entry)).collect()

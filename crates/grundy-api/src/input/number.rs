@@ -46,7 +46,8 @@ fn in_ascii(word: &str) -> String {
     if grouped != word && is_grouped(&grouped) {
         return grouped.replace(',', "");
     }
-    let (mut text, mut raised) = (String::new(), false);
+    let mut text = String::new();
+    let mut raised = false;
     for c in word.chars() {
         let exponent = SUPERSCRIPTS.chars().zip('0'..).find(|(small, _)| *small == c);
         // After a superscript, a plain digit is no part of it.
@@ -68,7 +69,8 @@ fn sum(text: &str) -> Result<BigInt, Fault> {
     // A sign starts a term, unless it is an exponent's.
     let signs = text.match_indices(['+', '-']).map(|(at, _)| at);
     let ends = signs.filter(|&at| at > 0 && !text[..at].ends_with(['e', 'E', '^']));
-    let (mut total, mut start) = (BigInt::ZERO, 0);
+    let mut total = BigInt::ZERO;
+    let mut start = 0;
     for end in ends.chain([text.len()]) {
         let term = &text[start..end];
         let mut factors = term.strip_prefix(['+', '-']).unwrap_or(term).split('*');
@@ -106,7 +108,8 @@ fn decimal(text: &str) -> Result<BigInt, Fault> {
     }
     let size = digits(exponent.strip_prefix(['+', '-']).unwrap_or(exponent))?;
     let shift = if exponent.starts_with('-') { -size } else { size } - fraction.replace('_', "").len();
-    let (number, scale) = (digits(&format!("{whole}{fraction}"))?, raise(&10.into(), &shift.abs())?);
+    let number = digits(&format!("{whole}{fraction}"))?;
+    let scale = raise(&10.into(), &shift.abs())?;
     if !shift.is_negative() {
         return bounded(number * scale);
     }

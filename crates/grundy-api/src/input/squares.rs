@@ -21,7 +21,10 @@ pub struct Board {
 
 impl Board {
     pub fn of(contract: &Contract, field: &Field) -> Option<Self> {
-        let limits = contract.judge.limits.as_ref().filter(|_| field.annotation == Annotation::Cells)?;
+        if field.annotation != Annotation::Cells {
+            return None;
+        }
+        let limits = contract.judge.limits.as_ref()?;
         let (_, low, high) = limits.value.iter().find(|(key, ..)| *key == field.name)?;
         let corner =
             |bound: &Value| if let Value::Str(name) = bound { parse(name) } else { from_value(bound) };
@@ -39,8 +42,10 @@ fn parse(name: &str) -> Option<Square> {
     let column = letters.bytes().try_fold(0_i64, |column, letter| {
         column.checked_mul(26)?.checked_add(i64::from(letter.to_ascii_uppercase() - b'A') + 1)
     })?;
-    let row: i64 =
-        digits.parse().ok().filter(|_| column > 0 && digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+    if column == 0 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let row: i64 = digits.parse().ok()?;
     Some((column - 1, row - 1))
 }
 
@@ -85,7 +90,8 @@ pub fn picture(text: &str) -> Result<Value, String> {
         .filter(|row| !row.is_empty())
         .collect();
     if let Some(ragged) = rows.iter().position(|row| row.len() != rows[0].len()) {
-        let (found, first) = (counted(rows[ragged].len() as u64, "square"), rows[0].len());
+        let found = counted(rows[ragged].len() as u64, "square");
+        let first = rows[0].len();
         return Err(format!("row {} of the picture has {found}, but row 1 has {first}", ragged + 1));
     }
     let marked = (0..).zip(rows.iter().rev()).flat_map(|(y, row)| {

@@ -157,8 +157,8 @@ fn a_slip_is_named() {
 #[test]
 fn boards_are_drawn_as_boards() {
     let draw = |kinds, arguments: &[&str]| {
-        let (contract, arguments) =
-            (contract(kinds), arguments.iter().map(|&word| word.into()).collect_vec());
+        let contract = contract(kinds);
+        let arguments = arguments.iter().map(|&word| word.into()).collect_vec();
         show::picture(&contract.inputs, &typed(&contract, &arguments).unwrap())
     };
     assert_eq!(draw("cells", &["#../###"]).unwrap(), "2 # . .\n1 # # #\n  A B C");

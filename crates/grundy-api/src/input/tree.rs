@@ -74,9 +74,11 @@ pub fn parse(text: &str, within: Range<usize>) -> Result<Vec<Node<'_>>, Diagnost
     let fault = |at: usize, cause: &str| Diagnostic::at((at..at + 1).into(), cause);
     let mut open: Vec<(usize, char, Vec<Node>)> = Vec::new();
     let mut nodes = Vec::new();
-    let (mut at, mut after_comma) = (within.start, false);
+    let mut at = within.start;
+    let mut after_comma = false;
     while let Some(c) = text[at..within.end].chars().next() {
-        let (rest, mut start) = (&text[at..within.end], at);
+        let rest = &text[at..within.end];
+        let mut start = at;
         at += c.len_utf8();
         if !is_blank(c) && std::mem::replace(&mut after_comma, c == ',') && c == ',' {
             return Err(fault(start, "an item is missing between two commas"));

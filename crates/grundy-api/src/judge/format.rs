@@ -132,7 +132,8 @@ impl Size {
             Self::Number(number) => Some(*number),
             Self::Count(_) | Self::Input(_) => leaf(self),
             Self::Binary(a, arithmetic, b) => {
-                let (a, b) = (a.evaluate(leaf)?, b.evaluate(leaf)?);
+                let a = a.evaluate(leaf)?;
+                let b = b.evaluate(leaf)?;
                 match arithmetic {
                     Arithmetic::Add => a.checked_add(b),
                     Arithmetic::Subtract => a.checked_sub(b),

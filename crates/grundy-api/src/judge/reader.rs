@@ -240,7 +240,8 @@ impl<'a, R: BufRead> Reader<'a, R> {
         if length == Some(0) {
             self.empty_row()?;
         }
-        let (kind, inner) = (annotation.item(0).unwrap_or(annotation), lengths.get(1..).unwrap_or_default());
+        let kind = annotation.item(0).unwrap_or(annotation);
+        let inner = lengths.get(1..).unwrap_or_default();
         let mut items = match (kind, length) {
             (Annotation::Int, Some(length)) => self.plain_numbers(annotation, length)?,
             _ => Vec::new(),
@@ -277,7 +278,8 @@ impl<'a, R: BufRead> Reader<'a, R> {
     /// Names the place and the cause, given what was being read.
     #[cold]
     fn failure(&self, fault: Fault, item: Option<&Item>) -> Failure {
-        let (name, line) = (self.name, self.words.line);
+        let name = self.name;
+        let line = self.words.line;
         let subject = item.map(|item| {
             let what = match item {
                 Item::Cases => "the number of cases".to_owned(),

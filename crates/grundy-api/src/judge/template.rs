@@ -29,7 +29,8 @@ pub struct Layout {
 }
 
 pub fn layout(contract: &Contract, cases: Cases) -> Result<Layout, Diagnostic> {
-    let (judge, fields) = (&contract.judge, &contract.inputs);
+    let judge = &contract.judge;
+    let fields = &contract.inputs;
     let mut parser =
         Parser { fields, placed: vec![false; fields.len()], counts: Vec::new(), cases: None, rest: "" };
     parser.cases = (cases == Cases::Counted).then_some(false);
@@ -342,7 +343,9 @@ pub fn output(contract: &Contract) -> Result<Vec<Piece>, Diagnostic> {
     let fault = |cause: &str| Diagnostic::at(setting.span, format!("in OUTPUT, {cause}"));
     let inputs = contract.inputs.iter().enumerate().map(|(index, field)| (&*field.name, Piece::Input(index)));
     let names: Vec<(&str, Piece)> = NAMES.into_iter().chain(inputs).collect();
-    let (mut pieces, mut text, mut rest) = (Vec::new(), String::new(), &*setting.value);
+    let mut pieces = Vec::new();
+    let mut text = String::new();
+    let mut rest = &*setting.value;
     while let Some(at) = rest.find(['{', '}']) {
         text += &rest[..at];
         let brace = &rest[at..=at];

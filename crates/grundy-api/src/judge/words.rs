@@ -163,7 +163,8 @@ impl<R: BufRead> Words<R> {
     /// Takes words for as long as they are short runs of digits, as nearly all are, until there are `most`.
     pub fn digits(&mut self, numbers: &mut Vec<i64>, most: u64) -> Result<(), Fault> {
         while (numbers.len() as u64) < most && self.seek(true)? && self.zeros == 0 {
-            let (mut end, mut number) = (self.at, 0);
+            let mut end = self.at;
+            let mut number = 0;
             while let Some(digit @ b'0'..=b'9') = self.buffer.get(end).filter(|_| end - self.at < 18) {
                 (end, number) = (end + 1, number * 10 + i64::from(digit - b'0'));
             }
@@ -184,7 +185,8 @@ impl<R: BufRead> Words<R> {
     /// The same with no branch on a number's length, for as long as one space comes before each.
     #[inline]
     fn spaced_digits(&mut self, numbers: &mut Vec<i64>, most: usize) {
-        let (mut at, before) = (self.at, numbers.len());
+        let mut at = self.at;
+        let before = numbers.len();
         while numbers.len() < most
             && let Some([b' ', ahead @ ..]) = self.buffer[at..].first_chunk::<9>()
             && let Some((number, length)) = short_number(*ahead)
@@ -218,7 +220,8 @@ mod tests {
 
     #[test]
     fn short_numbers_agree_with_parsing() {
-        let (mut random, mut found) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), 0);
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let mut found = 0;
         let alphabet = b"01234567890123456789  \n-/:a\xb0\xff";
         for _ in 0..20_000 {
             let bytes = [0; 8].map(|_| alphabet[random.random_range(0..alphabet.len())]);

@@ -27,7 +27,8 @@ impl Format {
     pub fn write(&self, values: &[Value]) -> Option<Written> {
         let counts = self.solve_counts(values)?;
         let writer = Writer { format: self, values, counts: &counts };
-        let (header, case) = (writer.lines(&self.header)?, writer.lines(&self.case)?);
+        let header = writer.lines(&self.header)?;
+        let case = writer.lines(&self.case)?;
         let ends_input = match self.cases {
             Cases::One => false,
             Cases::Counted | Cases::UntilEnd => case.trim().is_empty(),
@@ -102,7 +103,8 @@ fn root(function: impl Fn(i64) -> Option<i64>, target: i64) -> i64 {
     if function(target) == Some(target) {
         return target;
     }
-    let (mut low, mut high) = (0, i64::from(u32::MAX));
+    let mut low = 0;
+    let mut high = i64::from(u32::MAX);
     while low < high {
         let middle = low.midpoint(high);
         if function(middle).is_some_and(|value| value < target) { low = middle + 1 } else { high = middle }
@@ -141,7 +143,8 @@ impl Writer<'_> {
                     Item::Cases => word(&mut text, CASES),
                     Item::Count(index) => word(&mut text, self.counts[*index]),
                     Item::Input(index, lengths) => {
-                        let (value, to_line_end) = (&self.values[*index], lengths == &[Length::Line]);
+                        let value = &self.values[*index];
+                        let to_line_end = lengths == &[Length::Line];
                         if to_line_end && place == 0 && length_of(value) == Some(0) {
                             return None;
                         }
@@ -224,7 +227,9 @@ fn word(text: &mut String, word: impl std::fmt::Display) {
 pub fn words(text: &mut String, annotation: &Annotation, value: &Value) {
     match (annotation, value) {
         (Annotation::Cells, Value::Set(items)) => {
-            items.iter().for_each(|item| word(text, show::square(item)))
+            for item in items {
+                word(text, show::square(item));
+            }
         }
         (_, Value::Row(items) | Value::Set(items)) => {
             for (index, item) in items.iter().enumerate() {

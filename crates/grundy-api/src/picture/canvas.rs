@@ -113,7 +113,8 @@ impl Canvas {
                 x += length;
             }
         }
-        let (across, down) = (self.size.0 / columns as f64, self.size.1 / (colours.len() / columns) as f64);
+        let across = self.size.0 / columns as f64;
+        let down = self.size.1 / (colours.len() / columns) as f64;
         self.add(&format!(
             r#"<g transform="scale({across} {down})" shape-rendering="crispEdges" fill="none">"#
         ));
@@ -125,8 +126,9 @@ impl Canvas {
 
     /// Writes `text`, centred on the height of `at`.
     pub fn text(&mut self, (x, y): Point, anchor: Anchor, colour: Colour, text: &str) {
-        let (anchor, y, text) =
-            (["start", "middle", "end"][anchor as usize], y + 0.36 * FONT_SIZE, escaped(text));
+        let anchor = ["start", "middle", "end"][anchor as usize];
+        let y = y + 0.36 * FONT_SIZE;
+        let text = escaped(text);
         self.add(&format!(
             r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" fill="{colour}">{text}</text>"#
         ));
@@ -197,11 +199,13 @@ impl Canvas {
 
     pub fn finish(self, title: &str) -> String {
         let title = shortened(title, 80);
-        let (left, top) = ((MARGIN + self.left).ceil(), MARGIN + 2.0 * TITLE_SIZE);
+        let left = (MARGIN + self.left).ceil();
+        let top = MARGIN + 2.0 * TITLE_SIZE;
         let across =
             (left + (self.size.0 + self.right).max(width(&title) * TITLE_SIZE / FONT_SIZE) + MARGIN).ceil();
         let down = (top + (self.size.1 + 42.0).max(self.legend_bottom) + MARGIN).ceil();
-        let (title, body) = (escaped(&title), self.body);
+        let title = escaped(&title);
+        let body = self.body;
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {across} {down}" font-family="{FONT}, Verdana, sans-serif" font-size="{FONT_SIZE}">
 <title>{title}</title>

@@ -70,7 +70,8 @@ impl Sheet<'_> {
     }
 
     fn paint(&self) -> Canvas {
-        let (block, unit) = (self.block(), self.unit());
+        let block = self.block();
+        let unit = self.unit();
         let [columns, rows] = [self.across, self.down].map(|cells| cells.div_ceil(block));
         let mut blocks = vec![Block::default(); (columns * rows) as usize];
         for (y, x) in iproduct!(0..self.down, 0..self.across) {
@@ -92,7 +93,8 @@ impl Sheet<'_> {
     /// Parts the squares, and writes nimbers in them if they fit.
     fn detail(&self, canvas: &mut Canvas) {
         let unit = self.unit();
-        let (right, bottom) = (self.across as f64 * unit, self.down as f64 * unit);
+        let right = self.across as f64 * unit;
+        let bottom = self.down as f64 * unit;
         for x in (1..self.across).map(|x| x as f64 * unit) {
             canvas.line(&[(x, 0.0), (x, bottom)], PAPER, 1.0);
         }
@@ -151,7 +153,8 @@ pub fn draw(
     census: Census,
     cell: &dyn Fn(u64, u64) -> Option<Cell>,
 ) -> String {
-    let (across, down) = (columns.len().max(1), rows.len().max(1));
+    let across = columns.len().max(1);
+    let down = rows.len().max(1);
     let top = rows.values.start + down - 1;
     let placed =
         |x, y| (x < columns.len() && y < rows.len()).then(|| cell(top - y, columns.values.start + x))?;
@@ -173,7 +176,8 @@ pub fn draw_row(
 ) -> String {
     let usual = round_step((axis.len() as f64 * 0.9).sqrt().max(20.0));
     let across = fold_width(period, usual, usual.max(60));
-    let (first, last) = (axis.values.start / across, (axis.values.start + axis.len().max(1) - 1) / across);
+    let first = axis.values.start / across;
+    let last = (axis.values.start + axis.len().max(1) - 1) / across;
     let placed = |x, y| Some((first + y) * across + x).filter(|n| axis.values.contains(n)).and_then(cell);
     let sheet = Sheet { across, down: last - first + 1, census, cell: &placed };
     let mut canvas = sheet.paint();

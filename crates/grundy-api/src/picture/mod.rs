@@ -136,7 +136,8 @@ impl<'a> Chart<'a> {
 
     /// A nimber sequence, a heat map of nimbers, or a grid of winners, into which a row is folded.
     pub fn svg(&self) -> String {
-        let (title, census) = (&self.title, self.census());
+        let title = &self.title;
+        let census = self.census();
         match (&self.layout, census.largest_nimber) {
             (Layout::Row { axis, period, cell }, Some(largest)) => {
                 sequence::draw(title, axis, *period, largest, cell)

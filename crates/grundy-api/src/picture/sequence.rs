@@ -92,7 +92,8 @@ fn dots(canvas: &mut Canvas, scale: &Scale, points: impl Iterator<Item = (Point,
 }
 
 fn specks(canvas: &mut Canvas, points: impl Iterator<Item = (Point, Colour)>) {
-    let (columns, rows) = ((SIZE.0 / SPECK) as usize, (SIZE.1 / SPECK) as usize);
+    let columns = (SIZE.0 / SPECK) as usize;
+    let rows = (SIZE.1 / SPECK) as usize;
     let mut colours = vec![None; columns * rows];
     for ((x, y), colour) in points {
         let speck = &mut colours[(y / SPECK) as usize * columns + (x / SPECK) as usize];

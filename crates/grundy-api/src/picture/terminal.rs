@@ -36,11 +36,13 @@ impl Pen {
             Some(Cell::Draw) => "D".into(),
             Some(Cell::Nimber(nimber)) => nimber.to_string(),
         };
-        let colour = cell
-            .filter(|_| self.styled)
-            .map(|cell| Colour::of(cell, self.census.largest_nimber.unwrap_or(0)));
-        let style = colour
-            .map_or(Style::new(), |colour| Style::new().bg_color(ansi(colour)).fg_color(ansi(colour.ink())));
+        let mut style = Style::new();
+        if self.styled
+            && let Some(cell) = cell
+        {
+            let colour = Colour::of(cell, self.census.largest_nimber.unwrap_or(0));
+            style = style.bg_color(ansi(colour)).fg_color(ansi(colour.ink()));
+        }
         format!("{style} {text:>width$}{style:#}")
     }
 

@@ -84,7 +84,8 @@ fn empty_and_extreme_tables_can_be_drawn() {
     for (end, cell) in
         itertools::iproduct!([0, 1], [None, Some(Cell::Nimber(0)), Some(Cell::Nimber(u64::MAX))])
     {
-        let (in_row, in_grid) = (|_| cell, |_, _| cell);
+        let in_row = |_| cell;
+        let in_grid = |_, _| cell;
         let period = Some(Period { start: u64::MAX, length: 0, proved: false });
         for chart in [
             Chart::row("", axis("n", end), period, &in_row),

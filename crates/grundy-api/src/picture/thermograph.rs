@@ -13,10 +13,12 @@ const FILL: f64 = 0.78;
 
 /// The SVG. Both axes have one scale, so that walls lean at 45°.
 pub fn thermograph(title: &str, graph: &Thermograph) -> Result<String, Failure> {
-    let (zero, mean) = (Dyadic::from(0), graph.mean());
+    let zero = Dyadic::from(0);
+    let mean = graph.mean();
     let freezing = graph.temperature().max(&zero);
     let [left_stop, right_stop] = [Left, Right].map(|player| &graph.wall(player)[0].1);
-    let (height, spread) = (freezing.to_f64(), (left_stop - right_stop).to_f64());
+    let height = freezing.to_f64();
+    let spread = (left_stop - right_stop).to_f64();
     if *freezing > zero && !(1e-250..1e250).contains(&height) {
         return Err(Failure::unknown("the temperature is too extreme to draw"));
     }
@@ -37,7 +39,9 @@ pub fn thermograph(title: &str, graph: &Thermograph) -> Result<String, Failure> 
 
     let mut canvas = Canvas::new(SIZE);
     canvas.area(&left.iter().chain(right.iter().rev()).copied().collect::<Vec<_>>(), WIN.towards(PAPER, 0.4));
-    temperatures.iter().for_each(|&(y, _)| canvas.line(&[(0.0, y), (SIZE.0, y)], RULE, 1.0));
+    for &(y, _) in &temperatures {
+        canvas.line(&[(0.0, y), (SIZE.0, y)], RULE, 1.0);
+    }
     canvas.dashes(&[foot, (foot.0, SIZE.1)]);
     for (wall, colour, name, stop) in [(left, BLUE, "Left", left_stop), (right, LOSS, "Right", right_stop)] {
         canvas.line(&wall, colour, 2.5);

@@ -116,13 +116,15 @@ fn write_summary(f: &mut fmt::Formatter<'_>, proof: &Proof) -> fmt::Result {
     for (name, meaning) in &proof.definitions {
         writeln!(f, "Let {name} = {meaning}")?;
     }
-    for side in proof.sides.iter().filter(|_| proof.method == Method::Induction) {
-        let mover = match side.player {
-            None => "The player to move",
-            Some(Player::Left) => "The first player, to move,",
-            Some(Player::Right) => "The second player, to move,",
-        };
-        writeln!(f, "{mover} wins if: {}", side.rule)?;
+    if proof.method == Method::Induction {
+        for side in &proof.sides {
+            let mover = match side.player {
+                None => "The player to move",
+                Some(Player::Left) => "The first player, to move,",
+                Some(Player::Right) => "The second player, to move,",
+            };
+            writeln!(f, "{mover} wins if: {}", side.rule)?;
+        }
     }
     if !proof.invariant.is_empty() {
         writeln!(f, "True all through play: {}", proof.invariant.join("; "))?;

@@ -144,7 +144,8 @@ impl Stress<'_> {
 
 /// What follows the words of `start` in `text`. Unless `whole`, the last word may go on.
 fn after_words<'a>(text: &'a str, start: &str, whole: bool) -> Option<&'a str> {
-    let (mut rest, mut words) = (text, start.split_whitespace().peekable());
+    let mut rest = text;
+    let mut words = start.split_whitespace().peekable();
     while let Some(word) = words.next() {
         rest = rest.trim_start().strip_prefix(word)?;
         if rest.starts_with(|c: char| !c.is_whitespace()) && (whole || words.peek().is_some()) {

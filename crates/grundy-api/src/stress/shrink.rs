@@ -131,7 +131,8 @@ impl Shrinker<'_, '_> {
 
     /// One pass over a case. Says whether it changed.
     fn shrink_case(&mut self, case: usize) -> Result<bool, Failure> {
-        let (format, before) = (self.stress.setter.format, self.best.file[case].raw.clone());
+        let format = self.stress.setter.format;
+        let before = self.best.file[case].raw.clone();
         self.shrink_together(case)?;
         for (index, field) in format.inputs.iter().enumerate() {
             self.shrink_value(case, &[index], &field.annotation)?;
@@ -156,7 +157,9 @@ impl Shrinker<'_, '_> {
         let shortest = tied.iter().filter_map(|&index| length_of(&self.best.file[case].raw[index])).min();
         thin_out(shortest.unwrap_or(0) as usize, |range| {
             self.edit(case, |raw| {
-                tied.iter().for_each(|&index| cut(&mut raw[index], &range));
+                for &index in &tied {
+                    cut(&mut raw[index], &range);
+                }
                 for &index in &givers {
                     raw[index] =
                         limits::to_value(limits::number(&raw[index]).unwrap_or(0) - range.len() as i128);
@@ -181,7 +184,9 @@ impl Shrinker<'_, '_> {
             })?;
         }
         for index in 0..current(self) {
-            if let Some(item) = annotation.item(index).filter(|_| !self.is_spent()) {
+            if let Some(item) = annotation.item(index)
+                && !self.is_spent()
+            {
                 self.shrink_value(case, &[path, &[index]].concat(), item)?;
             }
         }

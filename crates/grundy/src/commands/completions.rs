@@ -36,7 +36,8 @@ pub fn run(args: &Args, _: &Session) -> Result<Exit, Failure> {
     let mut cli = Cli::command().mut_subcommands(|command| command.mut_args(offer_names));
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut cli, "grundy", &mut script);
-    let (script, names) = (String::from_utf8_lossy(&script), names().join(" "));
+    let script = String::from_utf8_lossy(&script);
+    let names = names().join(" ");
     // GAME is a name or a path, which clap cannot say: zsh would offer only names, and fish only paths.
     match args.shell {
         Shell::Zsh => {

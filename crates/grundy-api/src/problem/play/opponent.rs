@@ -11,7 +11,7 @@ use super::state::State;
 use crate::answer::{Answerer, Basis};
 
 /// How many moves are looked at for the sake of style, once the outcome is settled.
-const GLANCE: usize = 64;
+const FIRST_MOVES: usize = 64;
 
 pub struct Opponent {
     answerer: Answerer,
@@ -39,7 +39,7 @@ impl Opponent {
         if self.analyst().game().rules().goal == Goal::Scoring {
             return self.best_score(state);
         }
-        let first = self.glance(state)?;
+        let first = self.first_moves(state)?;
         for choice in &first {
             if state.after(choice)?.result(self.analyst())? == Some(Outcome::Loss) {
                 return Ok((choice.clone(), Outcome::Win));
@@ -54,14 +54,16 @@ impl Opponent {
         // All is lost, so leave the most room for a mistake.
         let mut ranked = Vec::new();
         for choice in first {
-            ranked.push((self.glance(&state.after(&choice)?)?.len(), choice));
+            ranked.push((self.first_moves(&state.after(&choice)?)?.len(), choice));
         }
         Ok((highest(ranked).1, Outcome::Loss))
     }
 
-    fn glance(&mut self, state: &State) -> Result<Vec<Choice>, Error> {
+    fn first_moves(&mut self, state: &State) -> Result<Vec<Choice>, Error> {
         let mut choices = state.choices();
-        std::iter::from_fn(|| self.analyst().next_choice(&mut choices).transpose()).take(GLANCE).collect()
+        std::iter::from_fn(|| self.analyst().next_choice(&mut choices).transpose())
+            .take(FIRST_MOVES)
+            .collect()
     }
 
     /// A winning move may lead round in a circle, but taking a position's winning moves in turn cannot.
@@ -90,7 +92,9 @@ impl Opponent {
     }
 
     fn best_score(&mut self, state: &State) -> Result<(Choice, Outcome), Error> {
-        let (analyst, mut choices, mut ranked) = (self.analyst(), state.choices(), Vec::new());
+        let analyst = self.analyst();
+        let mut choices = state.choices();
+        let mut ranked = Vec::new();
         while let Some(choice) = analyst.next_choice(&mut choices)? {
             let after = state.after(&choice)?;
             let conceded = after.lead.saturating_add(analyst.score_of(&after.parts, after.mover)?);

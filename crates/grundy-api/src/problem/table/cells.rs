@@ -33,7 +33,8 @@ impl Cells {
         let mut places =
             row.inputs.iter().rev().map(|value| value.as_int().and_then(|n| usize::try_from(n).ok()));
         let mut place = || places.next().unwrap_or(Some(0)).ok_or(Limit::Memory);
-        let (column, line) = (place()?, place()?);
+        let column = place()?;
+        let line = place()?;
         let code = match row.worth {
             Some(Worth::Nimber(nimber)) => u32::try_from(nimber).ok().and_then(|n| n.checked_add(NIMBERS)),
             _ => Some(1 + row.outcome as u32),
