@@ -33,7 +33,7 @@ pub(super) fn describe(fields: &[Field], before: Vec<Value>, result: &[Vec<Value
 
 fn change(field: &Field, named: bool, old: &Value, new: &Value) -> String {
     let Field { name, annotation } = field;
-    let words = match (annotation, old, new) {
+    let change = match (annotation, old, new) {
         (_, Value::Int(_) | Value::Big(_), _) => {
             return format!("{} {name} from {old} to {new}", if new < old { "lower" } else { "raise" });
         }
@@ -49,11 +49,27 @@ fn change(field: &Field, named: bool, old: &Value, new: &Value) -> String {
         }
         _ => return format!("set {name} to {}", show::brief(&show::value(annotation, new))),
     };
-    match words.split(' ').next() {
-        _ if !named => words,
-        Some("remove") => format!("{words} from {name}"),
-        Some("add") => format!("{words} to {name}"),
-        _ => format!("{words} in {name}"),
+    if named { format!("{} {} {name}", change.words, change.preposition) } else { change.words }
+}
+
+/// A change to a collection, in words.
+struct Change {
+    words: String,
+    /// What joins it to the name of the collection.
+    preposition: &'static str,
+}
+
+impl Change {
+    fn removal(words: String) -> Self {
+        Self { words, preposition: "from" }
+    }
+
+    fn addition(words: String) -> Self {
+        Self { words, preposition: "to" }
+    }
+
+    fn within(words: String) -> Self {
+        Self { words, preposition: "in" }
     }
 }
 
@@ -65,7 +81,7 @@ fn listed(item: &Annotation, items: &[&Value]) -> String {
 }
 
 /// A change among sorted items whose order does not matter.
-fn among(annotation: &Annotation, old: &[Value], new: &[Value]) -> String {
+fn among(annotation: &Annotation, old: &[Value], new: &[Value]) -> Change {
     let pairs = old.iter().merge_join_by(new, |old, new| old.cmp(new)).filter(|pair| !pair.is_both());
     let (gone, come): (Vec<_>, Vec<_>) = pairs.partition_map(|pair| match pair {
         EitherOrBoth::Right(new) => itertools::Either::Right(new),
@@ -77,16 +93,16 @@ fn among(annotation: &Annotation, old: &[Value], new: &[Value]) -> String {
     };
     let (from, to) = (words(&gone), words(&come));
     match (annotation, &gone[..], &come[..]) {
-        (_, _, []) => format!("remove {from}"),
-        (_, [], _) => format!("add {to}"),
-        (Annotation::Cells, [_], [_]) => format!("move {from} to {to}"),
-        (Annotation::Heaps, [old], [new]) if new < old => format!("lower {from} to {to}"),
-        _ => format!("replace {from} by {to}"),
+        (_, _, []) => Change::removal(format!("remove {from}")),
+        (_, [], _) => Change::addition(format!("add {to}")),
+        (Annotation::Cells, [_], [_]) => Change::within(format!("move {from} to {to}")),
+        (Annotation::Heaps, [old], [new]) if new < old => Change::within(format!("lower {from} to {to}")),
+        _ => Change::within(format!("replace {from} by {to}")),
     }
 }
 
 /// A change along a row. Places count from 1.
-fn along(item: &Annotation, old: &[Value], new: &[Value]) -> String {
+fn along(item: &Annotation, old: &[Value], new: &[Value]) -> Change {
     let changed =
         (1..).zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new).take(FEW + 1).collect_vec();
     if old.len() != new.len() || changed.len() > FEW {
@@ -95,20 +111,20 @@ fn along(item: &Annotation, old: &[Value], new: &[Value]) -> String {
     let each = changed.into_iter().map(|(place, (old, new))| {
         format!("item {place} from {} to {}", listed(item, &[old]), listed(item, &[new]))
     });
-    format!("change {}", each.format(", "))
+    Change::within(format!("change {}", each.format(", ")))
 }
 
 /// The one stretch of `old` that differs from `new`.
-fn splice<T: PartialEq>(old: &[T], new: &[T], words: impl Fn(&[T]) -> String) -> String {
+fn splice<T: PartialEq>(old: &[T], new: &[T], words: impl Fn(&[T]) -> String) -> Change {
     let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     let (old, new) = (&old[same..], &new[same..]);
     let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     let (old, new, place) = (&old[..old.len() - tail], &new[..new.len() - tail], same + 1);
     let words = |items| show::brief(&words(items));
     match (old, new) {
-        (_, []) => format!("remove {} at place {place}", words(old)),
-        ([], _) => format!("insert {} at place {place}", words(new)),
-        _ => format!("replace {} at place {place} by {}", words(old), words(new)),
+        (_, []) => Change::removal(format!("remove {} at place {place}", words(old))),
+        ([], _) => Change::within(format!("insert {} at place {place}", words(new))),
+        _ => Change::within(format!("replace {} at place {place} by {}", words(old), words(new))),
     }
 }
 
