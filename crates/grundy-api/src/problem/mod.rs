@@ -12,6 +12,7 @@ pub mod stress;
 pub mod table;
 pub mod test_set;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use grundy_core::Budget;
@@ -31,6 +32,8 @@ pub struct Problem {
     source: Source,
     contract: Arc<Contract>,
     has_rule: bool,
+    /// The dotted names of the modules in the file's folder that it imports.
+    siblings: Vec<String>,
     options: Options,
     /// An open game that no question has taken yet.
     unused: Option<GameFile>,
@@ -45,6 +48,7 @@ impl Problem {
             source,
             contract: Arc::new(game.contract().clone()),
             has_rule: game.has_rule(),
+            siblings: game.module().facts.siblings.clone(),
             options,
             unused: Some(game),
             solving: None,
@@ -54,6 +58,20 @@ impl Problem {
     /// The text that a [`Failure`] points into.
     pub fn source(&self) -> &Source {
         &self.source
+    }
+
+    /// The files that the game is made of: its own, and those in its folder that it imports.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let Ok(own) = Path::new(&self.source.name).canonicalize() else { return Vec::new() };
+        let mut files = Vec::new();
+        for name in &self.siblings {
+            let module = own.with_file_name(name.replace('.', "/"));
+            files.push(module.with_extension("py"));
+            files.push(module.join("__init__.py"));
+        }
+        files.push(own);
+        files.retain(|file| file.is_file());
+        files
     }
 
     /// What the file declares: its inputs, its kind of play and its format.

@@ -47,6 +47,9 @@ pub struct FailedRun {
     pub output: String,
     /// How the expected answer is known.
     pub basis: &'static str,
+    /// Whether that rests on the file's `parts`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_parts: bool,
     /// What a winning move leaves.
     #[serde(rename = "move")]
     pub after_move: Option<serde_json::Value>,
@@ -127,6 +130,7 @@ fn failed_run(setter: &mut Setter, finding: Finding) -> Result<FailedRun, Failur
         expected,
         output: run.stdout,
         basis: trial.ruling.answer.basis.name(),
+        by_parts: trial.ruling.answer.by_parts,
         after_move,
         move_in_words,
         case: case + 1,

@@ -33,6 +33,9 @@ pub struct TestSet {
     pub rule: Option<Coverage>,
     /// How the answers are known.
     pub bases: Vec<&'static str>,
+    /// Whether some of them rest on the file's `parts`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_parts: bool,
     /// Whether the inputs go all the way up to `LIMITS`.
     pub within_reach: bool,
     /// Why the coverage of the rule is not known.
@@ -89,6 +92,7 @@ impl Problem {
             winners,
             rule,
             bases: bases.into_iter().collect(),
+            by_parts: suite.files.iter().flatten().any(|trial| trial.ruling.answer.by_parts),
             within_reach: setter.reaches_limits(),
             rule_not_followed,
             players: format.players.clone(),
@@ -105,6 +109,9 @@ impl fmt::Display for TestSet {
         }
         writeln!(f, "Answers: {}.", shares.join(", "))?;
         writeln!(f, "Basis: {}.", self.bases.join(", "))?;
+        if self.by_parts {
+            writeln!(f, "Some answers rest on the file's `parts`, which is tested but not proved.")?;
+        }
         if !self.within_reach {
             writeln!(f, "The inputs stay short of LIMITS, since larger ones take too long to answer.")?;
         }

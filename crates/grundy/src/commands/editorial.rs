@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let mut problem = session.open(&args.game)?;
-    let overwrite = Overwrite::new(args.force, [args.game.path()]);
+    let overwrite = Overwrite::new(args.force, problem.files().into_iter().chain([args.game.path()]));
     let mut folder = Folder::new(&args.output, overwrite, earlier_files(&args.output))?;
     let editorial = problem.editorial(args.trust.trust_rule)?;
     let (verdict, sentence) = match &editorial {

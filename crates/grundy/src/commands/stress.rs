@@ -56,12 +56,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
-    let sources = args.command.iter().map(PathBuf::from).chain([args.game.path()]);
+    let mut problem = session.open(&args.game)?;
+    let sources = args.command.iter().map(PathBuf::from).chain([args.game.path()]).chain(problem.files());
     let overwrite = Overwrite::new(args.force, sources);
     if let Some(path) = &args.save {
         overwrite.check_file(path)?;
     }
-    let mut problem = session.open(&args.game)?;
     let mut program = Program { command: &args.command, timeout: args.timeout, budget: session.budget() };
     let rules = Rules::trusting(args.trust.trust_rule);
     let options = StressOptions { rules, up_to: args.up_to, runs: args.runs, seed: args.seed };
@@ -91,7 +91,8 @@ fn print_failed_run(flaw: Flaw, run: &FailedRun, timeout: Duration) -> Result<()
         _ => writeln!(Out, "Malformed answer{which}."),
     }?;
     section("Input", &run.input)?;
-    section(&format!("Expected ({})", run.basis), &run.expected)?;
+    let how = if run.by_parts { ", with the file's `parts`" } else { "" };
+    section(&format!("Expected ({}{how})", run.basis), &run.expected)?;
     section("Got", &run.output)?;
     if !run.stderr.trim().is_empty() {
         section("Its stderr", &run.stderr)?;

@@ -74,3 +74,11 @@ def first_wins(row):
     assert_eq!(scratch.path("out/queries").read_dir().unwrap().count(), 0);
     assert_eq!(scratch.read("out/notes.txt"), "mine");
 }
+
+#[test]
+fn force_never_replaces_a_module_that_the_game_imports() {
+    let scratch = Scratch::with_game(format!("from solution import TAKE\n{GAME}"));
+    scratch.write("solution.py", "TAKE = 1\n");
+    scratch.run(&["editorial", "game.py", "-o", ".", "--force"]).fails(2, "this command reads it");
+    assert_eq!(scratch.read("solution.py"), "TAKE = 1\n");
+}
