@@ -8,7 +8,7 @@
 //! return MEMO[n]
 //! ```
 //!
-//! A growing table is extended from itself alone, and is read only as far as it has been grown:
+//! A growing table is extended from itself alone, and is read only after that, as far as it has been grown:
 //!
 //! ```python
 //! while FIB[-1] < n:
@@ -23,10 +23,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use ruff_python_ast::comparable::ComparableExpr;
 use ruff_python_ast::helpers::any_over_body;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{self as ast, CmpOp};
+use ruff_python_ast::{self as ast, CmpOp, Operator};
 
 use super::heap::{Id, PLAIN, Phase, Site, Thing, Things};
-use super::library::Shape;
+use super::library::{self, Effect, Shape};
 use super::trace::{Change, ChangeKind, Code, Tracer};
 use crate::parse::bindings::{Bindings, Mentions};
 use crate::parse::span;
@@ -36,7 +36,7 @@ pub struct Caches {
     memos: Things,
     /// Each growing table, and the loop that grows it.
     growing: BTreeMap<Id, Site>,
-    /// The things that are read only by `thing[key]`.
+    /// The `defaultdict`s that are read only by `thing[key]`, and whose default is always the same.
     only_indexed: Things,
 }
 
@@ -55,7 +55,8 @@ impl Caches {
             }
         }
         for change in tracer.record.changes.iter().filter(|change| change.kind == ChangeKind::Lookup) {
-            if finder.sites(change.target).all(|site| matches!(finder.uses.get(&site), Some(Use::Indexed))) {
+            let is_indexed = |site: Site| matches!(finder.uses.get(&site), Some(Use::Indexed(_)));
+            if finder.sites(change.target).all(is_indexed) && finder.has_fixed_default(change.target) {
                 caches.only_indexed.insert(change.target);
             }
         }
@@ -83,6 +84,8 @@ struct Function<'a> {
     varying: BTreeSet<String>,
     /// How often each variable is assigned.
     assignments: BTreeMap<String, usize>,
+    /// The variables that a nested function or a `:=` assigns.
+    shared: BTreeSet<String>,
 }
 
 impl<'a> Function<'a> {
@@ -101,7 +104,8 @@ impl<'a> Function<'a> {
         for (name, ..) in Bindings::of(&def.body).bound {
             *assignments.entry(name).or_default() += 1;
         }
-        Self { def, module: tracer.frames[frame].site.module, varying, assignments }
+        let shared = tracer.frames[frame].scope.shared.clone();
+        Self { def, module: tracer.frames[frame].site.module, varying, assignments, shared }
     }
 
     fn site(&self, span: Span) -> Site {
@@ -155,6 +159,45 @@ impl<'a> Function<'a> {
         let is_shared = any_over_body(&self.def.body, is_outside)
             || own.iter().any(|name| self.def.parameters.includes(name));
         (!is_shared).then_some(own)
+    }
+
+    /// Whether `expr` is arithmetic on variables that keep their values all through `block`.
+    fn is_unchanged(&self, expr: &ast::Expr, block: &[ast::Stmt]) -> bool {
+        match expr {
+            ast::Expr::NumberLiteral(_) => true,
+            ast::Expr::BinOp(binary) => {
+                self.is_unchanged(&binary.left, block) && self.is_unchanged(&binary.right, block)
+            }
+            ast::Expr::Name(name) => {
+                let assignments = self.assignments.get(name.id.as_str()).copied().unwrap_or(0);
+                let is_parameter = self.def.parameters.includes(&name.id);
+                let assigns = |part: &ast::Expr| {
+                    part.as_name_expr().is_some_and(|found| found.id == name.id && !found.ctx.is_load())
+                };
+                assignments + usize::from(is_parameter) <= 1
+                    && !self.shared.contains(name.id.as_str())
+                    && !any_over_body(block, assigns)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the function has ruled out a negative `index` by the time that it reaches `stmt`.
+    fn rules_out_negative(&self, index: &ast::Expr, stmt: &ast::Stmt) -> bool {
+        let compares = |test: &ast::Expr, ops: [CmpOp; 2]| {
+            let Some(compare) = test.as_compare_expr() else { return false };
+            let ([op], [least]) = (&*compare.ops, &*compare.comparators) else { return false };
+            ops.contains(op) && same(&compare.left, index) && whole_number(least).is_some()
+        };
+        let mut earlier = self.def.body.iter().take_while(|earlier| span(*earlier).end <= span(stmt).start);
+        earlier.any(|earlier| match earlier {
+            ast::Stmt::Assert(claim) => compares(&claim.test, [CmpOp::Gt, CmpOp::GtE]),
+            ast::Stmt::If(branch) => {
+                matches!(branch.body.last(), Some(ast::Stmt::Return(_) | ast::Stmt::Raise(_)))
+                    && compares(&branch.test, [CmpOp::Lt, CmpOp::LtE])
+            }
+            _ => false,
+        })
     }
 
     /// Whether `block` mentions no varying name but these.
@@ -245,6 +288,74 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// How far a loop extends a table.
+enum Extent<'a> {
+    /// Until it has an item at this index.
+    Index(&'a ast::Expr),
+    /// Until it has all the items up to this value.
+    Value(&'a ast::Expr),
+}
+
+impl<'a> Extent<'a> {
+    /// The extent of the loop `stmt`, which appends `item` to `table`.
+    fn of(stmt: &'a ast::Stmt, table: &ast::Expr, item: &ast::Expr) -> Option<Self> {
+        if let ast::Stmt::For(each) = stmt {
+            // The counter is then the length of the table.
+            let range = each.iter.as_call_expr().filter(|call| is_name(&call.func, "range"))?;
+            let [first, end] = &range.arguments.args[..] else { return None };
+            if !is_length_of(first, table) {
+                return None;
+            }
+            return without_one(end).map(Self::Index);
+        }
+        let test = stmt.as_while_stmt()?.test.as_compare_expr()?;
+        let ([op @ (CmpOp::Lt | CmpOp::LtE)], [limit]) = (&*test.ops, &*test.comparators) else {
+            return None;
+        };
+        if is_length_of(&test.left, table) {
+            let last = if *op == CmpOp::LtE { limit } else { without_one(limit)? };
+            return Some(Self::Index(last));
+        }
+        let is_next_item = *op == CmpOp::LtE && same(&test.left, item);
+        if (is_last_of(&test.left, table) || is_next_item) && rises(item, table) {
+            return Some(Self::Value(limit));
+        }
+        None
+    }
+}
+
+/// The `n` of `n + 1`.
+fn without_one(expr: &ast::Expr) -> Option<&ast::Expr> {
+    let sum = expr.as_bin_op_expr()?;
+    if sum.op.is_add() && whole_number(&sum.right) == Some(1) { Some(&sum.left) } else { None }
+}
+
+/// Whether appending `item` over and over keeps a table of positive numbers in rising order.
+fn rises(item: &ast::Expr, table: &ast::Expr) -> bool {
+    let reads_items = ast::helpers::any_over_expr(item, ast::Expr::is_subscript_expr);
+    is_positive(item, table) && (!reads_items || builds_on_last(item, table))
+}
+
+/// Whether `expr` only adds and multiplies positive numbers, the table's items and its length.
+fn is_positive(expr: &ast::Expr, table: &ast::Expr) -> bool {
+    match expr {
+        ast::Expr::BinOp(binary) => {
+            matches!(binary.op, Operator::Add | Operator::Mult | Operator::Pow | Operator::LShift)
+                && is_positive(&binary.left, table)
+                && is_positive(&binary.right, table)
+        }
+        ast::Expr::Subscript(item) => same(&item.value, table),
+        _ => is_length_of(expr, table) || whole_number(expr).is_some_and(|number| number > 0),
+    }
+}
+
+/// Whether the last item of the table is a term or a factor of `expr`.
+fn builds_on_last(expr: &ast::Expr, table: &ast::Expr) -> bool {
+    let ast::Expr::BinOp(binary) = expr else { return is_last_of(expr, table) };
+    let commutes = matches!(binary.op, Operator::Add | Operator::Mult);
+    builds_on_last(&binary.left, table) || commutes && builds_on_last(&binary.right, table)
+}
+
 struct Finder<'t, 'a> {
     tracer: &'t Tracer<'a>,
     uses: BTreeMap<Site, Use<'a>>,
@@ -262,7 +373,7 @@ impl<'a> Finder<'_, 'a> {
                     }
                 }
                 ast::Stmt::For(ast::StmtFor { body, .. }) | ast::Stmt::While(ast::StmtWhile { body, .. }) => {
-                    for table in self.growing(function, stmt).unwrap_or_default() {
+                    for table in self.growing(function, &block[index..]).unwrap_or_default() {
                         caches.growing.insert(table, function.site(span(stmt)));
                     }
                     self.search(function, body, caches);
@@ -335,8 +446,9 @@ impl<'a> Finder<'_, 'a> {
         tables.iter().flat_map(|table| self.sites(*table)).all(is_allowed).then_some(tables)
     }
 
-    /// The collections of the growing table, if `stmt` is the loop that grows one.
-    fn growing(&self, function: &Function<'a>, stmt: &'a ast::Stmt) -> Option<Things> {
+    /// The collections of the growing table, if `block` begins with the loop that grows one and has all its reads.
+    fn growing(&self, function: &Function<'a>, block: &'a [ast::Stmt]) -> Option<Things> {
+        let stmt = block.first()?;
         let body = match stmt {
             ast::Stmt::For(each) if each.orelse.is_empty() => &each.body,
             ast::Stmt::While(repeat) if repeat.orelse.is_empty() => &repeat.body,
@@ -345,28 +457,10 @@ impl<'a> Finder<'_, 'a> {
         let append = body.last()?.as_expr_stmt()?.value.as_call_expr()?;
         let method = append.func.as_attribute_expr().filter(|method| &method.attr == "append")?;
         let table = &*method.value;
-        let mut bound = None;
-        match stmt {
-            ast::Stmt::For(each) => {
-                // The counter is then the length of the table.
-                let range = each.iter.as_call_expr().filter(|call| is_name(&call.func, "range"))?;
-                let [ast::Expr::Call(length), _] = &range.arguments.args[..] else { return None };
-                if !is_name(&length.func, "len") || !same(length.arguments.args.first()?, table) {
-                    return None;
-                }
-            }
-            _ => {
-                let test = stmt.as_while_stmt()?.test.as_compare_expr()?;
-                let ([CmpOp::Lt | CmpOp::LtE], [limit]) = (&*test.ops, &*test.comparators) else {
-                    return None;
-                };
-                let is_last_item = test.left.as_subscript_expr().is_some_and(|last| same(&last.value, table));
-                let is_next_item =
-                    test.ops[0] == CmpOp::LtE && same(&test.left, append.arguments.args.first()?);
-                if is_last_item || is_next_item {
-                    bound = Some(limit);
-                }
-            }
+        let extent = Extent::of(stmt, table, append.arguments.args.first()?)?;
+        let (Extent::Index(bound) | Extent::Value(bound)) = extent;
+        if !function.is_unchanged(bound, block) || !function.is_unchanged(table, block) {
+            return None;
         }
         if leaves(body) || !function.uses_only(body, &function.private_to(stmt)?) {
             return None;
@@ -375,13 +469,65 @@ impl<'a> Finder<'_, 'a> {
         if self.changes(&tables).any(|change| change.site != function.site(span(append))) {
             return None;
         }
-        let is_allowed = |site: Site| match self.uses.get(&site) {
-            _ if function.site(span(stmt)).contains(site) => true,
-            Some(Use::Indexed) => true,
-            Some(Use::UpTo(limit)) => bound.is_some_and(|bound| same(bound, limit)),
+        let is_within_extent = |site: Site| match (self.uses.get(&site), &extent) {
+            // A negative index counts from the end, which moves.
+            (Some(Use::Indexed(index)), Extent::Index(_)) => {
+                same(index, bound) && function.rules_out_negative(index, stmt)
+            }
+            (Some(Use::UpTo(limit)), Extent::Value(_)) => same(limit, bound),
             _ => false,
         };
+        let source = self.tracer.modules[function.module].source;
+        let is_allowed = |site: Site| {
+            if function.site(span(stmt)).contains(site) {
+                return true;
+            }
+            block.iter().any(|later| self.runs_as_part_of(function.site(span(later)), site))
+                && source.slice(site.span) == source.slice(span(table))
+                && is_within_extent(site)
+        };
         tables.iter().flat_map(|table| self.sites(*table)).all(is_allowed).then_some(tables)
+    }
+
+    /// Whether `inner` stands in `outer`, and not in a function that is defined there.
+    fn runs_as_part_of(&self, outer: Site, inner: Site) -> bool {
+        let mut definitions = self.tracer.definitions.keys();
+        outer.contains(inner) && !definitions.any(|nested| outer.contains(*nested) && nested.contains(inner))
+    }
+
+    /// Whether a `defaultdict` gives a missing key the same value, whenever it is first asked for.
+    fn has_fixed_default(&self, table: Id) -> bool {
+        let heap = &self.tracer.heap;
+        let Thing::Object { site, .. } = heap.thing(table) else { return false };
+        let Some(factories) = self.tracer.record.factories.get(site) else { return false };
+        if heap.find(&Thing::Attribute { owner: table, name: "default_factory".to_owned() }).is_some() {
+            return false;
+        }
+        factories.iter().all(|factory| match heap.thing(*factory) {
+            Thing::Marker(_) => true,
+            Thing::Library(path) => {
+                matches!(library::effect(path), Effect::Plain | Effect::Collects(_) | Effect::Groups(_))
+            }
+            Thing::Function { site, .. } => self.tracer.lasts(*factory) && self.uses_only_constants(*site),
+            _ => false,
+        })
+    }
+
+    /// Whether the code at this place changes nothing, reads nothing that calls change, and calls only the library.
+    fn uses_only_constants(&self, code: Site) -> bool {
+        let Tracer { heap, record, .. } = self.tracer;
+        if record.changes.iter().any(|change| code.contains(change.site)) {
+            return false;
+        }
+        let reads = record.reads.iter().filter(|(.., site)| code.contains(*site));
+        heap.within(reads.map(|(id, ..)| *id)).into_iter().all(|id| match heap.thing(id) {
+            Thing::Object { site, .. } if code.contains(*site) => true,
+            Thing::Object { shape: Shape::Frozen | Shape::Mutable, .. }
+            | Thing::Attribute { .. }
+            | Thing::Variable { .. } => self.changes(&Things::from([id])).next().is_none(),
+            Thing::Marker(_) | Thing::Library(_) => true,
+            _ => false,
+        })
     }
 
     /// The lasting collections that calls find at this place.
@@ -418,8 +564,8 @@ impl<'a> Finder<'_, 'a> {
 
 /// What is done with the value of an expression.
 enum Use<'a> {
-    /// One item is taken, counted from the start.
-    Indexed,
+    /// The item at this index or key is taken.
+    Indexed(&'a ast::Expr),
     /// Only the items up to this one are looked at.
     UpTo(&'a ast::Expr),
     /// It is emptied. The call that does so has this use too.
@@ -474,8 +620,8 @@ impl<'a> Visitor<'a> for Uses<'a> {
 
     fn visit_expr(&mut self, expr: &'a ast::Expr) {
         match expr {
-            ast::Expr::Subscript(item) if !item.slice.is_slice_expr() && !item.slice.is_unary_op_expr() => {
-                self.note(&item.value, Use::Indexed);
+            ast::Expr::Subscript(item) if !item.slice.is_slice_expr() => {
+                self.note(&item.value, Use::Indexed(&item.slice));
             }
             ast::Expr::Compare(compare) => {
                 if let ([CmpOp::In | CmpOp::NotIn], [table]) = (&*compare.ops, &*compare.comparators) {
@@ -543,8 +689,25 @@ fn covers(outer: Span, inner: Span) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
-fn is_name(expr: &ast::Expr, name: &str) -> bool {
+pub(super) fn is_name(expr: &ast::Expr, name: &str) -> bool {
     expr.as_name_expr().is_some_and(|found| found.id == name)
+}
+
+pub(super) fn is_length_of(expr: &ast::Expr, row: &ast::Expr) -> bool {
+    let Some(call) = expr.as_call_expr() else { return false };
+    is_name(&call.func, "len") && call.arguments.args.first().is_some_and(|argument| same(argument, row))
+}
+
+/// Whether `expr` is `row[-1]`.
+fn is_last_of(expr: &ast::Expr, row: &ast::Expr) -> bool {
+    let Some(item) = expr.as_subscript_expr() else { return false };
+    let Some(sign) = item.slice.as_unary_op_expr() else { return false };
+    same(&item.value, row) && sign.op.is_u_sub() && whole_number(&sign.operand) == Some(1)
+}
+
+/// The value of an integer literal, which is never negative.
+pub(super) fn whole_number(expr: &ast::Expr) -> Option<usize> {
+    expr.as_number_literal_expr()?.value.as_int()?.as_usize()
 }
 
 fn is_negative(expr: &ast::Expr) -> bool {
@@ -552,5 +715,5 @@ fn is_negative(expr: &ast::Expr) -> bool {
 }
 
 fn is_zero(expr: &ast::Expr) -> bool {
-    expr.as_number_literal_expr().and_then(|number| number.value.as_int()).is_some_and(|n| *n == 0)
+    whole_number(expr) == Some(0)
 }

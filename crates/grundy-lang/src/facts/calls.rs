@@ -2,9 +2,12 @@
 
 use ruff_python_ast as ast;
 
+use super::caches::{is_length_of, is_name, whole_number};
 use super::heap::{Id, PLAIN, Phase, Site, Thing, Things};
 use super::library::{self, Effect, Method, Shape};
 use super::trace::{ChangeKind, Code, Tracer};
+use crate::parse::span;
+use crate::source::Span;
 
 /// What a call is given.
 #[derive(Clone, Default)]
@@ -37,6 +40,30 @@ fn default_of(parameter: &str) -> String {
     format!("the default of {parameter}")
 }
 
+/// The part of a call that would only shuffle, were it a call of `random`: all of `sample(row, len(row))`, or
+/// the key in `sorted(row, key=lambda _: random())`.
+fn shuffling_part(call: &ast::ExprCall) -> Option<Span> {
+    let is_called = |name: &str| {
+        is_name(&call.func, name) || call.func.as_attribute_expr().is_some_and(|method| &method.attr == name)
+    };
+    if is_called("sorted") || is_called("sort") {
+        let key = call.arguments.find_keyword("key")?.value.as_lambda_expr()?;
+        return Some(span(key.body.as_call_expr()?));
+    }
+    if !is_called("sample") {
+        return None;
+    }
+    let row = call.arguments.args.first()?;
+    let count = call.arguments.find_argument_value("k", 1)?;
+    let takes_all = match row {
+        ast::Expr::List(ast::ExprList { elts, .. }) | ast::Expr::Tuple(ast::ExprTuple { elts, .. }) => {
+            whole_number(count) == Some(elts.len()) && !elts.iter().any(ast::Expr::is_starred_expr)
+        }
+        _ => is_length_of(count, row),
+    };
+    if takes_all { Some(span(call)) } else { None }
+}
+
 impl<'a> Tracer<'a> {
     /// Makes a function, and works out its defaults.
     pub fn define(&mut self, code: Code<'a>, site: Site) -> Id {
@@ -57,6 +84,9 @@ impl<'a> Tracer<'a> {
     }
 
     pub fn call_expr(&mut self, call: &'a ast::ExprCall, site: Site) -> Things {
+        if let Some(span) = shuffling_part(call) {
+            self.record.shuffles.insert(Site { span, ..site });
+        }
         let callees = self.expr(&call.func);
         let mut arguments = Arguments::default();
         let mut is_spread = false;
@@ -185,7 +215,7 @@ impl<'a> Tracer<'a> {
             others.extend(arguments.named.iter().flat_map(|(_, value)| value));
             for (rest, shape) in [(&parameters.vararg, Shape::Frozen), (&parameters.kwarg, Shape::Mutable)] {
                 if let Some(rest) = rest {
-                    let site = Site { span: crate::parse::span(&**rest), ..defined };
+                    let site = Site { span: span(&**rest), ..defined };
                     let collection = self.object(site, shape, &others);
                     self.pass(frame, &rest.name, &Things::from([collection]));
                 }
@@ -277,7 +307,7 @@ impl<'a> Tracer<'a> {
         }
         match effect {
             Effect::Plain | Effect::Prints => {
-                if path == "random.seed" {
+                if path == "random.seed" && !given.is_empty() {
                     self.record.seeds_random.insert(self.phase());
                 }
                 Things::from([PLAIN])
@@ -307,6 +337,9 @@ impl<'a> Tracer<'a> {
                 if is_dict || path == "itertools.chain.from_iterable" {
                     items.extend(self.contents(&items));
                 }
+                if path == library::DEFAULTDICT {
+                    self.record.factories.entry(site).or_default().extend(arguments.at(0));
+                }
                 if path == "dict.fromkeys" {
                     items.extend(arguments.at(1));
                 }
@@ -315,6 +348,10 @@ impl<'a> Tracer<'a> {
                     items.insert(self.group(site, group, &items));
                 }
                 Things::from([self.object(site, shape, &items)])
+            }
+            Effect::Forks => {
+                let fork = self.object(site, Shape::Iterator, &items);
+                Things::from([self.object(site, Shape::Frozen, &Things::from([fork]))])
             }
             Effect::CopiesDeeply => {
                 let mut copies = Things::from([self.group(site, Shape::Mutable, &Things::new())]);
@@ -329,6 +366,9 @@ impl<'a> Tracer<'a> {
                 copies
             }
             Effect::Wraps(shape) => {
+                if path == "random.Random" && given.is_empty() {
+                    self.read_varying(path, site);
+                }
                 let held = if shape == Shape::Opaque { &given | &items } else { given };
                 Things::from([self.object(site, shape, &held)])
             }
@@ -337,18 +377,23 @@ impl<'a> Tracer<'a> {
                 let stored = &stored | &self.contents(&stored);
                 self.change_collections(&arguments.at(0), &stored, ChangeKind::Edit, true, site);
                 if path == "random.shuffle" {
+                    self.read_varying(path, site);
                     self.record.unknown_calls.push((self.phase(), site, path.to_owned()));
                 }
                 &items | &arguments.at(0)
             }
             Effect::Varies => {
-                let source = self.heap.id(Thing::Varying(path.to_owned()));
-                self.read(source, site);
+                self.read_varying(path, site);
                 items.extend([PLAIN, self.object(site, Shape::Mutable, &items)]);
                 items
             }
             Effect::Unknown => self.call_unknown(path, &given, site),
         }
+    }
+
+    fn read_varying(&mut self, path: &str, site: Site) {
+        let source = self.heap.id(Thing::Varying(path.to_owned()));
+        self.read(source, site);
     }
 
     /// The tuples or lists that a call makes besides its result. They hold `items`, numbers and each other.
@@ -360,7 +405,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn call_unknown(&mut self, path: &str, given: &Things, site: Site) -> Things {
-        if self.phase() == Phase::Load {
+        if self.phase() == Phase::Load || library::may_change_settings(path) {
             self.reflection(site, format!("`{path}`"));
         }
         self.record.unknown_calls.push((self.phase(), site, path.to_owned()));
@@ -513,6 +558,10 @@ impl<'a> Tracer<'a> {
                 Things::from([self.object(site, Shape::Mutable, &Things::from([pair]))])
             }
             Method::Collects => Things::from([self.object(site, Shape::Mutable, &(&items | &their_items))]),
+            Method::Iterates => {
+                items.insert(PLAIN);
+                Things::from([self.object(site, Shape::Iterator, &items)])
+            }
             Method::Unknown => {
                 let mut objects = receivers.clone();
                 objects.retain(|id| *id != PLAIN && !matches!(self.heap.thing(*id), Thing::Cached { .. }));

@@ -22,6 +22,9 @@ pub const RESULT: Id = 1;
 /// Holds all that has been raised.
 pub const RAISED: Id = 2;
 
+/// Whether a call fails. What flows here can stop a call, but cannot alter what it gives.
+pub const FAILURE: Id = 3;
+
 /// When some code runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Phase {
@@ -47,7 +50,7 @@ impl Site {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Thing {
-    /// One of [`PLAIN`], [`RESULT`] and [`RAISED`].
+    /// One of [`PLAIN`], [`RESULT`], [`RAISED`] and [`FAILURE`].
     Marker(Id),
     /// A collection or a library's object. `inner` is for the tuples that a call such as `zip` also makes.
     Object {
@@ -131,7 +134,7 @@ impl Heap {
             grew: false,
             puts: 0,
         };
-        for marker in [PLAIN, RESULT, RAISED] {
+        for marker in [PLAIN, RESULT, RAISED, FAILURE] {
             heap.id(Thing::Marker(marker));
         }
         heap

@@ -17,6 +17,8 @@ pub enum Effect {
     Collects(Shape),
     /// Gives a new collection of tuples or lists, which are made of their items.
     Groups(Shape),
+    /// Gives a tuple of iterators over their items.
+    Forks,
     /// Gives a copy that shares nothing with them.
     CopiesDeeply,
     /// Gives a new object that holds them.
@@ -53,6 +55,8 @@ pub enum Method {
     Selects,
     /// Gives a new collection.
     Collects,
+    /// Gives an iterator.
+    Iterates,
     Unknown,
 }
 
@@ -63,9 +67,15 @@ const PLAIN: Names = Names(
      sys.setrecursionlimit sys.set_int_max_str_digits threading.stack_size random.seed enum.auto
      typing.TypeVar input sys.stdin.read sys.stdin.readline time.sleep",
 );
-/// Modules and classes whose functions all give plain values.
-const PLAIN_OWNERS: Names =
-    Names("calendar cmath datetime decimal fractions math statistics string bytes float int str");
+/// Modules and classes that keep no state, and whose functions all give plain values.
+const PLAIN_OWNERS: Names = Names("cmath math bytes float int str");
+/// The plain functions of modules whose other functions keep settings or give iterators.
+const PLAIN_IN_MIXED_MODULES: Names = Names(
+    "calendar.isleap calendar.leapdays calendar.monthrange calendar.weekday datetime.date datetime.date.fromisoformat
+     datetime.date.fromordinal datetime.datetime datetime.datetime.fromisoformat datetime.datetime.strptime
+     datetime.time datetime.timedelta decimal.Decimal fractions.Fraction re.escape statistics.fmean statistics.mean
+     statistics.median statistics.median_high statistics.median_low statistics.mode string.capwords",
+);
 const PRINTS: Names = Names(
     "print pprint.pprint sys.stderr.write sys.stderr.flush sys.stdout.write sys.stdout.flush logging.basicConfig
      logging.debug logging.info logging.warning logging.error",
@@ -87,8 +97,15 @@ const COLLECTS_ITERATOR: Names = Names(
     "filter iter map reversed heapq.merge itertools.accumulate itertools.chain itertools.compress itertools.count
      itertools.cycle itertools.dropwhile itertools.filterfalse itertools.islice itertools.takewhile",
 );
-const GROUPS_MUTABLE: Names = Names("dict dict.fromkeys collections.OrderedDict");
-const GROUPS_ITERATOR: Names = Names("enumerate zip grundy.pick grundy.pick_some grundy.regions");
+const GROUPS_MUTABLE: Names = Names(
+    "dict dict.fromkeys collections.OrderedDict re.compile re.findall re.fullmatch re.match re.search re.split re.sub
+     re.subn",
+);
+const GROUPS_ITERATOR: Names = Names(
+    "enumerate zip grundy.pick grundy.pick_some grundy.regions itertools.batched itertools.chain.from_iterable
+     itertools.combinations itertools.combinations_with_replacement itertools.groupby itertools.pairwise
+     itertools.permutations itertools.product itertools.starmap itertools.zip_longest re.finditer",
+);
 const WRAPS_FROZEN: Names = Names("grundy.Score grundy.Sum");
 const WRAPS_OPAQUE: Names = Names(
     "bytearray object array.array collections.namedtuple dataclasses.field functools.cmp_to_key functools.partial
@@ -118,7 +135,8 @@ const COUNTING_METHODS: Names =
     Names("__contains__ __len__ count find index isdisjoint issubset issuperset total");
 const SELECTING_METHODS: Names = Names("__getitem__ get");
 const COLLECTING_METHODS: Names =
-    Names("copy difference elements intersection items keys most_common symmetric_difference union values");
+    Names("copy difference intersection items keys most_common symmetric_difference union values");
+const ITERATING_METHODS: Names = Names("elements finditer");
 /// The methods of strings that give a list.
 const SPLITTING_METHODS: Names = Names("rsplit split splitlines");
 
@@ -161,10 +179,12 @@ pub fn effect(path: &str) -> Effect {
         Effect::Wraps(Shape::Iterator)
     } else if path == DEFAULTDICT {
         Effect::Groups(Shape::DefaultDict)
-    } else if GROUPS_MUTABLE.contains(path) || owner == "re" {
+    } else if GROUPS_MUTABLE.contains(path) {
         Effect::Groups(Shape::Mutable)
-    } else if GROUPS_ITERATOR.contains(path) || owner == "itertools" {
+    } else if GROUPS_ITERATOR.contains(path) {
         Effect::Groups(Shape::Iterator)
+    } else if path == "itertools.tee" {
+        Effect::Forks
     } else if path == "copy.deepcopy" {
         Effect::CopiesDeeply
     } else if WRAPS_FROZEN.contains(path) {
@@ -175,11 +195,22 @@ pub fn effect(path: &str) -> Effect {
         Effect::ChangesFirst
     } else if VARYING.contains(path) || VARYING_OWNERS.iter().any(|prefix| path.starts_with(prefix)) {
         Effect::Varies
-    } else if PLAIN_OWNERS.contains(owner) {
+    } else if PLAIN_OWNERS.contains(owner) || PLAIN_IN_MIXED_MODULES.contains(path) || is_text_method(path) {
         Effect::Plain
     } else {
         Effect::Unknown
     }
+}
+
+/// Whether this is a method of one of the constants of `string`, such as `string.digits.index`.
+fn is_text_method(path: &str) -> bool {
+    let constants = Names("string.ascii_letters string.ascii_lowercase string.ascii_uppercase string.digits");
+    path.rsplit_once('.').is_some_and(|(owner, _)| constants.contains(owner))
+}
+
+/// Whether an unknown function may change a setting that plain values obey, such as the precision of a `Decimal`.
+pub(super) fn may_change_settings(path: &str) -> bool {
+    path.starts_with("decimal.")
 }
 
 pub const DEFAULTDICT: &str = "collections.defaultdict";
@@ -193,6 +224,8 @@ pub fn method(name: &str) -> Method {
         Method::Selects
     } else if COLLECTING_METHODS.contains(name) || SPLITTING_METHODS.contains(name) {
         Method::Collects
+    } else if ITERATING_METHODS.contains(name) {
+        Method::Iterates
     } else {
         Method::Unknown
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::caches::Caches;
-use super::heap::{Id, Phase, RESULT, Site, Thing, Things};
+use super::heap::{FAILURE, Id, Phase, RESULT, Site, Thing, Things};
 use super::trace::{Change, ChangeKind, Tracer};
 use super::{Doubt, Place};
 use crate::contract::Entry;
@@ -66,35 +66,65 @@ struct Reader<'t, 'a> {
 impl<'t, 'a> Reader<'t, 'a> {
     fn new(tracer: &'t Tracer<'a>, entry: Entry) -> Self {
         let phase = Phase::Call(entry.name());
-        let mut matters = Things::new();
-        let mut waiting = vec![RESULT];
-        while let Some(id) = waiting.pop() {
-            if matters.insert(id) {
-                waiting.extend(tracer.heap.held_by(id));
-                waiting.extend(tracer.record.sources.get(&(phase, id)).into_iter().flatten());
-            }
-        }
-        Self { tracer, entry, phase, matters }
+        Self { tracer, entry, phase, matters: origins(tracer, phase, [RESULT, FAILURE]) }
     }
 
-    /// Refuses a result that depends on chance or the clock. Random numbers from a seed are only in doubt.
+    /// Refuses a result that plainly depends on chance or the clock, in the call or as the file loads.
+    ///
+    /// Repeating a call cannot show up a rare chance or a slow clock, so only a few uses are left in doubt.
     fn varying(&self) -> Result<Option<Doubt>, Diagnostic> {
+        let tracer = self.tracer;
+        // A failure that is caught can alter a result.
+        let decides = if tracer.record.catches.contains(&self.phase) {
+            self.matters.clone()
+        } else {
+            origins(tracer, self.phase, [RESULT])
+        };
+        let stored_decides = origins(tracer, Phase::Load, self.stored(&decides));
+        // Any branch that is taken while loading may affect what is stored.
+        let stored_matters = origins(tracer, Phase::Load, self.stored(&self.matters).chain([RESULT]));
         let mut doubt = None;
-        for &(id, phase, site) in &self.tracer.record.reads {
-            let Thing::Varying(path) = self.tracer.heap.thing(id) else { continue };
-            if phase != self.phase || !self.matters.contains(&id) {
+        // A use within the call is the plainer fault, so it comes first.
+        let in_call = tracer.record.reads.iter().filter(|read| read.1 == self.phase);
+        let in_loading = tracer.record.reads.iter().filter(|read| read.1 == Phase::Load);
+        for &(id, phase, site) in in_call.chain(in_loading) {
+            let Thing::Varying(path) = tracer.heap.thing(id) else { continue };
+            let (is_plain, occasion) = if phase == self.phase && self.matters.contains(&id) {
+                (decides.contains(&id), "call to call")
+            } else if phase == Phase::Load && stored_matters.contains(&id) {
+                (stored_decides.contains(&id), "run to run")
+            } else {
                 continue;
-            }
-            let place = place(self.tracer, site);
-            if path.starts_with("random.") && self.tracer.record.seeds_random.contains(&phase) {
+            };
+            let place = place(tracer, site);
+            if !is_plain || self.may_be_harmless(path, phase, site) {
                 doubt = Some(Doubt { place, construct: format!("`{path}`") });
                 continue;
             }
             let message =
-                format!("`{}` depends on `{path}`, which differs from call to call", self.entry.name());
+                format!("`{}` depends on `{path}`, which differs from {occasion}", self.entry.name());
+            if phase == Phase::Load {
+                return Err(place
+                    .fault(message)
+                    .help("write the value out, so that each run plays the same game"));
+            }
             return Err(place.fault(message).help(advice("the value")));
         }
         Ok(doubt)
+    }
+
+    /// Those of these things that the file's top level may have left behind.
+    fn stored(&self, things: &Things) -> impl Iterator<Item = Id> {
+        let is_stored =
+            |id: &Id| self.tracer.lasts(*id) && !matches!(self.tracer.heap.thing(*id), Thing::Varying(_));
+        things.iter().copied().filter(is_stored)
+    }
+
+    /// Whether a use of `random` follows a seed, or may do no more than shuffle.
+    fn may_be_harmless(&self, path: &str, phase: Phase, site: Site) -> bool {
+        let record = &self.tracer.record;
+        let shuffles = ["random.Random", "random.shuffle"].contains(&path) || record.shuffles.contains(&site);
+        path.starts_with("random.") && (shuffles || record.seeds_random.contains(&phase))
     }
 
     /// Refuses a change that plainly carries something from one call to another.
@@ -113,7 +143,11 @@ impl<'t, 'a> Reader<'t, 'a> {
         let mut own = all.iter().filter(|own| own.phase == self.phase && own.target == change.target);
         if change.phase != self.phase {
             // The reader may do the same itself, or only use the variable as room to work in.
-            if own.any(|own| own.site == change.site || own.kind == ChangeKind::Overwrite) {
+            let is_alike = |own: &Change| {
+                own.site == change.site
+                    || own.is_sure && own.kind == ChangeKind::Edit && change.kind == own.kind
+            };
+            if own.any(|own| is_alike(own) || own.kind == ChangeKind::Overwrite) {
                 return Ok(());
             }
             let message = format!("`{writer}` changes {}, which `{}` depends on", name(), self.entry.name());
@@ -139,6 +173,19 @@ impl<'t, 'a> Reader<'t, 'a> {
             text(first) == text(second) || first.kind == ChangeKind::Edit && second.kind == ChangeKind::Edit;
         first.frame == second.frame && may_undo && self.tracer.record.yields.iter().any(is_between)
     }
+}
+
+/// These things, all that they hold, and all that `phase` works them out from.
+fn origins(tracer: &Tracer<'_>, phase: Phase, things: impl IntoIterator<Item = Id>) -> Things {
+    let mut found = Things::new();
+    let mut waiting = Vec::from_iter(things);
+    while let Some(id) = waiting.pop() {
+        if found.insert(id) {
+            waiting.extend(tracer.heap.held_by(id));
+            waiting.extend(tracer.record.sources.get(&(phase, id)).into_iter().flatten());
+        }
+    }
+    found
 }
 
 pub(super) fn place(tracer: &Tracer<'_>, site: Site) -> Place {

@@ -93,7 +93,7 @@ impl<'a> Tracer<'a> {
             S::Try(attempt) => self.attempt(attempt),
             S::Match(choice) => self.choice(choice, whole),
             S::Assert(claim) => {
-                self.decisive(&claim.test);
+                self.guard(&claim.test);
                 if let Some(message) = &claim.msg {
                     self.raise(message);
                 }
@@ -135,6 +135,8 @@ impl<'a> Tracer<'a> {
         if branch.elif_else_clauses.is_empty() && branch.body.iter().all(|stmt| self.only_prints(stmt)) {
             self.expr(&branch.test);
             self.end_statement();
+        } else if branch.elif_else_clauses.is_empty() && matches!(&branch.body[..], [ast::Stmt::Raise(_)]) {
+            self.guard(&branch.test);
         } else {
             self.decisive(&branch.test);
         }
@@ -164,6 +166,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn attempt(&mut self, attempt: &'a ast::StmtTry) {
+        self.record.catches.insert(self.phase());
         let outer = std::mem::replace(&mut self.in_try, true);
         self.branch(&attempt.body);
         self.in_try = outer;
@@ -182,7 +185,7 @@ impl<'a> Tracer<'a> {
     }
 
     fn raise(&mut self, value: &'a ast::Expr) {
-        let value = self.decisive(value);
+        let value = self.guard(value);
         self.heap.put(RAISED, &value);
     }
 

@@ -11,7 +11,7 @@ use ruff_python_ast as ast;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_text_size::Ranged;
 
-use super::heap::{Heap, Id, PLAIN, Phase, RESULT, Site, Thing, Things};
+use super::heap::{FAILURE, Heap, Id, PLAIN, Phase, RESULT, Site, Thing, Things};
 use super::library::Shape;
 use super::modules::Parsed;
 use crate::parse::bindings::Bindings;
@@ -101,6 +101,12 @@ pub struct Record {
     /// Collections that one list holds several times, as in `[[0] * 3] * 3`.
     pub repeated: Things,
     pub seeds_random: BTreeSet<Phase>,
+    /// The calls that, if they are of `random`, only put items in another order.
+    pub shuffles: BTreeSet<Site>,
+    /// The phases in which an exception may be caught.
+    pub catches: BTreeSet<Phase>,
+    /// The factories of the `defaultdict`s that are made at each place.
+    pub factories: BTreeMap<Site, Things>,
 }
 
 /// What the statement being gone through has read and written.
@@ -376,6 +382,14 @@ impl<'a> Tracer<'a> {
     pub fn decisive(&mut self, expr: &'a ast::Expr) -> Things {
         let value = self.expr(expr);
         self.flow.written.insert(RESULT);
+        self.end_statement();
+        value
+    }
+
+    /// Goes through an expression whose value decides only whether, or how, the call fails.
+    pub fn guard(&mut self, expr: &'a ast::Expr) -> Things {
+        let value = self.expr(expr);
+        self.flow.written.insert(FAILURE);
         self.end_statement();
         value
     }

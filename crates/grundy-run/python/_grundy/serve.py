@@ -28,7 +28,7 @@ from _grundy.game import Game
 from _grundy.judge import read, write
 from _grundy.loading import Loader
 from _grundy.search import PAUSE, Search
-from _grundy.watch import WatchedGame
+from _grundy.watch import WatchedGame, refuse_stored_iterators
 
 # A reply goes out after this much search even if it is not full, so that it is the same on every run.
 SLICE_WORK = 300_000
@@ -75,6 +75,7 @@ class Server:
 
     def agree(self, terms: list[Any]) -> Iterable[Any]:
         contract = dict(terms)
+        refuse_stored_iterators(self.scope, self.loader.own_modules, contract)
         if contract["watched"]:
             self.game = WatchedGame(self.loader, self.scope, contract)
         else:

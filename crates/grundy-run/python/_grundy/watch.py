@@ -3,13 +3,19 @@
 A call is checked by making it again, both on a freshly loaded copy of the file and on the running one. An
 input may also change what an earlier call would give, so after each one some earlier calls are repeated. All
 this is paid for from an allowance, counted in lines of Python, to which every call adds a little.
+
+A function that is not checked in this way must not reach a stored iterator.
 """
 
 from __future__ import annotations
 
+import dis
+import io
+import itertools
 import sys
-from collections.abc import Hashable, Iterator
-from types import FrameType
+from collections import deque
+from collections.abc import Hashable, Iterable, Iterator
+from types import CodeType, FrameType, FunctionType
 from typing import Any, Callable
 
 from _grundy.faults import Fault
@@ -26,6 +32,14 @@ REPEAT_COST = 10
 FIRST_CALLS = 8
 MOST_DEBT = 5_000_000
 MOST_REMEMBERED = 64
+# Chance may give the same results twice, so where `random` is in use the first calls are checked more often.
+CHECKS_AGAINST_CHANCE = 12
+
+# The search for stored iterators looks at this many objects for each function, and this many items of each.
+MOST_OBJECTS = 20_000
+MOST_ITEMS = 1_000
+# Files and endless counters serve for logs. Where they affect a result, the source shows it.
+LOGGING_ITERATORS = (io.IOBase, itertools.count, itertools.cycle, itertools.repeat)
 
 # The functions that are run for an input, before the moves of its game are asked for.
 PREPARERS = ("inputs", "read", "legal", "start", "first_wins")
@@ -76,6 +90,10 @@ class WatchedGame(Game):
             self.counts[entry] += 1
             if self.is_due(self.counts[entry]) and self.allowance > -MOST_DEBT:
                 self.check(entry, key, fit, results)
+            if self.counts[entry] <= FIRST_CALLS and "random" in sys.modules:
+                for _ in range(CHECKS_AGAINST_CHANCE):
+                    if self.allowance > FIRST_ALLOWANCE // 2:
+                        self.check(entry, key, fit, results)
         if entry in PREPARERS:
             self.inputs_seen += 1
             if self.is_due(self.inputs_seen):
@@ -146,3 +164,58 @@ def hashable(result: Any) -> Hashable:
 def unsteady(entry: str, key: Any) -> Fault:
     message = f"`{entry}` gives different results for the same arguments, depending on earlier calls"
     return Fault({"message": message, "entry": entry, "key": key, "unsteady": True})
+
+
+def refuse_stored_iterators(scope: dict[str, Any], own_modules: list[str], contract: dict[str, Any]) -> None:
+    """Refuse an iterator that reading the source took for something else."""
+    for entry in contract["entries"]:
+        if entry == "inputs" or entry in contract["watched"]:
+            continue
+        name = find_iterator(entry, scope[entry], own_modules)
+        if name is not None:
+            message = f"`{entry}` reads `{name}`, which holds an iterator that the first loop uses up"
+            advice = "keep the items in a list, as in `TAKES = [k * k for k in range(1, 10)]`"
+            raise Fault({"message": message, "help": advice, "entry": entry})
+
+
+def find_iterator(entry: str, function: Any, own_modules: list[str]) -> str | None:
+    """The name of a variable through which `function` reaches an iterator."""
+    waiting = deque([(entry, function)])
+    seen = {id(function)}
+    while waiting:
+        name, value = waiting.popleft()
+        if isinstance(value, Iterator) and not isinstance(value, LOGGING_ITERATORS):
+            return name
+        if len(seen) > MOST_OBJECTS:
+            continue
+        inner = [(name, item) for item in itertools.islice(held_by(value), MOST_ITEMS)]
+        if isinstance(value, FunctionType) and value.__globals__.get("__name__") in own_modules:
+            inner += [(used, value.__globals__.get(used)) for used in globals_read(value.__code__)]
+        for inner_name, item in inner:
+            if not isinstance(item, (int, str)) and id(item) not in seen:
+                seen.add(id(item))
+                waiting.append((inner_name, item))
+    return None
+
+
+def held_by(value: Any) -> Iterable[Any]:
+    """The items of a collection, or what a function keeps. None of the file's code is run to find them."""
+    if isinstance(value, dict):
+        return dict.values(value)
+    if type(value) in (list, tuple, set, frozenset, deque):
+        items: Iterable[Any] = value
+        return items
+    if isinstance(value, FunctionType):
+        return value.__defaults__ or ()
+    if type(value).__module__ == "functools" and hasattr(value, "__wrapped__"):
+        return [value.__wrapped__]
+    return ()
+
+
+def globals_read(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_GLOBAL":
+            yield instruction.argval
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from globals_read(constant)

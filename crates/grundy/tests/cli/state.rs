@@ -66,6 +66,37 @@ def moves(n): return range(max(0, n - K), n)",
 }
 
 #[test]
+fn a_setting_of_a_library_is_state_too() {
+    let source = "from decimal import Decimal, getcontext
+def start(n, digits):
+    getcontext().prec = digits
+    return n
+def moves(n): return [n - 1] if n > 0 and Decimal(n) / 1 == n else []";
+    batch(source, "[15, 5]\n[15, 1]\n").fails(2, "gives different results for the same arguments");
+}
+
+#[test]
+fn an_iterator_that_the_source_does_not_show_is_refused() {
+    let source = "from itertools import groupby
+RULES = {'takes': next(groupby([1, 1]))[1]}
+def takes(): return RULES['takes']
+def moves(n): return [n - k for k in takes() if k <= n]";
+    batch(source, "[3]\n").fails(2, "`moves` reads `RULES`, which holds an iterator");
+}
+
+#[test]
+fn chance_that_is_only_in_doubt_is_refused_for_one_input() {
+    for take in [
+        "def take(): return random.sample([1, 2], 2)[0]",
+        "def draw(): return random.randint(1, 2)\nK = draw()\ndef take(): return K",
+    ] {
+        let source = format!("import random\n{take}\ndef moves(n): return [n - take()] if n > 1 else []");
+        let run = Scratch::with_game(&source).run(&["solve", "game.py", "2"]);
+        run.fails(2, "gives different results for the same arguments");
+    }
+}
+
+#[test]
 fn caches_and_room_to_work_in_keep_working() {
     for takes in [
         "MEMO = {}
