@@ -125,6 +125,8 @@ enum Scope {
 struct Place<'a> {
     text: &'a str,
     scope: Scope,
+    /// How many functions lie around this place.
+    functions: usize,
     in_async: bool,
     in_loop: bool,
     first_error: RefCell<Option<SemanticSyntaxError>>,
@@ -155,7 +157,11 @@ impl<'a> Visitor<'a> for Walk<'_> {
         self.checker.visit_stmt(stmt, &self.place);
         let walk = |walk: &mut Self| visitor::walk_stmt(walk, stmt);
         match stmt {
-            ast::Stmt::FunctionDef(function) => self.inside(Scope::Function, function.is_async, false, walk),
+            ast::Stmt::FunctionDef(function) => {
+                self.place.functions += 1;
+                self.inside(Scope::Function, function.is_async, false, walk);
+                self.place.functions -= 1;
+            }
             ast::Stmt::ClassDef(_) => self.inside(Scope::Class, false, false, walk),
             ast::Stmt::For(each) => {
                 self.visit_expr(&each.iter);
@@ -180,7 +186,7 @@ impl<'a> Visitor<'a> for Walk<'_> {
     }
 }
 
-/// Questions about `global`, `nonlocal` and `async` get the lenient answer: Python runs those files.
+/// Questions about the names in `global` and `nonlocal`, and about `async`, get the lenient answer: Python runs those files.
 impl SemanticSyntaxContext for Place<'_> {
     fn future_annotations_or_stub(&self) -> bool {
         false
@@ -198,7 +204,8 @@ impl SemanticSyntaxContext for Place<'_> {
         None
     }
     fn has_nonlocal_binding(&self, _: &str) -> bool {
-        true
+        // It takes a function around the one that asks.
+        self.functions > usize::from(self.scope == Scope::Function)
     }
     fn in_async_context(&self) -> bool {
         self.in_async

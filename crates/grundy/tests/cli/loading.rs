@@ -139,3 +139,11 @@ fn a_recursive_generator_is_run_only_as_far_as_it_is_used() {
         assert_eq!([winner(&scratch, "5", "auto"), winner(&scratch, "6", "auto")], ["first", "second"]);
     }
 }
+
+#[test]
+fn nonlocal_needs_a_function_around_it_even_where_nothing_calls_it() {
+    let moves = "def moves(n):\n    return range(n)\n";
+    let solve = |rest: &str| Scratch::with_game(format!("{moves}{rest}")).run(&["solve", "game.py", "1"]);
+    solve("def unused():\n    nonlocal count\n").fails(2, "invalid Python");
+    solve("def unused(count):\n    def inner():\n        nonlocal count\n").ok();
+}

@@ -59,7 +59,7 @@ fn a_rule_is_appended_in_the_files_encoding() {
 #[test]
 fn bytes_that_are_no_text_are_refused_with_their_place() {
     let table: [(&[u8], &str); 5] = [
-        (b"# coding: cp437\n", "cannot read the encoding `cp437`"),
+        (b"# coding: cp437\n# \x82\n", "cannot read the encoding `cp437`"),
         (b"\r\n# coding: gkb\r\n", "game.py:2:11"),
         (b"# coding: gbk\nx = '\x81'\n", "this file is not GBK"),
         (b"x = 1\n# coding: gbk\n# \xcf\xc8\n", "game.py:3:3"),
@@ -68,6 +68,7 @@ fn bytes_that_are_no_text_are_refused_with_their_place() {
     for (bytes, cause) in table {
         Scratch::with_game(bytes).run(&["show", "game.py"]).fails(2, cause);
     }
+    Scratch::with_game(format!("# coding: cp437\n{TAKE_ONE}")).run(&["solve", "game.py", "1"]).ok();
     let own_reader = Scratch::with_game(format!("{TAKE_ONE}def read():\n    yield int(input())\n"));
     own_reader.feed(&["judge", "game.py"], b"1\n\n\xff").fails(2, "stdin, line 3");
 }
