@@ -15,7 +15,7 @@ pub const QUICK_SEARCH: u64 = 200 * MILLISECOND;
 /// Search before an input is called out of reach.
 pub const SHORT_SEARCH: u64 = 400 * MILLISECOND;
 /// Search before a rule is looked for.
-pub const FIRST_SEARCH: u64 = 2 * SECOND;
+pub const FIRST_SEARCH: u64 = 3 * SECOND;
 /// Search before a discovered rule that has no proof is trusted.
 pub const LONG_SEARCH: u64 = 30 * SECOND;
 /// Searching scaled-down copies of an input, to foresee what it will cost.
