@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use grundy_core::{Limit, Stop};
 use grundy_lang::{Diagnostic, Source};
-use grundy_proof::prove::Halt;
+use grundy_proof::oracle::Halt;
 
 /// What sort of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

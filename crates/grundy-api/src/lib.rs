@@ -28,7 +28,6 @@ mod judge;
 mod limits;
 pub mod lines;
 mod options;
-mod oracle;
 mod picture;
 mod problem;
 mod referee;

@@ -2,4 +2,5 @@
 //! stable API.
 
 pub mod discover;
+pub mod oracle;
 pub mod prove;

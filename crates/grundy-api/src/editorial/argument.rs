@@ -2,7 +2,8 @@
 
 use grundy_core::Player;
 use grundy_lang::{Annotation, Entry, Value};
-use grundy_proof::prove::{Effect, Losing, Method, MoveKind, Oracle, Proof, Reply, Side, Winning};
+use grundy_proof::oracle::Oracle;
+use grundy_proof::prove::{Effect, Losing, Method, MoveKind, Proof, Reply, Side, Winning};
 use itertools::Itertools;
 
 use super::Subject;

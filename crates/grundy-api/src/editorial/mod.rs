@@ -12,6 +12,7 @@ mod words;
 
 use grundy_core::{Outcome, Player};
 use grundy_lang::{Contract, Module, Value};
+use grundy_proof::oracle::Real;
 use grundy_proof::prove::{Method, Proof};
 use grundy_run::Error;
 use grundy_run::analyst::Analyst;
@@ -19,7 +20,6 @@ use grundy_run::analyst::Analyst;
 use self::example::Play;
 use self::markdown::{Page, capitalised, code, text};
 use self::small::Small;
-use crate::oracle::Real;
 use crate::rule::Checked;
 use crate::rule::programs::Evidence;
 use crate::show;

@@ -4,14 +4,14 @@ use std::fmt;
 
 use grundy_core::Player;
 use grundy_lang::Diagnostic;
-use grundy_proof::prove::{self, Halt, Method, Proof, Query, Solver};
+use grundy_proof::oracle::{Halt, Real};
+use grundy_proof::prove::{self, Method, Proof, Query, Solver};
 use grundy_run::analyst::Analyst;
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Problem;
 use crate::failure::Failure;
-use crate::oracle::Real;
 use crate::report::{EVERY_INPUT, File, Inputs, Stopped, Verdict};
 use crate::rule::Refutation;
 use crate::text::counted;

@@ -2,14 +2,14 @@
 
 use grundy_lang::Contract;
 use grundy_proof::discover::{self, Discovery, Scope, Wanted};
-use grundy_proof::prove::{self, Halt};
+use grundy_proof::oracle::{Halt, Real};
+use grundy_proof::prove::{self};
 use grundy_run::Error;
 use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
 use itertools::Itertools;
 
 use super::{Checked, Standing, why_unproved};
-use crate::oracle::Real;
 use crate::show;
 use crate::text::counted;
 

@@ -14,11 +14,11 @@ mod trial;
 
 use grundy_core::{Budget, Outcome};
 use grundy_lang::{Contract, Diagnostic, Source, Value};
-use grundy_proof::prove::{self, Halt, Proof, Solver, Tuple, Verdict};
+use grundy_proof::oracle::{Halt, Real, Tuple};
+use grundy_proof::prove::{self, Proof, Solver, Verdict};
 use grundy_run::analyst::{Analyst, Counterexample};
 use grundy_run::{Error, effort};
 
-use crate::oracle::Real;
 use crate::show;
 
 /// What is said wherever a rule that is only checked would have helped.

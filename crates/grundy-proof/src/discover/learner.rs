@@ -11,7 +11,7 @@ use super::search::{Effort, Search};
 use super::term::Term;
 use super::tree::Tree;
 use super::{Example, cases, near, period, polish};
-use crate::prove::Tuple;
+use crate::oracle::Tuple;
 
 /// A rule that costs this much, about eight tests, is no longer short.
 const TOO_LONG: u32 = 80;

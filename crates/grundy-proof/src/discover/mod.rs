@@ -37,7 +37,8 @@ use self::features::Reach;
 use self::learner::Learner;
 pub use self::rule_search::discover;
 use self::tree::{Definition, Tree};
-use crate::prove::{Proof, Tuple};
+use crate::oracle::Tuple;
+use crate::prove::Proof;
 
 /// Which rules are of use to the caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,7 +17,7 @@ use super::scatter::unless_faulty;
 use super::splits::Split;
 use super::term::Term;
 use super::tree::{Definition, Tree};
-use crate::prove::{Halt, Oracle, briefly};
+use crate::oracle::{Halt, Oracle, briefly};
 
 /// A split under which the small inputs behave as sums, and the nimbers of the parts tried so far.
 pub(super) struct NimSum {

@@ -16,7 +16,8 @@ use super::splits::splits;
 use super::table::{STEPS_AN_EXAMPLE, Table};
 use super::tree::{Definition, Tree};
 use super::{Discovery, Miss, Standing, Wanted, evidence, python};
-use crate::prove::{Halt, Oracle, Solver, Verdict, briefly, prove, weight_of};
+use crate::oracle::{Halt, Oracle, briefly};
+use crate::prove::{Solver, Verdict, prove, weight_of};
 
 /// The table's size at each stage: for learning, before the proof, and after a failed proof.
 const INPUTS: [usize; 3] = [3000, 20_000, 100_000];
@@ -215,7 +216,7 @@ impl RuleSearch<'_> {
         python::source(&Definition::new("first_wins", self.fields, tree.clone()), self.oracle.module())
     }
 
-    fn candidate(&self, tree: &Tree) -> Result<Candidate, Halt> {
+    fn candidate(&mut self, tree: &Tree) -> Result<Candidate, Halt> {
         let source = self.source(tree);
         let mut game = self.oracle.with_rule(&source)?;
         for edge in &self.learner.edges {

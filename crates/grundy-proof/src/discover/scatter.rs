@@ -12,7 +12,7 @@ use super::features::ints;
 use super::table::{Table, listed};
 use super::term::is_small;
 use super::tree::Tree;
-use crate::prove::{Halt, Oracle, Tuple, briefly};
+use crate::oracle::{Halt, Oracle, Tuple, briefly};
 
 /// How many times larger than the table's the scattered inputs are, in turn.
 const SCALES: [u64; 5] = [2, 4, 8, 32, 128];

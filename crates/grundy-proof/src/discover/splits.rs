@@ -8,7 +8,7 @@ use super::Example;
 use super::code::Code;
 use super::features::{InputParts, Word, int, ints, items};
 use super::term::Quantity;
-use crate::prove::Tuple;
+use crate::oracle::Tuple;
 
 type Holding = Box<dyn Fn(&[i64]) -> Vec<Value>>;
 

@@ -13,7 +13,7 @@ use super::code::{Code, Helper};
 use super::features::int;
 use super::splits::Split;
 use super::term::{LARGEST, Quantity, Term};
-use crate::prove::{Halt, Oracle, Tuple};
+use crate::oracle::{Halt, Oracle, Tuple};
 
 type Parts = Vec<Vec<i64>>;
 

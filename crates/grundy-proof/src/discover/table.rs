@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::starts::Starts;
 use super::term::is_small;
 use super::{Example, Scope};
-use crate::prove::{Halt, Oracle, Tuple, briefly};
+use crate::oracle::{Halt, Oracle, Tuple, briefly};
 
 /// No more inputs of one size are listed.
 const MOST_OF_A_SIZE: usize = 100_000;

@@ -4,7 +4,7 @@ use grundy_lang::{Annotation, Source, Value, parse};
 use itertools::Itertools;
 
 use super::Lesson;
-use crate::prove::Tuple;
+use crate::oracle::Tuple;
 
 fn ints(values: &[i64]) -> Tuple {
     values.iter().map(|&value| Value::Int(value)).collect()

@@ -15,7 +15,6 @@ mod game;
 mod ground;
 mod induction;
 mod measure;
-mod oracle;
 mod period;
 mod plan;
 mod problem;
@@ -36,8 +35,6 @@ mod tests;
 mod witness;
 
 use grundy_lang::{Diagnostic, Entry};
-pub(crate) use oracle::briefly;
-pub use oracle::{Halt, Oracle, Tuple};
 pub use proof::{
     Counterexample, Effect, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Verdict,
     Winning,
@@ -46,8 +43,8 @@ pub(crate) use refute::weight_of;
 pub use solver::Solver;
 
 use self::game::Game;
-
 use self::prover::{Claim, Failed, Prover, Step};
+use crate::oracle::{Halt, Oracle, Tuple, briefly};
 
 /// The methods, those that explain a game best coming first.
 const METHODS: [fn(&mut Prover<'_>, &Game) -> Step<Proof>; 5] = [

@@ -5,13 +5,8 @@ use grundy_lang::Source;
 use grundy_run::analyst::Analyst;
 use grundy_run::file::{Engine, GameFile, Options};
 
-use super::{Oracle, Solver};
-
-mod real {
-    use crate as grundy_proof;
-
-    include!("../../../grundy-api/src/oracle.rs");
-}
+use super::Solver;
+use crate::oracle::{Oracle, Real};
 
 pub(crate) fn oracle(source: &str) -> impl Oracle + use<> {
     open(source, Engine::Auto)
@@ -21,9 +16,9 @@ pub(super) fn on_python(source: &str) -> impl Oracle + use<> {
     open(source, Engine::Python)
 }
 
-fn open(source: &str, engine: Engine) -> real::Real {
+fn open(source: &str, engine: Engine) -> Real {
     let game = GameFile::open(Source::new("game.py", source), Options { engine, ..Options::default() });
-    real::Real::new(Analyst::new(game.unwrap_or_else(|error| panic!("{error} in\n{source}"))))
+    Real::new(Analyst::new(game.unwrap_or_else(|error| panic!("{error} in\n{source}"))))
 }
 
 /// The `z3` on the PATH.

@@ -10,7 +10,7 @@ use std::ops::ControlFlow::Break;
 use grundy_core::search::Choices;
 use grundy_core::{Game, Goal, Outcome, Player};
 use grundy_lang::Value;
-use grundy_proof::prove::Tuple;
+use grundy_proof::oracle::Tuple;
 use grundy_run::analyst::{Analyst, Choice, Counterexample};
 use grundy_run::file::Position;
 use grundy_run::{Error, effort};

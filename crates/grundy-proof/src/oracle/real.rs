@@ -1,22 +1,23 @@
-// A game file as discovery and proof see it. The tests of grundy-proof include this file too.
+//! The oracle that runs a game file.
 
 use std::borrow::BorrowMut;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use grundy_core::{Budget, Game, Outcome, Player, Stop};
-use grundy_lang::{Contract, Diagnostic, Module, Source, Value};
-use grundy_proof::prove::{Halt, Oracle, Tuple};
+use grundy_lang::{Contract, Diagnostic, Module, Value};
 use grundy_run::Error;
 use grundy_run::analyst::Analyst;
-use grundy_run::file::{GameFile, Options, Position};
+use grundy_run::file::{GameFile, Position};
+
+use super::{Halt, Oracle, Tuple};
 
 /// The [`Oracle`] over an [`Analyst`], which it owns or borrows.
 pub struct Real<A = Analyst> {
     analyst: A,
     module: Arc<Module>,
     contract: Contract,
-    options: Options,
+    budget: Budget,
     /// The inputs on which the prover has had doubts.
     pub suspects: Vec<Tuple>,
 }
@@ -26,8 +27,8 @@ impl<A: BorrowMut<Analyst>> Real<A> {
         let game = analyst.borrow_mut().game();
         let module = game.module().clone();
         let contract = game.contract().clone();
-        let options = game.options().clone();
-        Self { analyst, module, contract, options, suspects: Vec::new() }
+        let budget = game.options().budget.clone();
+        Self { analyst, module, contract, budget, suspects: Vec::new() }
     }
 
     fn ask<T>(&mut self, question: impl FnOnce(&mut Analyst) -> Result<T, Error>) -> Result<T, Halt> {
@@ -57,7 +58,7 @@ impl<A: BorrowMut<Analyst>> Oracle for Real<A> {
     }
 
     fn budget(&self) -> &Budget {
-        &self.options.budget
+        &self.budget
     }
 
     fn inputs(&mut self, size: u64, sink: &mut dyn FnMut(&[Value]) -> ControlFlow<()>) -> Result<(), Halt> {
@@ -122,11 +123,8 @@ impl<A: BorrowMut<Analyst>> Oracle for Real<A> {
         self.suspects.extend_from_slice(inputs);
     }
 
-    fn with_rule(&self, source: &str) -> Result<Box<dyn Oracle>, Halt> {
-        let Source { name, text } = &self.module.source;
-        // Whatever there is to say about the file was said when it was first opened.
-        let options = Options { note: Arc::new(|_| {}), ..self.options.clone() };
-        let game = GameFile::open(Source::new(name, format!("{text}\n\n{source}")), options).map_err(halt)?;
+    fn with_rule(&mut self, source: &str) -> Result<Box<dyn Oracle>, Halt> {
+        let game = self.ask(|analyst| analyst.game().with_appended(source))?;
         Ok(Box::new(Real::new(Analyst::new(game))))
     }
 }

@@ -1,11 +1,15 @@
 //! The real game, as discovery and proof see it.
 
+mod real;
+
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use grundy_core::{Budget, Limit, Outcome, Player};
 use grundy_lang::{Contract, Diagnostic, Module, Value};
 use grundy_run::effort;
+
+pub use self::real::Real;
 
 /// A position or a problem's inputs: one value a parameter.
 pub type Tuple = Vec<Value>;
@@ -81,7 +85,7 @@ pub trait Oracle {
     fn suspect(&mut self, inputs: &[Tuple]);
 
     /// The same file with `source` appended, under the same budget. Its last `first_wins` counts.
-    fn with_rule(&self, source: &str) -> Result<Box<dyn Oracle>, Halt>;
+    fn with_rule(&mut self, source: &str) -> Result<Box<dyn Oracle>, Halt>;
 }
 
 /// Runs `work` for at most `steps`. `None` if those or the memory ran out, which ends only this work.
