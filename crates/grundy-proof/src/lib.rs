@@ -2,5 +2,6 @@
 //! stable API.
 
 pub mod discover;
+mod learn;
 pub mod oracle;
 pub mod prove;

@@ -2,9 +2,9 @@
 //!
 //! A constant with a few exceptions fits any short table, and so does any rule that is as long as the table.
 
-use super::Example;
-use super::search::information;
-use super::tree::{Check, Tree};
+use crate::learn::Example;
+use crate::learn::search::information;
+use crate::learn::tree::{Check, Tree};
 
 const FEWEST_EXAMPLES: usize = 4;
 /// A rule that costs no more than this is one plain test, which a short table can suggest.
@@ -43,11 +43,11 @@ fn last_exception(tree: &Tree, examples: &[Example], places: &[usize]) -> Option
 
 #[cfg(test)]
 mod tests {
-    use super::super::code::Code;
-    use super::super::features::int;
-    use super::super::term::Term;
-    use super::super::tree::Test;
     use super::*;
+    use crate::learn::code::Code;
+    use crate::learn::features::int;
+    use crate::learn::term::Term;
+    use crate::learn::tree::Test;
 
     /// Whether a table of this length supports the rule that the first player wins unless this test holds.
     fn is_supported(modulus: Option<i64>, check: Check, length: i64) -> bool {

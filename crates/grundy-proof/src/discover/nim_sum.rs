@@ -8,15 +8,15 @@ use grundy_lang::{Annotation, Entry, Value};
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::Example;
-use super::code::{Code, Helper};
-use super::features::Reach;
-use super::learner::Learner;
-use super::sample::first_and_spread;
 use super::scatter::unless_faulty;
 use super::splits::Split;
-use super::term::Term;
-use super::tree::{Definition, Tree};
+use crate::learn::Example;
+use crate::learn::code::{Code, Helper};
+use crate::learn::features::Reach;
+use crate::learn::learner::Learner;
+use crate::learn::sample::first_and_spread;
+use crate::learn::term::Term;
+use crate::learn::tree::{Definition, Tree};
 use crate::oracle::{Halt, Oracle, briefly};
 
 /// A split under which the small inputs behave as sums, and the nimbers of the parts tried so far.

@@ -8,14 +8,15 @@ use grundy_lang::{Annotation, Diagnostic, Entry};
 use grundy_run::effort;
 use itertools::Itertools;
 
-use super::features::Reach;
-use super::learner::{Learner, misses};
 use super::nim_sum::NimSum;
 use super::scatter::{edges, scatter};
 use super::splits::splits;
 use super::table::{STEPS_AN_EXAMPLE, Table};
-use super::tree::{Definition, Tree};
-use super::{Discovery, Miss, Standing, Wanted, evidence, python};
+use super::{Discovery, Miss, Standing, Wanted, evidence};
+use crate::learn::features::Reach;
+use crate::learn::learner::{Learner, misses};
+use crate::learn::python;
+use crate::learn::tree::{Definition, Tree};
 use crate::oracle::{Halt, Oracle, briefly};
 use crate::prove::{Solver, Verdict, prove, weight_of};
 

@@ -7,11 +7,11 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::Example;
-use super::features::ints;
 use super::table::{Table, listed};
-use super::term::is_small;
-use super::tree::Tree;
+use crate::learn::Example;
+use crate::learn::features::ints;
+use crate::learn::term::is_small;
+use crate::learn::tree::Tree;
 use crate::oracle::{Halt, Oracle, Tuple, briefly};
 
 /// How many times larger than the table's the scattered inputs are, in turn.

@@ -4,10 +4,10 @@ use grundy_lang::contract::Field;
 use grundy_lang::{Annotation, Value};
 use itertools::Itertools;
 
-use super::Example;
-use super::code::Code;
-use super::features::{InputParts, Word, int, ints, items};
-use super::term::Quantity;
+use crate::learn::Example;
+use crate::learn::code::Code;
+use crate::learn::features::{InputParts, Word, int, ints, items};
+use crate::learn::term::Quantity;
 use crate::oracle::Tuple;
 
 type Holding = Box<dyn Fn(&[i64]) -> Vec<Value>>;

@@ -9,10 +9,10 @@ use grundy_lang::{Annotation, Contract, Entry, Module};
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::code::{Code, Helper};
-use super::features::int;
 use super::splits::Split;
-use super::term::{LARGEST, Quantity, Term};
+use crate::learn::code::{Code, Helper};
+use crate::learn::features::int;
+use crate::learn::term::{LARGEST, Quantity, Term};
 use crate::oracle::{Halt, Oracle, Tuple};
 
 type Parts = Vec<Vec<i64>>;

@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use grundy_core::Outcome;
 use hashbrown::HashMap;
 
+use super::Scope;
 use super::starts::Starts;
-use super::term::is_small;
-use super::{Example, Scope};
+use crate::learn::Example;
+use crate::learn::term::is_small;
 use crate::oracle::{Halt, Oracle, Tuple, briefly};
 
 /// No more inputs of one size are listed.

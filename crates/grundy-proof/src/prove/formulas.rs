@@ -11,7 +11,7 @@ use super::game::{Formula, Game};
 use super::prover::{Claim, Failed, Prover, Step};
 use super::refute::collect;
 use super::samples::Samples;
-use crate::discover::Lesson;
+use crate::learn::Lesson;
 
 /// How many formulas are tried, each fitted to what went wrong with the last.
 const MOST_FORMULAS: usize = 5;

@@ -7,7 +7,7 @@ use num_integer::Integer;
 
 use super::numbers::{golden, pairings, quotient, remainder};
 use super::{Collection, InputParts, Order};
-use crate::discover::term::{Quantity, Term};
+use crate::learn::term::{Quantity, Term};
 
 type Items = Quantity<Vec<i64>>;
 
@@ -16,7 +16,7 @@ fn xor(items: impl IntoIterator<Item = i64>) -> i64 {
 }
 
 /// How many times each distinct item occurs.
-pub(super) fn repeats<T: Ord>(items: Vec<T>) -> impl Iterator<Item = usize> {
+pub fn repeats<T: Ord>(items: Vec<T>) -> impl Iterator<Item = usize> {
     items.into_iter().sorted_unstable().dedup_with_count().map(|(count, _)| count)
 }
 
@@ -91,7 +91,7 @@ fn each(input_parts: &InputParts, features: impl Fn(&Collection) -> Vec<Term>) -
 }
 
 /// Sums over the items, and counts under a condition.
-pub(super) fn totals(input_parts: &InputParts) -> Vec<Term> {
+pub fn totals(input_parts: &InputParts) -> Vec<Term> {
     each(input_parts, |c| {
         let mut terms = vec![
             c.len(),
@@ -125,7 +125,7 @@ pub(super) fn totals(input_parts: &InputParts) -> Vec<Term> {
     })
 }
 
-pub(super) fn nim_sums(input_parts: &InputParts) -> Vec<Term> {
+pub fn nim_sums(input_parts: &InputParts) -> Vec<Term> {
     each(input_parts, |c| {
         let of = |item: &str, cost, f: Box<dyn Fn(i64) -> i64>| {
             c.term("nim_sum", &format!("xor({item} for x in $0)"), cost, move |items| {
@@ -138,7 +138,7 @@ pub(super) fn nim_sums(input_parts: &InputParts) -> Vec<Term> {
     })
 }
 
-pub(super) fn extremes(input_parts: &InputParts) -> Vec<Term> {
+pub fn extremes(input_parts: &InputParts) -> Vec<Term> {
     each(input_parts, |c| {
         let largest = c.largest();
         let smallest = c.smallest();
@@ -167,7 +167,7 @@ pub(super) fn extremes(input_parts: &InputParts) -> Vec<Term> {
     })
 }
 
-pub(super) fn multiplicities(input_parts: &InputParts) -> Vec<Term> {
+pub fn multiplicities(input_parts: &InputParts) -> Vec<Term> {
     each(input_parts, |c| {
         let mut terms = vec![c.term("distinct", "len(set($0))", 3, |items| repeats(items).count() as i64)];
         if c.order != Order::None {
@@ -181,7 +181,7 @@ pub(super) fn multiplicities(input_parts: &InputParts) -> Vec<Term> {
 }
 
 /// Features that depend on where in a row an item stands.
-pub(super) fn places(input_parts: &InputParts) -> Vec<Term> {
+pub fn places(input_parts: &InputParts) -> Vec<Term> {
     each(input_parts, |c| {
         let mut terms = alternating(&c.ascending(), 4);
         if c.order != Order::Given {
@@ -235,7 +235,7 @@ fn alternating(row: &Items, cost: u32) -> Vec<Term> {
 }
 
 /// The room between neighbours, as in the staircase games.
-pub(super) fn gaps(input_parts: &InputParts) -> Vec<Term> {
+pub fn gaps(input_parts: &InputParts) -> Vec<Term> {
     let ways = [
         ("[b - a for a, b in pairwise([0, *$0])]", 0, 0),
         ("[b - a - 1 for a, b in pairwise([0, *$0])]", 0, 1),
@@ -255,7 +255,7 @@ pub(super) fn gaps(input_parts: &InputParts) -> Vec<Term> {
 }
 
 /// Features of a collection together with an integer input.
-pub(super) fn with_parameters(input_parts: &InputParts) -> Vec<Term> {
+pub fn with_parameters(input_parts: &InputParts) -> Vec<Term> {
     each(input_parts, |c| {
         let mut terms = Vec::new();
         for k in &input_parts.numbers {
@@ -281,7 +281,7 @@ pub(super) fn with_parameters(input_parts: &InputParts) -> Vec<Term> {
 }
 
 /// As in Moore's Nim: whether some binary digit is set in a number of heaps that is no multiple of a modulus.
-pub(super) fn columns(input_parts: &InputParts) -> Vec<Term> {
+pub fn columns(input_parts: &InputParts) -> Vec<Term> {
     const UNEVEN: &str = "any(sum(x >> bit & 1 for x in $0) % $1 for bit in range(sum($0).bit_length()))";
     let uneven = |items: Vec<i64>, modulus| {
         let column = |bit: u32| remainder(items.iter().map(|x| x >> bit & 1).sum(), modulus) != 0;

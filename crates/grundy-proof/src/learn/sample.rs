@@ -14,7 +14,7 @@ const SMALLEST: usize = 120;
 /// And this many more, spread over the rest.
 const SPREAD: usize = 200;
 
-pub(super) struct Sample<'a> {
+pub struct Sample<'a> {
     /// Each row's place among the examples.
     pub places: Vec<usize>,
     pub inputs: Vec<&'a [Value]>,
@@ -23,7 +23,7 @@ pub(super) struct Sample<'a> {
 
 /// The `first` of `places`, and `more` of the rest. They are drawn at random, since a period could hide
 /// behind a stride.
-pub(super) fn first_and_spread(places: &[usize], first: usize, more: usize) -> Vec<usize> {
+pub fn first_and_spread(places: &[usize], first: usize, more: usize) -> Vec<usize> {
     let (head, rest) = places.split_at(first.min(places.len()));
     head.iter().chain(rest.choose_multiple(&mut ChaCha8Rng::seed_from_u64(0), more)).copied().collect()
 }

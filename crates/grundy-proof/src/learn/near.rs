@@ -19,7 +19,7 @@ const TINY: usize = 16;
 const MOST_EXCEPTIONS: usize = 4;
 
 /// A tree of at most `depth` levels, each test chosen to leave the fewest mistakes.
-pub(super) fn greedy(atoms: &Atoms, wins: Rows, rows: Rows, depth: u32) -> Tree {
+pub fn greedy(atoms: &Atoms, wins: Rows, rows: Rows, depth: u32) -> Tree {
     let mistakes = |rows: Rows| (rows & wins).len().min((rows - wins).len());
     let left = |&(_, passes): &(usize, &Rows)| mistakes(rows & *passes) + mistakes(rows - *passes);
     let best = if depth > 0 { atoms.passes.iter().enumerate().min_by_key(left) } else { None };
@@ -36,7 +36,7 @@ pub(super) fn greedy(atoms: &Atoms, wins: Rows, rows: Rows, depth: u32) -> Tree 
 }
 
 /// A tree cheaper than `bound` that lists a few of the smallest inputs, then has a rule for the rest.
-pub(super) fn with_exceptions(
+pub fn with_exceptions(
     search: Search,
     fields: &[Field],
     examples: &[Example],

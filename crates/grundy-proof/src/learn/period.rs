@@ -66,7 +66,7 @@ fn heap() -> Term {
     Term::new(Code::parameter(0), |inputs| int(&inputs[0]))
 }
 
-pub(super) fn outcomes(examples: &[Example]) -> Option<Tree> {
+pub fn outcomes(examples: &[Example]) -> Option<Tree> {
     let period = Period::find(examples).filter(|period| period.saltus == 0)?;
     let length = period.cycle.len() as i64;
     let wins = 2 * period.cycle.iter().sum::<i64>() <= length;
@@ -81,7 +81,7 @@ pub(super) fn outcomes(examples: &[Example]) -> Option<Tree> {
     Some(period.with_exceptions(regular, |answer| Tree::Truth(answer == 1)))
 }
 
-pub(super) fn nimbers(examples: &[Example]) -> Option<Tree> {
+pub fn nimbers(examples: &[Example]) -> Option<Tree> {
     let period = Period::find(examples)?;
     let cycle = period.cycle.clone();
     let saltus = period.saltus;

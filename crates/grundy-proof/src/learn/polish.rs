@@ -10,12 +10,7 @@ use super::sample::Sample;
 use super::tree::{Test, Tree};
 
 /// Drops the tests that the sample does not need, and restates tests with quantities already in use.
-pub(super) fn polished(
-    mut tree: Tree,
-    columns: &[Column],
-    sample: &Sample,
-    budget: &Budget,
-) -> Result<Tree, Limit> {
+pub fn polished(mut tree: Tree, columns: &[Column], sample: &Sample, budget: &Budget) -> Result<Tree, Limit> {
     let mut used = HashSet::new();
     for term in tree.terms() {
         term.code.walk(&mut used, &mut |_| {});

@@ -5,7 +5,7 @@
 
 mod collections;
 mod numbers;
-pub(super) mod relations;
+pub mod relations;
 mod words;
 
 use std::collections::BTreeSet;
@@ -18,7 +18,7 @@ use super::term::{Quantity, Term};
 
 /// Which features a rule may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub enum Reach {
     /// Arithmetic and totals.
     Totals,
     /// Those and xor, which can be proved only of a game that is a sum.
@@ -49,7 +49,7 @@ const FAMILIES: [(Reach, Family); 16] = [
 ];
 
 /// A number, and a bound below it on every input.
-pub(super) struct Number {
+pub struct Number {
     pub term: Term,
     pub least: i64,
     /// Starts the names of quantities made from it.
@@ -57,7 +57,7 @@ pub(super) struct Number {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Order {
+pub enum Order {
     /// A list or a tuple.
     Given,
     /// `Heaps`.
@@ -67,7 +67,7 @@ pub(super) enum Order {
 }
 
 /// A collection of integers.
-pub(super) struct Collection {
+pub struct Collection {
     pub items: Quantity<Vec<i64>>,
     pub order: Order,
     never_empty: bool,
@@ -76,14 +76,14 @@ pub(super) struct Collection {
 }
 
 /// A string, and the letters that have been seen in it.
-pub(super) struct Word {
+pub struct Word {
     pub text: Quantity<Vec<char>>,
     pub alphabet: Vec<char>,
     prefix: String,
 }
 
 /// The inputs, sorted into the numbers, collections and words that features are made from.
-pub(super) struct InputParts<'a> {
+pub struct InputParts<'a> {
     known: &'a [&'a [Value]],
     /// The number of inputs.
     inputs: usize,
@@ -94,18 +94,18 @@ pub(super) struct InputParts<'a> {
     others: Vec<Term>,
 }
 
-pub(super) fn int(value: &Value) -> i64 {
+pub fn int(value: &Value) -> i64 {
     match value {
         Value::Bool(truth) => i64::from(*truth),
         _ => value.as_int().unwrap_or(0),
     }
 }
 
-pub(super) fn items(value: &Value) -> &[Value] {
+pub fn items(value: &Value) -> &[Value] {
     value.items().unwrap_or_default()
 }
 
-pub(super) fn ints(value: &Value) -> Vec<i64> {
+pub fn ints(value: &Value) -> Vec<i64> {
     items(value).iter().map(int).collect()
 }
 

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use num_integer::Integer;
 
 use super::InputParts;
-use crate::discover::code::{Code, shifted};
-use crate::discover::sample::Sample;
-use crate::discover::term::Term;
+use crate::learn::code::{Code, shifted};
+use crate::learn::sample::Sample;
+use crate::learn::term::Term;
 
 const LARGEST_FACTOR: i64 = 10;
 const MOST_NUMBERS: usize = 6;
@@ -14,7 +14,7 @@ const MOST_NUMBERS: usize = 6;
 const FEWEST_ROWS: usize = 12;
 
 /// For each two or three numbers, the simplest such equation, as a truth value.
-pub(in crate::discover) fn fitted(input_parts: &InputParts, sample: &Sample) -> Vec<Term> {
+pub fn fitted(input_parts: &InputParts, sample: &Sample) -> Vec<Term> {
     let numbers = input_parts.numbers.iter().map(|number| &number.term).take(MOST_NUMBERS).collect_vec();
     let groups = (2..=3).flat_map(|size| numbers.iter().copied().combinations(size));
     let fit = |(terms, won): (Vec<&Term>, bool)| {

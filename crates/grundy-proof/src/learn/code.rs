@@ -10,10 +10,10 @@ use super::tree::Definition;
 
 /// An expression. In its template `$0` to `$9` stand for its parts, which get brackets as needed.
 #[derive(Clone)]
-pub(super) struct Code(Rc<Node>);
+pub struct Code(Rc<Node>);
 
 #[derive(Clone, Default)]
-pub(super) struct Node {
+pub struct Node {
     pub template: String,
     pub parts: Vec<Code>,
     /// The place of the parameter that this is, if it is one.
@@ -32,7 +32,7 @@ pub(super) struct Node {
 
 /// A function that a rule brings along.
 #[derive(Clone)]
-pub(super) enum Helper {
+pub enum Helper {
     Written {
         name: &'static str,
         source: &'static str,
@@ -113,7 +113,7 @@ impl Code {
 }
 
 /// A Python string literal that is safe inside a template.
-pub(super) fn literal(text: &str) -> String {
+pub fn literal(text: &str) -> String {
     let escape = |letter: char| match letter {
         '"' | '\\' => format!("\\{letter}"),
         ' '..='~' => letter.to_string(),
@@ -124,7 +124,7 @@ pub(super) fn literal(text: &str) -> String {
 }
 
 /// `template` plus a constant, as a person writes it.
-pub(super) fn shifted(template: &str, by: i64) -> String {
+pub fn shifted(template: &str, by: i64) -> String {
     match by {
         0 => template.into(),
         1.. => format!("{template} + {by}"),
@@ -133,7 +133,7 @@ pub(super) fn shifted(template: &str, by: i64) -> String {
 }
 
 /// Splits Python text into names, numbers, strings, slots, operators and single other characters.
-pub(super) fn tokens(mut text: &str) -> Vec<&str> {
+pub fn tokens(mut text: &str) -> Vec<&str> {
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
     let is_sign = |letter: char| "=!<>/*".contains(letter);
     let mut tokens = Vec::new();
@@ -196,7 +196,7 @@ fn looseness(text: &str) -> u8 {
 }
 
 /// `text` as it must be written in place of `tokens[place]`.
-pub(super) fn bracketed(text: String, tokens: &[&str], place: usize) -> String {
+pub fn bracketed(text: String, tokens: &[&str], place: usize) -> String {
     let before = tokens[..place].iter().rfind(|token| **token != " ").and_then(|token| binding(token));
     let after = match tokens.get(place + 1) {
         Some(&("." | "[")) => Some(TIGHTEST),

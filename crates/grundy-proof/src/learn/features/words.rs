@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::collections::repeats;
 use super::{InputParts, Word};
-use crate::discover::code::literal;
-use crate::discover::term::{Quantity, Term};
+use crate::learn::code::literal;
+use crate::learn::term::{Quantity, Term};
 
 /// With more letters than this, no one of them is singled out.
 const FEW_LETTERS: usize = 6;
@@ -72,7 +72,7 @@ impl Word {
 }
 
 /// The lists of integers that a string stands for, with their names.
-pub(super) fn as_numbers(word: &Word) -> Vec<(String, Quantity<Vec<i64>>)> {
+pub fn as_numbers(word: &Word) -> Vec<(String, Quantity<Vec<i64>>)> {
     let few = word.special().iter().take(if word.alphabet.len() <= 3 { 3 } else { 0 });
     let mut lists = few.flat_map(|&letter| [word.runs(letter), word.places(letter)]).collect_vec();
     if word.alphabet.len() > 2 && word.alphabet.iter().all(char::is_ascii_digit) {
@@ -84,7 +84,7 @@ pub(super) fn as_numbers(word: &Word) -> Vec<(String, Quantity<Vec<i64>>)> {
     lists.into_iter().map(|list| (list.code.name.clone().unwrap_or_default(), list)).collect()
 }
 
-pub(super) fn letters(input_parts: &InputParts) -> Vec<Term> {
+pub fn letters(input_parts: &InputParts) -> Vec<Term> {
     let features = |word: &Word| {
         let Word { text, prefix, .. } = word;
         let named = |name: &str, template, cost, f: fn(Vec<char>) -> usize| {

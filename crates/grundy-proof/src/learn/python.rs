@@ -41,7 +41,7 @@ fn is_name(tokens: &[&str], place: usize) -> bool {
 
 /// The source of `definition`, after the imports and helpers that it needs. Only its own name may
 /// replace one of `module`'s.
-pub(super) fn source(definition: &Definition, module: &Module) -> String {
+pub fn source(definition: &Definition, module: &Module) -> String {
     let mut file = File { module, globals: HashMap::new(), imports: BTreeMap::new(), functions: Vec::new() };
     file.globals.insert(definition.name.clone(), definition.name.clone());
     file.define(definition);

@@ -6,10 +6,10 @@ use std::ops::{BitAnd, BitOr, Sub};
 const WORDS: usize = 16;
 
 /// The most rows that a sample holds.
-pub(super) const CAPACITY: usize = 64 * WORDS;
+pub const CAPACITY: usize = 64 * WORDS;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Rows(pub [u64; WORDS]);
+pub struct Rows(pub [u64; WORDS]);
 
 impl Rows {
     /// The places at which `flags` holds.

@@ -21,12 +21,7 @@ struct Formula {
 }
 
 /// A list of cases that costs less than `bound` and is right on the sample.
-pub(super) fn fit(
-    sample: &Sample,
-    columns: &[Column],
-    bound: u32,
-    budget: &Budget,
-) -> Result<Option<Tree>, Limit> {
+pub fn fit(sample: &Sample, columns: &[Column], bound: u32, budget: &Budget) -> Result<Option<Tree>, Limit> {
     let atoms = Atoms::new(columns, &[sample.wins(), sample.all() - sample.wins()], 40, budget)?;
     let cases = Cases { atoms, formulas: formulas(sample, columns), budget };
     Ok(cases.best(sample.all(), bound, MOST_CASES)?.map(|(_, tree)| tree))

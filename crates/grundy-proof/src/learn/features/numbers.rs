@@ -4,8 +4,8 @@ use itertools::Itertools;
 use num_integer::Integer;
 
 use super::{InputParts, Number};
-use crate::discover::code::{Code, Helper};
-use crate::discover::term::Term;
+use crate::learn::code::{Code, Helper};
+use crate::learn::term::Term;
 
 const GOLDEN: Helper = Helper::Written {
     name: "golden",
@@ -85,20 +85,20 @@ fn gap(a: &Term, b: &Term) -> Term {
 }
 
 /// How many pairs can be made of items from different heaps.
-pub(super) fn pairings(total: &Term, largest: &Term) -> Term {
+pub fn pairings(total: &Term, largest: &Term) -> Term {
     let count = |total: i64, largest| total.div_euclid(2).min(total - largest);
     total.with(largest, "min($0 // 2, $0 - $1)", 4, count).named("pairings")
 }
 
-pub(super) fn golden(n: &Term) -> Term {
+pub fn golden(n: &Term) -> Term {
     n.map("golden($0)", 3, |n| (n + (5 * i128::from(n).pow(2)).isqrt() as i64).div_euclid(2)).using(GOLDEN)
 }
 
-pub(super) fn quotient(a: i64, b: i64) -> i64 {
+pub fn quotient(a: i64, b: i64) -> i64 {
     if b == 0 { 0 } else { Integer::div_floor(&a, &b) }
 }
 
-pub(super) fn remainder(a: i64, b: i64) -> i64 {
+pub fn remainder(a: i64, b: i64) -> i64 {
     a - b * quotient(a, b)
 }
 
@@ -130,12 +130,12 @@ fn is_power_of_two(n: &Term) -> Term {
     n.flag(["$0.bit_count() == 1", "$0.bit_count() != 1"], 2, |n| n.unsigned_abs().is_power_of_two())
 }
 
-pub(super) fn themselves(input_parts: &InputParts) -> Vec<Term> {
+pub fn themselves(input_parts: &InputParts) -> Vec<Term> {
     let numbers = input_parts.numbers.iter().map(|number| number.term.clone());
     numbers.chain(input_parts.others.iter().cloned()).chain(input_parts.total()).collect()
 }
 
-pub(super) fn extremes(input_parts: &InputParts) -> Vec<Term> {
+pub fn extremes(input_parts: &InputParts) -> Vec<Term> {
     let mut terms = input_parts.pairs().flat_map(|(a, b)| [low(a, b), high(a, b), gap(a, b)]).collect_vec();
     terms.extend(input_parts.all_numbers(["min(", ", ", ")"], i64::min).map(|term| term.named("least")));
     let greatest = input_parts.all_numbers(["max(", ", ", ")"], i64::max).map(|term| term.named("greatest"));
@@ -147,7 +147,7 @@ pub(super) fn extremes(input_parts: &InputParts) -> Vec<Term> {
 }
 
 /// Division by a constant or by a parameter.
-pub(super) fn remainders(input_parts: &InputParts) -> Vec<Term> {
+pub fn remainders(input_parts: &InputParts) -> Vec<Term> {
     let mut terms = Vec::new();
     for (place, Number { term: n, .. }) in input_parts.numbers.iter().enumerate() {
         terms.extend([2, 3].map(|k| n.map(&format!("$0 // {k}"), k as u32 + 1, move |n| quotient(n, k))));
@@ -175,7 +175,7 @@ pub(super) fn remainders(input_parts: &InputParts) -> Vec<Term> {
     terms
 }
 
-pub(super) fn bits(input_parts: &InputParts) -> Vec<Term> {
+pub fn bits(input_parts: &InputParts) -> Vec<Term> {
     let mut terms = Vec::new();
     for Number { term: n, least, prefix } in input_parts.naturals() {
         let lowest = n.map("$0 & -$0", 3, |n| n & -n).named(format!("{prefix}lowest_bit"));
@@ -208,7 +208,7 @@ pub(super) fn bits(input_parts: &InputParts) -> Vec<Term> {
     terms
 }
 
-pub(super) fn factors(input_parts: &InputParts) -> Vec<Term> {
+pub fn factors(input_parts: &InputParts) -> Vec<Term> {
     let mut terms = Vec::new();
     for Number { term: n, least, prefix } in input_parts.naturals() {
         terms.push(is_prime(n));
@@ -227,7 +227,7 @@ pub(super) fn factors(input_parts: &InputParts) -> Vec<Term> {
 }
 
 /// Squares, triangular numbers, the golden ratio and Fibonacci numbers.
-pub(super) fn roots(input_parts: &InputParts) -> Vec<Term> {
+pub fn roots(input_parts: &InputParts) -> Vec<Term> {
     let root = |n: i64| n.max(0).isqrt();
     let fibonacci = |n: i64| {
         let numbers = std::iter::successors(Some((0, 1)), |&(a, b)| Some((b, a + b)));
@@ -254,7 +254,7 @@ pub(super) fn roots(input_parts: &InputParts) -> Vec<Term> {
 }
 
 /// For a pattern that repeats each time a lone number is multiplied by a ratio.
-pub(super) fn scales(input_parts: &InputParts) -> Vec<Term> {
+pub fn scales(input_parts: &InputParts) -> Vec<Term> {
     if input_parts.inputs != 1 {
         return Vec::new();
     }

@@ -18,18 +18,14 @@ const PLAIN: u32 = 2;
 const LONGEST_FIT: i64 = 36;
 
 /// A feature, with its value on each row of the sample.
-pub(super) struct Column {
+pub struct Column {
     pub term: Term,
     pub cost: u32,
     pub values: Vec<i64>,
 }
 
 /// The features that tell rows apart, cheapest first, without repeats.
-pub(super) fn columns(
-    features: Vec<Term>,
-    sample: &[&[Value]],
-    budget: &Budget,
-) -> Result<Vec<Column>, Limit> {
+pub fn columns(features: Vec<Term>, sample: &[&[Value]], budget: &Budget) -> Result<Vec<Column>, Limit> {
     let mut seen = HashSet::new();
     let mut columns = Vec::new();
     for (cost, term) in features.into_iter().map(|term| (term.code.cost(), term)).sorted_by_key(|pair| pair.0)
@@ -53,7 +49,7 @@ enum Subject {
     Distance(usize, usize),
 }
 
-pub(super) struct Atom {
+pub struct Atom {
     pub cost: u32,
     subject: Subject,
     modulus: Option<i64>,
@@ -61,7 +57,7 @@ pub(super) struct Atom {
 }
 
 /// Atoms, cheapest first. No two split the sample in the same way.
-pub(super) struct Atoms<'a> {
+pub struct Atoms<'a> {
     columns: &'a [Column],
     pub atoms: Vec<Atom>,
     /// The rows that pass each atom.

@@ -29,7 +29,7 @@ const STEPS: [(usize, Effort, u32); 5] = [
     (0, Effort { forks: 2, tries: 12, work: 20_000_000 }, 0),
 ];
 
-pub(super) struct Learner<'a> {
+pub struct Learner<'a> {
     fields: &'a [Field],
     budget: &'a Budget,
     pub reach: Reach,
@@ -44,7 +44,7 @@ pub(super) struct Learner<'a> {
 }
 
 /// The places of the examples that `tree` gets wrong.
-pub(super) fn misses(tree: &Tree, examples: &[Example]) -> Vec<usize> {
+pub fn misses(tree: &Tree, examples: &[Example]) -> Vec<usize> {
     examples.iter().positions(|example| tree.of(&example.inputs) != example.answer).collect()
 }
 

@@ -20,7 +20,7 @@ const SHARE: u32 = 5;
 
 /// How far one search goes.
 #[derive(Clone, Copy)]
-pub(super) struct Effort {
+pub struct Effort {
     /// The most forks on one path.
     pub forks: u32,
     /// How many of the cheapest atoms, and of the most telling, are tried as a fork.
@@ -45,7 +45,7 @@ struct DecisiveSide {
     share: f32,
 }
 
-pub(super) struct Search<'a> {
+pub struct Search<'a> {
     pub atoms: &'a Atoms<'a>,
     pub wins: Rows,
     pub effort: Effort,
@@ -205,7 +205,7 @@ impl Search<'_> {
 }
 
 /// The bits needed to say which `some` of `all` rows are meant.
-pub(super) fn information(some: usize, all: usize) -> f64 {
+pub fn information(some: usize, all: usize) -> f64 {
     let part =
         |count: usize| if count == 0 { 0.0 } else { count as f64 * (all as f64 / count as f64).log2() };
     part(some) + part(all - some)

@@ -9,11 +9,11 @@ use super::code::{Code, shifted};
 use super::term::{Term, constant_cost, modulus_cost};
 
 /// What every test costs, however plain.
-pub(super) const TEST_COST: u32 = 4;
+pub const TEST_COST: u32 = 4;
 
 /// What is asked of a number.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Check {
+pub enum Check {
     Equal(i64),
     AtMost(i64),
     /// Ascending.
@@ -51,7 +51,7 @@ impl Check {
 
 /// A check on `term`, less `other` if there is one, or else modulo `modulus` if there is one.
 #[derive(Clone)]
-pub(super) struct Test {
+pub struct Test {
     pub term: Term,
     pub other: Option<Term>,
     pub modulus: Option<i64>,
@@ -115,7 +115,7 @@ impl Test {
 }
 
 #[derive(Clone)]
-pub(super) enum Tree {
+pub enum Tree {
     Truth(bool),
     Number(Term),
     /// What follows if the test holds, and if it does not.
@@ -167,7 +167,7 @@ impl Tree {
 }
 
 /// A Python function.
-pub(super) struct Definition {
+pub struct Definition {
     pub name: String,
     /// Each with its place among the values that the tree reads.
     pub parameters: Vec<(usize, Field)>,

@@ -9,18 +9,18 @@ use grundy_lang::Value;
 use super::code::{Code, Helper, shifted};
 
 /// Larger integers are left out of learning, so that products of two fit 64 bits with room to spare.
-pub(super) const LARGEST: i64 = 1 << 30;
+pub const LARGEST: i64 = 1 << 30;
 
 type Compute<T> = Rc<dyn Fn(&[Value]) -> T>;
 
 /// A quantity whose values are `T`.
-pub(super) struct Quantity<T> {
+pub struct Quantity<T> {
     pub code: Code,
     compute: Compute<T>,
 }
 
 /// An integer, or a truth value as 0 or 1.
-pub(super) type Term = Quantity<i64>;
+pub type Term = Quantity<i64>;
 
 impl<T> Clone for Quantity<T> {
     fn clone(&self) -> Self {
@@ -111,16 +111,16 @@ impl Term {
 }
 
 /// Small constants are likelier than large ones.
-pub(super) fn constant_cost(constant: i64) -> u32 {
+pub fn constant_cost(constant: i64) -> u32 {
     u64::BITS - constant.unsigned_abs().leading_zeros()
 }
 
-pub(super) fn modulus_cost(modulus: i64) -> u32 {
+pub fn modulus_cost(modulus: i64) -> u32 {
     constant_cost(modulus - 1)
 }
 
 /// Whether every integer in `value` is small enough to learn from.
-pub(super) fn is_small(value: &Value) -> bool {
+pub fn is_small(value: &Value) -> bool {
     match value {
         Value::Int(n) => (-LARGEST..=LARGEST).contains(n),
         Value::Big(_) => false,
