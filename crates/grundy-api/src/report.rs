@@ -1,13 +1,11 @@
 //! Pieces that many results share.
 
 use grundy_lang::Value;
+use grundy_proof::prove::Standing;
 use serde::{Serialize, Serializer};
 
 use crate::failure::Failure;
 use crate::show;
-
-/// The scope of a proof.
-pub const EVERY_INPUT: &str = "every legal input";
 
 /// How well a rule or a solution is known to be right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -18,6 +16,17 @@ pub enum Verdict {
     Checked,
     Refuted,
     Unknown,
+}
+
+impl From<&Standing> for Verdict {
+    fn from(standing: &Standing) -> Self {
+        match standing {
+            Standing::Proved(_) => Self::Proved,
+            Standing::Checked(_) => Self::Checked,
+            Standing::Refuted(_) => Self::Refuted,
+            Standing::Unknown(_) => Self::Unknown,
+        }
+    }
 }
 
 /// One value for each of a game's inputs.

@@ -4,6 +4,7 @@
 mod describe;
 mod forecast;
 mod moves;
+mod rule_state;
 mod ruling;
 mod solution;
 
@@ -16,7 +17,7 @@ use grundy_run::effort::{self, Allowance};
 pub use moves::Moves;
 pub use solution::{Line as WinningMove, Missing, Solution, Wishes};
 
-use self::ruling::RuleInUse;
+use self::rule_state::{Rule, RuleState};
 use crate::failure::Failure;
 use crate::rule::{TRUST_HELP, samples};
 
@@ -86,20 +87,11 @@ impl Answer {
 pub struct Answerer {
     analyst: Analyst,
     rules: Rules,
-    /// Whether the file has a rule that has not been examined yet.
-    unexamined: bool,
-    /// Whether a rule may still be looked for, and the work that search has had before that.
-    may_discover: bool,
+    rule: RuleState,
+    /// The work that search has had while a rule could still be looked for.
     searched: u64,
-    rule: Option<RuleInUse>,
-    /// A discovered rule that is trusted, to use if search fails.
-    reserve: Option<RuleInUse>,
-    /// Why a rule that `--trust-rule` would use is not used.
-    withheld: Option<String>,
     /// Whether a proved rule answers even what is quickly searched.
     prefers_proved_rule: bool,
-    /// Inputs that were searched before the rule was examined, to hold it to.
-    kept: Vec<(Vec<Value>, Outcome)>,
     quick_searches: Allowance,
     challenges: Allowance,
     moves: Allowance,
@@ -109,23 +101,22 @@ pub struct Answerer {
 
 impl Answerer {
     pub fn new(mut analyst: Analyst, rules: Rules) -> Self {
-        let mut unexamined = analyst.game().has_rule() && rules != Rules::None;
-        let mut rule = None;
-        if unexamined && is_proved(&analyst.game().module().source.text) {
-            unexamined = false;
-            rule = Some(RuleInUse::proved("the catalogue's, which is proved for every legal input"));
-        }
+        let game = analyst.game();
+        let rule = if rules == Rules::None {
+            RuleState::Absent { withheld: None }
+        } else if !game.has_rule() {
+            RuleState::Undiscovered { withheld: None }
+        } else if is_proved(&game.module().source.text) {
+            RuleState::InUse(Rule::Catalogue)
+        } else {
+            RuleState::Unexamined { searched: Vec::new() }
+        };
         Self {
             analyst,
             rules,
-            unexamined,
-            may_discover: rules != Rules::None,
-            searched: 0,
             rule,
-            reserve: None,
-            withheld: None,
+            searched: 0,
             prefers_proved_rule: false,
-            kept: Vec::new(),
             quick_searches: Allowance::new(effort::QUICK_SEARCH),
             challenges: Allowance::new(effort::CHALLENGE_IN_HAND),
             moves: Allowance::new(effort::MOVE_BY_RULE),
@@ -140,9 +131,7 @@ impl Answerer {
     /// Makes every answer in a scoring game carry its score, which no rule gives.
     pub fn need_scores(&mut self) {
         if self.analyst.game().rules().goal == Goal::Scoring {
-            self.unexamined = false;
-            self.may_discover = false;
-            self.rule = None;
+            self.rule = RuleState::Absent { withheld: None };
         }
     }
 
@@ -153,18 +142,18 @@ impl Answerer {
 
     /// Whether there is a rule that may yet give answers.
     pub fn has_rule(&self) -> bool {
-        self.unexamined || self.rule.is_some()
+        matches!(self.rule, RuleState::Unexamined { .. } | RuleState::InUse(_))
     }
 
     /// Why a rule that `--trust-rule` would use is not used.
     pub fn withheld(&self) -> Option<&str> {
-        self.withheld.as_deref()
+        self.rule.withheld()
     }
 
     /// What stands behind an answer, in words.
     pub fn grounds(&self, basis: Basis) -> String {
         match &self.rule {
-            Some(rule) if basis.is_rule() => rule.grounds.clone(),
+            RuleState::InUse(rule) if basis.is_rule() => rule.grounds(),
             _ => self.analyst.path().name.to_owned(),
         }
     }
@@ -182,7 +171,7 @@ impl Answerer {
         if let Some(answer) = self.quickly(inputs)? {
             return Ok(answer);
         }
-        if self.unexamined {
+        if matches!(self.rule, RuleState::Unexamined { .. }) {
             self.examine_rule(Some(inputs))?;
             if let Some(answer) = self.by_rule(inputs)? {
                 return Ok(answer);
@@ -205,11 +194,11 @@ impl Answerer {
         if !self.has_rule() {
             return Ok(None);
         }
-        let is_proved = self.rule.as_ref().is_some_and(|rule| rule.basis == Basis::ProvedRule);
+        let is_proved = self.rule.basis() == Some(Basis::ProvedRule);
         if !(is_proved && self.prefers_proved_rule) {
             let search = |analyst: &mut Analyst| search(analyst, inputs);
             if let Some(answer) = attempt(&mut self.analyst, &mut self.quick_searches, inputs, search)? {
-                self.hold_rule_to(inputs, answer.outcome)?;
+                self.compare_rule_with(inputs, answer.outcome)?;
                 return Ok(Some(answer));
             }
         }
@@ -220,8 +209,8 @@ impl Answerer {
     fn by_long_search(&mut self, inputs: &[Value]) -> Result<Answer, Failure> {
         let budget = self.analyst.budget();
         let short_turn = effort::share(&budget, effort::SHORT_SEARCH, 16);
-        if self.may_discover {
-            let first_turn = if self.withheld.is_some() {
+        if matches!(self.rule, RuleState::Undiscovered { .. }) {
+            let first_turn = if self.withheld().is_some() {
                 short_turn
             } else {
                 effort::share(&budget, effort::FIRST_SEARCH, 8)
@@ -237,12 +226,13 @@ impl Answerer {
                 return Ok(answer);
             }
         }
-        if self.reserve.is_some() || self.may_give_up() {
+        let has_reserve = matches!(self.rule, RuleState::InReserve(_));
+        if has_reserve || self.may_give_up() {
             if let Some(answer) = self.search_within(short_turn, inputs)? {
                 return Ok(answer);
             }
             let is_hopeless = forecast::is_out_of_reach(&mut self.analyst, inputs)?;
-            if self.reserve.is_some() {
+            if has_reserve {
                 let last_turn = if is_hopeless { 0 } else { effort::share(&budget, effort::LONG_SEARCH, 3) };
                 if let Some(answer) = self.search_within(last_turn, inputs)? {
                     return Ok(answer);
@@ -269,7 +259,7 @@ impl Answerer {
             matches!(&game.contract().position[..], [field] if field.annotation == Annotation::Int);
         let is_scored = game.rules().goal == Goal::Scoring;
         let has_own_rule = game.has_rule() && self.rules != Rules::None;
-        (has_own_rule && (!is_scored || self.withheld.is_some())) || (self.withheld.is_some() && !is_one_heap)
+        if self.withheld().is_some() { has_own_rule || !is_one_heap } else { has_own_rule && !is_scored }
     }
 
     fn search_within(&mut self, steps: u64, inputs: &[Value]) -> Result<Option<Answer>, Error> {
@@ -281,7 +271,7 @@ impl Answerer {
 
     /// Adds to the failure of a search why no rule took its place.
     fn explain(&self, failure: Failure) -> Failure {
-        match &self.withheld {
+        match self.withheld() {
             Some(reason) => failure.note(reason).or_else_try(TRUST_HELP),
             None => failure,
         }

@@ -13,15 +13,14 @@ mod words;
 use grundy_core::{Outcome, Player};
 use grundy_lang::{Contract, Module, Value};
 use grundy_proof::oracle::Real;
-use grundy_proof::prove::{Method, Proof};
+use grundy_proof::prove::{Method, Proof, Standing};
 use grundy_run::Error;
 use grundy_run::analyst::Analyst;
 
 use self::example::Play;
 use self::markdown::{Page, capitalised, code, text};
 use self::small::Small;
-use crate::rule::Checked;
-use crate::rule::programs::Evidence;
+use crate::rule::words::{checked_on, why_unproved};
 use crate::show;
 
 pub const PICTURE: &str = "outcomes.svg";
@@ -68,13 +67,10 @@ impl Subject<'_> {
 }
 
 /// The editorial for the analyst's game, which has a rule. `programs` names the solutions that go beside it.
-pub fn write(analyst: &mut Analyst, evidence: &Evidence, programs: &[&str]) -> Result<Editorial, Error> {
+pub fn write(analyst: &mut Analyst, standing: &Standing, programs: &[&str]) -> Result<Editorial, Error> {
     let module = analyst.game().module().clone();
     let contract = analyst.game().contract().clone();
-    let proof = match evidence {
-        Evidence::Proved(proof) => Some(&**proof),
-        Evidence::Checked(_) | Evidence::Untested => None,
-    };
+    let proof = standing.proof();
     let subject = Subject { module: &module, contract: &contract, proof };
     let small = Small::solve(analyst)?;
     let picture = small.picture(&contract.inputs);
@@ -83,8 +79,8 @@ pub fn write(analyst: &mut Analyst, evidence: &Evidence, programs: &[&str]) -> R
 
     let mut page = Page::default();
     page.heading(1, statement::title(&subject));
-    if let Evidence::Checked(Checked { scope, .. }) = evidence {
-        let scope = text(scope);
+    if let Standing::Checked(checked) = standing {
+        let scope = text(&checked_on(checked));
         page.paragraph(format_args!("> **The rule below is only checked, not proved.** It agrees with search on {scope}, and may be wrong on others."));
     }
     statement::game(&mut page, &subject);
@@ -96,20 +92,22 @@ pub fn write(analyst: &mut Analyst, evidence: &Evidence, programs: &[&str]) -> R
     if let Some(play) = play {
         play.write(&mut page, &subject);
     }
-    verdict(&mut page, evidence, programs);
+    verdict(&mut page, &subject, standing, programs);
     Ok(Editorial { markdown: page.finish(), picture })
 }
 
-fn verdict(page: &mut Page, evidence: &Evidence, programs: &[&str]) {
+fn verdict(page: &mut Page, subject: &Subject, standing: &Standing, programs: &[&str]) {
     page.heading(2, "Verdict");
-    match evidence {
-        Evidence::Proved(proof) if proof.queries.is_empty() => page.paragraph("**Proved** for every legal input, of any size."),
-        Evidence::Proved(_) => page.paragraph(format_args!(
+    match standing {
+        Standing::Proved(proof) if proof.queries.is_empty() => page.paragraph("**Proved** for every legal input, of any size."),
+        Standing::Proved(_) => page.paragraph(format_args!(
             "**Proved** for every legal input, of any size. The steps of the proof are the files in the `{QUERIES}` folder: each asks for a counterexample to one step, and `z3 FILE` answers `unsat`, which means that there is none."
         )),
-        Evidence::Untested => page.paragraph("**Unknown**: the rule is neither proved nor checked."),
-        Evidence::Checked(Checked { scope, unproved, .. }) => {
-            page.paragraph(format_args!("**Checked** on {}. {}.", text(scope), text(&capitalised(unproved))));
+        Standing::Refuted(_) | Standing::Unknown(_) => page.paragraph("**Unknown**: the rule is neither proved nor checked."),
+        Standing::Checked(checked) => {
+            let scope = text(&checked_on(checked));
+            let unproved = text(&capitalised(&why_unproved(&checked.unproved, &subject.module.source)));
+            page.paragraph(format_args!("**Checked** on {scope}. {unproved}."));
         }
     }
     if !programs.is_empty() {

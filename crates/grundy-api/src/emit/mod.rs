@@ -6,12 +6,13 @@ mod python;
 
 use grundy_lang::printable::is_command;
 use grundy_lang::{Diagnostic, Span};
+use grundy_proof::prove::{Selection, Standing};
 use grundy_run::file::GameFile;
 use itertools::Itertools;
 
 use self::limits::Coverage;
 use crate::judge::format::{Format, Item, Piece};
-use crate::rule::programs::Evidence;
+use crate::rule::words;
 
 const COMMENT_WIDTH: usize = 100;
 
@@ -22,63 +23,44 @@ pub enum Language {
     Python,
 }
 
-/// How a program decides, and what is known of that.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// By a rule that is proved.
-    Proved,
-    /// By a rule that agrees with search on these inputs.
-    Checked(String),
-    /// By a rule that agrees with search on every input within `LIMITS`, and so only there.
-    WithinLimits(String),
-    /// By a rule that could be neither proved nor checked.
-    Untested,
-    /// By search, which only Python does.
-    Search,
-}
-
-impl Method {
-    pub fn by(evidence: &Evidence) -> Self {
-        match evidence {
-            Evidence::Proved(_) => Self::Proved,
-            Evidence::Checked(checked) if checked.covers_limits => Self::WithinLimits(checked.scope.clone()),
-            Evidence::Checked(checked) => Self::Checked(checked.scope.clone()),
-            Evidence::Untested => Self::Untested,
-        }
-    }
-}
-
-/// A whole program for `game`, whose `first_wins` is the rule. It runs no search and no proof.
-pub fn program(game: &GameFile, language: Language, method: &Method) -> Result<String, Diagnostic> {
+/// A whole program for `game`. It decides by `first_wins`, whose standing is `rule`, or by search if that is `None`.
+pub fn program(game: &GameFile, language: Language, rule: Option<&Standing>) -> Result<String, Diagnostic> {
     let format = Format::of(game.contract())?;
     check_format(game, &format, language)?;
-    if let (Some(span), false) = (shows(game, &format, "score", &Piece::Score), *method == Method::Search) {
+    if rule.is_some()
+        && let Some(span) = shows(game, &format, "score", &Piece::Score)
+    {
         return Err(Diagnostic::at(span, "the output has the score, which a rule cannot tell"));
     }
     let title = game.module().docstring.as_deref().and_then(|text| text.trim().split("\n\n").next());
-    let mut remarks = title.map(str::to_owned).into_iter().chain([standing(method)]).collect_vec();
-    let coverage = match method {
-        Method::WithinLimits(_) => Coverage::WithinLimits,
+    let mut remarks = title.map(str::to_owned).into_iter().chain([assurance(rule)]).collect_vec();
+    let coverage = match rule {
+        Some(Standing::Checked(checked)) if checked.scope.selection == Selection::WithinLimits => {
+            Coverage::WithinLimits
+        }
         _ => Coverage::EveryLegalInput,
     };
     let (mark, code) = match language {
         Language::Cpp => ("//", cpp::program(game, &format, coverage, &mut remarks)?),
-        Language::Python => {
-            ("#", python::program(game, &format, *method == Method::Search, coverage, &mut remarks)?)
-        }
+        Language::Python => ("#", python::program(game, &format, rule.is_none(), coverage, &mut remarks)?),
     };
     Ok(format!("{}\n{code}", remarks.iter().map(|remark| comment(mark, remark)).join("")))
 }
 
-pub fn standing(method: &Method) -> String {
-    match method {
-        Method::Proved => "The rule is proved for every legal input.".into(),
-        Method::Checked(scope) => format!("The rule is not proved. It is checked on {scope}."),
-        Method::WithinLimits(scope) => format!("The rule agrees with search on {scope}."),
-        Method::Untested => "The rule is neither proved nor checked.".into(),
-        Method::Search => {
-            "This program uses no rule. It searches the game, so it suits only small inputs.".into()
+/// How far the answers of a program can be relied on, in a sentence or two.
+pub fn assurance(rule: Option<&Standing>) -> String {
+    let Some(standing) = rule else {
+        return "This program uses no rule. It searches the game, so it suits only small inputs.".into();
+    };
+    let scope = words::coverage(standing);
+    match standing {
+        Standing::Proved(_) => format!("The rule is proved for {scope}."),
+        Standing::Checked(checked) if checked.scope.selection == Selection::WithinLimits => {
+            format!("The rule agrees with search on {scope}.")
         }
+        Standing::Checked(_) => format!("The rule is not proved. It is checked on {scope}."),
+        Standing::Refuted(_) => "The rule is refuted.".into(),
+        Standing::Unknown(_) => "The rule is neither proved nor checked.".into(),
     }
 }
 

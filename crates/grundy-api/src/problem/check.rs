@@ -2,14 +2,14 @@
 
 use std::fmt;
 
+use grundy_proof::prove::Selection;
 use grundy_run::analyst::{Analyst, Check};
 use grundy_run::effort;
 use serde::Serialize;
 
 use super::Problem;
 use crate::report::{Inputs, Stopped, Verdict, limit_reached};
-use crate::rule::Refutation;
-use crate::text::counted;
+use crate::rule::{Refutation, trial, words};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct CheckReport {
@@ -51,24 +51,11 @@ impl Problem {
         };
         let report = CheckReport {
             verdict,
-            scope: scope(&check),
+            scope: words::scope(trial::scope(&check, Selection::OfSize(check.complete_sizes))),
             positions: check.inputs,
             reason: check.counterexample.as_ref().map(|wrong| Refutation::by(&self.contract, wrong).reason),
             counterexample: check.counterexample.map(|wrong| Inputs(wrong.inputs)),
         };
         Stopped::unless(failure, report)
-    }
-}
-
-/// The inputs that were compared, in words.
-fn scope(check: &Check) -> String {
-    let complete =
-        || format!("the {} up to size {}", counted(check.complete_inputs, "input"), check.complete_sizes - 1);
-    let size = check.complete_sizes;
-    match (check.complete_inputs, check.inputs - check.complete_inputs) {
-        (0, 0) => "no inputs".into(),
-        (_, 0) => complete(),
-        (0, further) => format!("{} of size {size}", counted(further, "input")),
-        (_, further) => format!("{}, and {} of size {size}", complete(), counted(further, "input")),
     }
 }

@@ -4,7 +4,8 @@ use std::fmt;
 
 use grundy_core::Outcome;
 use grundy_lang::{Contract, Value};
-use grundy_proof::discover::{self, Miss, Scope, Wanted};
+use grundy_proof::discover::{self, Miss, Wanted};
+use grundy_proof::prove::{Scope, Standing};
 use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
 use itertools::Itertools;
@@ -12,9 +13,9 @@ use serde::Serialize;
 
 use super::Problem;
 use crate::failure::Failure;
-use crate::report::{EVERY_INPUT, Inputs, Verdict};
-use crate::rule::Standing;
-use crate::rule::discovery::{self, scope_in_words, why_nothing};
+use crate::report::{Inputs, Verdict};
+use crate::rule::discovery::{self, why_nothing};
+use crate::rule::words;
 use crate::show;
 use crate::text::counted;
 
@@ -59,29 +60,27 @@ impl Problem {
     pub fn discover(&mut self) -> Result<Discovery, Failure> {
         let mut analyst = Analyst::new(self.take_game()?);
         Ok(match discovery::run(&mut analyst, Wanted::Any)? {
-            discover::Discovery::Rule { source, standing } => found(analyst.game(), source, standing),
+            discover::Discovery::Rule { source, standing } => found(analyst.game(), source, &standing),
             nothing => not_found(&self.contract, &nothing),
         })
     }
 }
 
-fn found(game: &GameFile, source: String, standing: discover::Standing) -> Discovery {
-    let mut found = Discovery {
-        verdict: Verdict::Proved,
-        scope: EVERY_INPUT.to_owned(),
+fn found(game: &GameFile, source: String, standing: &Standing) -> Discovery {
+    let mut caveats = Vec::new();
+    if let Standing::Checked(checked) = standing {
+        caveats.push(words::why_unproved(&checked.unproved, &game.module().source));
+        if let Some(fit) = &checked.fit {
+            caveats.push(reach(game.contract(), &fit.largest));
+        }
+    }
+    Discovery {
+        verdict: standing.into(),
+        scope: words::coverage(standing),
         rule: Some(source),
         no_rule: None,
-        caveats: Vec::new(),
-    };
-    if let discover::Standing::Checked { largest, .. } = &standing {
-        found.caveats.push(reach(game.contract(), largest));
+        caveats,
     }
-    if let Standing::Checked(checked) = discovery::standing_of(game, standing) {
-        found.verdict = Verdict::Checked;
-        found.scope = checked.scope;
-        found.caveats.insert(0, checked.unproved);
-    }
-    found
 }
 
 /// The largest input that was checked, beside what `LIMITS` allows.
@@ -104,7 +103,7 @@ fn not_found(contract: &Contract, discovery: &discover::Discovery) -> Discovery 
     let nearest = miss.map(|miss| nearest_miss(contract, miss));
     Discovery {
         verdict: Verdict::Unknown,
-        scope: scope_in_words(scope),
+        scope: words::scope(scope),
         rule: None,
         no_rule: Some(NoRule { reason: why_nothing(contract, discovery), nearest }),
         caveats: Vec::new(),

@@ -1,15 +1,16 @@
 //! An editorial, with its solutions and its proof.
 
+use grundy_proof::prove::Standing;
 use grundy_run::analyst::Analyst;
 use serde::Serialize;
 
 use super::Problem;
 use crate::editorial::{self, PICTURE};
-use crate::emit::{Language, Method, program};
+use crate::emit::{Language, program};
 use crate::failure::Failure;
-use crate::report::{EVERY_INPUT, File, Inputs, Verdict};
-use crate::rule::TRUST_HELP;
-use crate::rule::programs::{self, Evidence, Refusal, Wishes};
+use crate::report::{File, Inputs, Verdict};
+use crate::rule::programs::{self, Refusal, Wishes};
+use crate::rule::{TRUST_HELP, words};
 
 const SOLUTIONS: [(&str, Language); 2] = [("solution.cpp", Language::Cpp), ("solution.py", Language::Python)];
 
@@ -46,43 +47,42 @@ impl Problem {
     /// Explains the file's rule, or a discovered one. With `trust_rule`, it may be one that is only checked.
     pub fn editorial(&mut self, trust_rule: bool) -> Result<Editorial, Failure> {
         let mut analyst = Analyst::new(self.take_game()?);
-        let evidence = match programs::choose(&mut analyst, Wishes { trust: trust_rule, explains: true })? {
-            Ok(evidence) => evidence,
+        let standing = match programs::choose(&mut analyst, Wishes { trust: trust_rule, explains: true })? {
+            Ok(standing) => standing,
             Err(refusal) => return Ok(self.refuse_editorial(refusal)),
         };
-        let (verdict, scope) = match &evidence {
-            Evidence::Proved(_) => (Verdict::Proved, EVERY_INPUT.to_owned()),
-            Evidence::Checked(checked) => {
-                self.options.note(&checked.unproved);
-                (Verdict::Checked, checked.scope.clone())
+        match &standing {
+            Standing::Proved(_) => {}
+            Standing::Checked(checked) => {
+                self.options.note(&words::why_unproved(&checked.unproved, &self.source))
             }
-            Evidence::Untested => {
+            Standing::Refuted(_) | Standing::Unknown(_) => {
                 let reason = "the rule is not proved, and no input could be checked";
                 return Ok(Editorial::unknown(reason.to_owned()));
             }
-        };
+        }
 
         let mut solutions = Vec::new();
         for (name, language) in SOLUTIONS {
-            match program(analyst.game(), language, &Method::by(&evidence)) {
+            match program(analyst.game(), language, Some(&standing)) {
                 Ok(text) => solutions.push(File::new(name, text)),
                 Err(why) => self.options.note(&format!("there is no {name}: {}", why.message)),
             }
         }
         let names: Vec<&str> = solutions.iter().map(|file| file.name.as_str()).collect();
-        let written = editorial::write(&mut analyst, &evidence, &names)?;
+        let written = editorial::write(&mut analyst, &standing, &names)?;
 
         let mut files = vec![File::new(Editorial::PAGE, written.markdown)];
         files.extend(solutions);
         if let Some(picture) = written.picture {
             files.push(File::new(PICTURE, picture));
         }
-        if let Evidence::Proved(proof) = &evidence {
+        if let Some(proof) = standing.proof() {
             for (name, text) in proof.files() {
                 files.push(File::new(format!("{}/{name}", Editorial::QUERIES), text));
             }
         }
-        Ok(Editorial::Written { verdict, scope, files })
+        Ok(Editorial::Written { verdict: Verdict::from(&standing), scope: words::coverage(&standing), files })
     }
 
     fn refuse_editorial(&self, refusal: Refusal) -> Editorial {

@@ -1,16 +1,18 @@
 //! A program to submit.
 
+use grundy_lang::Diagnostic;
+use grundy_proof::prove::Standing;
 use grundy_run::analyst::Analyst;
 use serde::Serialize;
 
 use super::Problem;
-use crate::emit::{Language, Method, check_format, program, shows, standing};
+use crate::emit::{Language, assurance, check_format, program, shows};
 use crate::failure::Failure;
 use crate::judge::format::{Format, Piece};
 use crate::options::Options;
-use crate::report::{EVERY_INPUT, Verdict};
-use crate::rule::TRUST_HELP;
+use crate::report::Verdict;
 use crate::rule::programs::{self, Refusal, Wishes};
+use crate::rule::{TRUST_HELP, words};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Program {
@@ -28,43 +30,42 @@ impl Problem {
         let game = analyst.game();
         let format = Format::of(game.contract())?;
         check_format(game, &format, language)?;
-        let method = if shows(game, &format, "score", &Piece::Score).is_some() {
-            Method::Search
+        let standing = if shows(game, &format, "score", &Piece::Score).is_some() {
+            None
         } else {
             if game.has_rule() {
                 // A rule that cannot be translated is refused before any time goes into it.
-                program(game, language, &Method::Untested)?;
+                let unexamined = Standing::Unknown(Diagnostic::new("none has been tried"));
+                program(game, language, Some(&unexamined))?;
             }
             let wishes = Wishes { trust: trust_rule, explains: false };
             match programs::choose(&mut analyst, wishes)? {
-                Ok(evidence) => Method::by(&evidence),
-                Err(refusal) => without_rule(&mut analyst, &self.options, language, refusal)?,
+                Ok(standing) => Some(standing),
+                Err(refusal) => {
+                    allow_search(&mut analyst, &self.options, language, refusal)?;
+                    None
+                }
             }
         };
+        let rule = standing.as_ref();
         // A discovered rule has been appended, so a fault may lie past the end of the user's file.
         let game = analyst.game();
-        let text = program(game, language, &method)
+        let text = program(game, language, rule)
             .map_err(|fault| Failure::in_text(fault, game.module().source.clone()))?;
-        if method != Method::Proved {
-            self.options.note(&standing(&method));
+        if !rule.is_some_and(Standing::is_proved) {
+            self.options.note(&assurance(rule));
         }
-        let (verdict, scope) = match method {
-            Method::Proved => (Some(Verdict::Proved), Some(EVERY_INPUT.to_owned())),
-            Method::Checked(scope) | Method::WithinLimits(scope) => (Some(Verdict::Checked), Some(scope)),
-            Method::Untested => (Some(Verdict::Unknown), Some("no inputs".to_owned())),
-            Method::Search => (None, None),
-        };
-        Ok(Program { text, verdict, scope })
+        Ok(Program { text, verdict: rule.map(Verdict::from), scope: rule.map(words::coverage) })
     }
 }
 
-/// Search, if a program can do that. Otherwise there is no program.
-fn without_rule(
+/// Fails unless a program that searches can take the place of a rule.
+fn allow_search(
     analyst: &mut Analyst,
     options: &Options,
     language: Language,
     refusal: Refusal,
-) -> Result<Method, Failure> {
+) -> Result<(), Failure> {
     match refusal {
         Refusal::Refuted(refutation) => {
             let failure = Failure::refuted(format!("the rule is refuted: {}", refutation.reason));
@@ -72,12 +73,12 @@ fn without_rule(
         }
         Refusal::Unproved(reason) if language == Language::Python && programs::can_search(analyst)? => {
             options.note(&format!("{reason}; {TRUST_HELP}"));
-            Ok(Method::Search)
+            Ok(())
         }
         Refusal::Unproved(reason) => {
             Err(Failure::unknown("no program is sure to be right").note(reason).help(TRUST_HELP))
         }
-        Refusal::NoRule(_) if language == Language::Python => Ok(Method::Search),
+        Refusal::NoRule(_) if language == Language::Python => Ok(()),
         Refusal::NoRule(reason) => {
             let failure =
                 Failure::unknown("the file has no `first_wins`, and no rule was found").note(reason);

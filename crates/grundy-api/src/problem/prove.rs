@@ -5,21 +5,21 @@ use std::fmt;
 use grundy_core::Player;
 use grundy_lang::Diagnostic;
 use grundy_proof::oracle::{Halt, Real};
-use grundy_proof::prove::{self, Method, Proof, Query, Solver};
+use grundy_proof::prove::{self, Checked, Method, Proof, Query, Solver, Standing};
 use grundy_run::analyst::Analyst;
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Problem;
 use crate::failure::Failure;
-use crate::report::{EVERY_INPUT, File, Inputs, Stopped, Verdict};
-use crate::rule::Refutation;
+use crate::report::{File, Inputs, Stopped, Verdict};
+use crate::rule::{Refutation, words};
 use crate::text::counted;
 
 #[derive(Debug, Serialize)]
 pub struct ProofReport {
     pub verdict: Verdict,
-    pub scope: &'static str,
+    pub scope: String,
     pub counterexample: Option<Inputs>,
     /// Why the rule is wrong, or why it is not proved.
     pub reason: Option<String>,
@@ -31,14 +31,6 @@ pub struct ProofReport {
 }
 
 impl ProofReport {
-    fn new(verdict: Verdict, scope: &'static str, reason: Option<String>) -> Self {
-        Self { verdict, scope, counterexample: None, reason, obstacle: None, proof: None }
-    }
-
-    fn unknown(reason: String) -> Self {
-        Self::new(Verdict::Unknown, "no inputs", Some(reason))
-    }
-
     /// The steps of the proof, as SMT-LIB files to which a solver answers `unsat`.
     pub fn queries(&self) -> Vec<File> {
         let Some(proof) = &self.proof else { return Vec::new() };
@@ -58,35 +50,50 @@ impl Problem {
         let mut oracle = Real::new(Analyst::new(self.take_game()?));
         let mut solver = Solver::new(self.options.budget.clone()).patient();
         match prove::prove(&mut oracle, &mut solver) {
-            Ok(prove::Verdict::Proved(proof)) => {
-                for query in &proof.queries {
-                    self.options.detail(&format!("z3 confirms: {}", query.claim));
-                }
-                Ok(ProofReport { proof: Some(proof), ..ProofReport::new(Verdict::Proved, EVERY_INPUT, None) })
-            }
-            Ok(prove::Verdict::Refuted(found)) => {
-                let Refutation { reason, inputs } = Refutation::by_prover(&self.contract, found);
-                let report = ProofReport::new(Verdict::Refuted, "the counterexample", Some(reason));
-                Ok(ProofReport { counterexample: inputs.map(Inputs), ..report })
-            }
-            Ok(prove::Verdict::Unknown(obstacle)) => Ok(self.unproved(obstacle)),
-            Err(halt @ Halt::Limit(_)) => {
-                let report = ProofReport::unknown(halt.to_string());
-                Stopped::unless(Some(halt.into()), report)
+            Ok(standing) => Ok(self.proof_report(standing)),
+            Err(Halt::Limit(limit)) => {
+                let mut report = self.proof_report(Standing::Unknown(Diagnostic::new(limit.to_string())));
+                // The failure tells of the limit.
+                report.obstacle = None;
+                Stopped::unless(Some(limit.into()), report)
             }
             Err(fault) => Err(Failure::from(fault).into()),
         }
     }
 
-    fn unproved(&self, mut obstacle: Diagnostic) -> ProofReport {
-        let mut reason = [&obstacle.message].into_iter().chain(&obstacle.notes).join("; ");
-        if let Some(span) = obstacle.span {
-            reason = format!("line {}: {reason}", self.source.line(span));
+    fn proof_report(&self, standing: Standing) -> ProofReport {
+        let mut report = ProofReport {
+            verdict: Verdict::from(&standing),
+            scope: words::coverage(&standing),
+            counterexample: None,
+            reason: None,
+            obstacle: None,
+            proof: None,
+        };
+        match standing {
+            Standing::Proved(proof) => {
+                for query in &proof.queries {
+                    self.options.detail(&format!("z3 confirms: {}", query.claim));
+                }
+                report.proof = Some(proof);
+            }
+            Standing::Refuted(wrong) => {
+                report.reason = Some(Refutation::by(&self.contract, &wrong).reason);
+                report.counterexample = Some(Inputs(wrong.inputs));
+            }
+            Standing::Unknown(mut obstacle) | Standing::Checked(Checked { unproved: mut obstacle, .. }) => {
+                let mut reason = [&obstacle.message].into_iter().chain(&obstacle.notes).join("; ");
+                if let Some(span) = obstacle.span {
+                    reason = format!("line {}: {reason}", self.source.line(span));
+                }
+                if obstacle.help.is_none() {
+                    obstacle = obstacle.help("`grundy check` compares the rule with search on small inputs");
+                }
+                report.reason = Some(reason);
+                report.obstacle = Some(obstacle.into());
+            }
         }
-        if obstacle.help.is_none() {
-            obstacle = obstacle.help("`grundy check` compares the rule with search on small inputs");
-        }
-        ProofReport { obstacle: Some(obstacle.into()), ..ProofReport::unknown(reason) }
+        report
     }
 }
 

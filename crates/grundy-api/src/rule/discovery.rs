@@ -1,20 +1,19 @@
 //! Rules of grundy's own finding.
 
 use grundy_lang::Contract;
-use grundy_proof::discover::{self, Discovery, Scope, Wanted};
+use grundy_proof::discover::{self, Discovery, Wanted};
 use grundy_proof::oracle::{Halt, Real};
-use grundy_proof::prove::{self};
+use grundy_proof::prove::{self, Standing};
 use grundy_run::Error;
 use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
 use itertools::Itertools;
 
-use super::{Checked, Standing, why_unproved};
+use super::words;
 use crate::show;
-use crate::text::counted;
 
 /// With fewer inputs than this solved, that is the likely reason for finding no rule.
-const FEW_INPUTS: usize = 50;
+const FEW_INPUTS: u64 = 50;
 
 /// A discovered rule.
 pub struct Discovered {
@@ -38,8 +37,8 @@ pub fn run(analyst: &mut Analyst, wanted: Wanted) -> Result<Discovery, Error> {
 pub fn find(analyst: &mut Analyst, wanted: Wanted) -> Result<Result<Discovered, String>, Error> {
     match run(analyst, wanted)? {
         Discovery::Rule { source, standing } => {
-            let game = analyst.game();
-            Ok(Ok(Discovered { standing: standing_of(game, standing), game: game.with_appended(&source)? }))
+            let game = analyst.game().with_appended(&source)?;
+            Ok(Ok(Discovered { game, standing }))
         }
         nothing => Ok(Err(why_nothing(analyst.game().contract(), &nothing))),
     }
@@ -61,36 +60,6 @@ pub fn could_prove(game: &GameFile) -> bool {
     plainest.is_ok_and(|game| prove::can_read(game.module(), game.contract()))
 }
 
-pub fn standing_of(game: &GameFile, standing: discover::Standing) -> Standing {
-    match standing {
-        discover::Standing::Proved(proof) => Standing::Proved(proof),
-        discover::Standing::Checked { scope, foretold, unproved, .. } => {
-            let untested = match foretold {
-                [true, true] => "",
-                [true, false] => "; once it was found, it was tested on no input that the first player wins",
-                [false, true] => "; once it was found, it was tested on no input that the second player wins",
-                [false, false] => "; it was fitted to all of these, and tested on no other",
-            };
-            Standing::Checked(Checked {
-                scope: scope_in_words(scope) + untested,
-                covers_limits: false,
-                unproved: why_unproved(&unproved, &game.module().source),
-                slow_to_prove: false,
-                suspects: Vec::new(),
-            })
-        }
-    }
-}
-
-pub fn scope_in_words(scope: Scope) -> String {
-    let complete = format!("the {} up to size {}", counted(scope.inputs as u64, "input"), scope.up_to);
-    match (scope.inputs, scope.larger as u64) {
-        (0, larger) => counted(larger, "input"),
-        (_, 0) => complete,
-        (_, larger) => format!("{complete}, and {}", counted(larger, "larger one")),
-    }
-}
-
 /// Why there is no rule, and the inputs that were looked at.
 pub fn why_nothing(contract: &Contract, discovery: &Discovery) -> String {
     match discovery {
@@ -99,12 +68,12 @@ pub fn why_nothing(contract: &Contract, discovery: &Discovery) -> String {
             format!("no rule can be right: {inputs} is a draw, and `first_wins` cannot say so")
         }
         Discovery::Nothing { scope, limit: Some(limit), .. } => {
-            format!("{limit} before a rule was found for {}", scope_in_words(*scope))
+            format!("{limit} before a rule was found for {}", words::scope(*scope))
         }
-        Discovery::Nothing { scope, .. } if scope.inputs + scope.larger < FEW_INPUTS => {
-            format!("search solved only {}, too few to settle on a rule", scope_in_words(*scope))
+        Discovery::Nothing { scope, .. } if scope.complete + scope.others < FEW_INPUTS => {
+            format!("search solved only {}, too few to settle on a rule", words::scope(*scope))
         }
-        Discovery::Nothing { scope, .. } => format!("no short rule fits {}", scope_in_words(*scope)),
+        Discovery::Nothing { scope, .. } => format!("no short rule fits {}", words::scope(*scope)),
         Discovery::Rule { .. } => String::new(),
     }
 }

@@ -1,8 +1,10 @@
 //! The rule for a program or an editorial, which must hold for inputs that grundy never sees.
 
 use grundy_core::{Player, Solver};
+use grundy_lang::Diagnostic;
 use grundy_proof::discover::Wanted;
-use grundy_proof::prove::Proof;
+use grundy_proof::oracle::Tuple;
+use grundy_proof::prove::{Checked, Scope, Selection, Standing};
 use grundy_run::analyst::Analyst;
 use grundy_run::{Error, effort};
 use rand::SeedableRng;
@@ -10,23 +12,13 @@ use rand_chacha::ChaCha8Rng;
 
 use super::discovery::{self, Discovered};
 use super::exhaustive::{self, Comparison};
-use super::{Checked, Examination, Refutation, Standing, challenge, examine, why_untested};
+use super::{Examination, Refutation, challenge, examine, words};
 use crate::judge::format::Format;
 use crate::limits::draw::{Aim, Draw, MOST_ITEMS};
 use crate::limits::{Limits, tidied_inputs};
-use crate::text::counted;
 
 /// How many of the largest inputs are tried, to see whether a program could search them.
 const LARGE_INPUTS: usize = 6;
-
-/// What stands behind a rule that may be used.
-pub enum Evidence {
-    Proved(Box<Proof>),
-    /// It covers `LIMITS`, or else the user trusts it.
-    Checked(Checked),
-    /// The user trusts it, though nothing could test it.
-    Untested,
-}
 
 /// Why no rule may be used.
 pub enum Refusal {
@@ -45,7 +37,8 @@ pub struct Wishes {
     pub explains: bool,
 }
 
-type Decision = Result<Evidence, Refusal>;
+/// The standing of a rule that may be used: it is proved, or checked on all of `LIMITS`, or the user trusts it.
+type Decision = Result<Standing, Refusal>;
 
 /// Settles on the file's rule or a discovered one. If it is discovered, the analyst's game gets it appended.
 pub fn choose(analyst: &mut Analyst, wishes: Wishes) -> Result<Decision, Error> {
@@ -55,22 +48,22 @@ pub fn choose(analyst: &mut Analyst, wishes: Wishes) -> Result<Decision, Error> 
             Err(reason) => Ok(Err(Refusal::NoRule(reason))),
         };
     }
-    let standing = match examine(analyst, &examination(wishes)) {
+    let examined = match examine(analyst, &examination(wishes)) {
         // A rule may read a table that is only as large as `LIMITS` needs.
         Err(Error::Fault(fault)) => {
-            let unproved = format!("there is no proof: it fails outside LIMITS: {}", fault.message);
+            let unproved = Diagnostic::new(format!("it fails outside LIMITS: {}", fault.message));
             return within_limits(analyst, unproved)?.ok_or(Error::Fault(fault));
         }
-        standing => standing?,
+        examined => examined?,
     };
-    let slow_to_prove = matches!(&standing, Standing::Checked(checked) if checked.slow_to_prove);
-    let decision = decide(analyst, standing, "`first_wins`", wishes)?;
+    let slow_to_prove = examined.slow_to_prove && matches!(examined.standing, Standing::Checked(_));
+    let decision = decide(analyst, examined.standing, &examined.suspects, "`first_wins`", wishes)?;
     // The same rule may have another spelling, which the prover can read.
     if let Err(Refusal::Unproved(reason)) = &decision
         && !slow_to_prove
         && discovery::could_prove(analyst.game())
         && let Some(found) = discovery::find_within(analyst, Wanted::Proved, effort::DISCOVERY_OF_ANOTHER)?
-        && matches!(found.standing, Standing::Proved(_))
+        && found.standing.is_proved()
     {
         (analyst.game().options().note)(&format!("a rule that was discovered and proved is used: {reason}"));
         return adopt(analyst, found, wishes);
@@ -88,14 +81,14 @@ fn adopt(analyst: &mut Analyst, found: Discovered, wishes: Wishes) -> Result<Dec
     // The proof that discovery made does not list its cases.
     if wishes.explains
         && matches!(standing, Standing::Proved(_))
-        && let explained @ Standing::Proved(_) = examine(&mut with_rule, &examination(wishes))?
+        && let explained @ Standing::Proved(_) = examine(&mut with_rule, &examination(wishes))?.standing
     {
         standing = explained;
     }
-    Ok(match decide(&mut with_rule, standing, "a discovered rule", wishes)? {
-        Ok(evidence) => {
+    Ok(match decide(&mut with_rule, standing, &[], "a discovered rule", wishes)? {
+        Ok(standing) => {
             *analyst = with_rule;
-            Ok(evidence)
+            Ok(standing)
         }
         Err(Refusal::Refuted(refutation)) => Err(Refusal::NoRule(format!(
             "the rule that fits the small inputs is wrong: {}",
@@ -105,35 +98,40 @@ fn adopt(analyst: &mut Analyst, found: Discovered, wishes: Wishes) -> Result<Dec
     })
 }
 
-fn decide(analyst: &mut Analyst, standing: Standing, rule: &str, wishes: Wishes) -> Result<Decision, Error> {
-    let (checked, unproved) = match standing {
-        Standing::Proved(proof) => return Ok(Ok(Evidence::Proved(proof))),
-        Standing::Refuted(refutation) => return Ok(Err(Refusal::Refuted(refutation))),
-        Standing::Checked(checked) => (Some(checked.clone()), checked.unproved),
-        Standing::Untested(unproved) => (None, unproved),
+/// Whether a rule with this standing may be used. `name` is what to call it in a refusal.
+fn decide(
+    analyst: &mut Analyst,
+    standing: Standing,
+    suspects: &[Tuple],
+    name: &str,
+    wishes: Wishes,
+) -> Result<Decision, Error> {
+    let game = analyst.game();
+    let file = &game.module().source;
+    let (unproved, reason) = match &standing {
+        Standing::Proved(_) => return Ok(Ok(standing)),
+        Standing::Refuted(wrong) => return Ok(Err(Refusal::Refuted(Refutation::by(game.contract(), wrong)))),
+        Standing::Checked(checked) => (&checked.unproved, words::why_withheld(name, checked, file)),
+        Standing::Unknown(unproved) => (unproved, words::why_untested(unproved, file)),
     };
     if let Some(decision) = within_limits(analyst, unproved.clone())? {
         return Ok(decision);
     }
     if !wishes.trust {
-        let reason = checked.map_or_else(|| why_untested(&unproved), |checked| checked.why_withheld(rule));
         return Ok(Err(Refusal::Unproved(reason)));
     }
-    let suspects = checked.as_ref().map_or(&[][..], |checked| &checked.suspects);
     if let Some(refutation) = challenge::refute(analyst, None, suspects)? {
         return Ok(Err(Refusal::Refuted(refutation)));
     }
-    Ok(Ok(checked.map_or(Evidence::Untested, Evidence::Checked)))
+    Ok(Ok(standing))
 }
 
-/// What comes of comparing the rule with search on every input within `LIMITS`, if that can be done.
-fn within_limits(analyst: &mut Analyst, unproved: String) -> Result<Option<Decision>, Error> {
+/// Compares the rule with search on every input within `LIMITS`. `None` if that cannot be done.
+fn within_limits(analyst: &mut Analyst, unproved: Diagnostic) -> Result<Option<Decision>, Error> {
     Ok(match exhaustive::compare(analyst)? {
         Comparison::Agrees(inputs) => {
-            let scope = format!("every input within LIMITS ({})", counted(inputs, "input"));
-            let checked =
-                Checked { scope, covers_limits: true, unproved, slow_to_prove: false, suspects: Vec::new() };
-            Some(Ok(Evidence::Checked(checked)))
+            let scope = Scope { others: inputs, selection: Selection::WithinLimits, ..Scope::default() };
+            Some(Ok(Standing::Checked(Checked { scope, fit: None, unproved })))
         }
         Comparison::Differs(wrong) => {
             Some(Err(Refusal::Refuted(Refutation::by(analyst.game().contract(), &wrong))))

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use grundy_lang::{Entry, Value};
+use grundy_proof::prove::{Scope, Selection};
 use grundy_run::Error;
 use grundy_run::analyst::{Analyst, Check, Counterexample};
 
 use super::samples::Samples;
-use crate::text::counted;
 
 /// With fewer inputs than this compared, the trial is run again with this many times the effort.
 const FEWEST: u64 = 3;
@@ -24,15 +24,14 @@ pub fn run(analyst: &mut Analyst, like: Option<&[Value]>, steps: u64) -> Result<
     compare(analyst, like, steps * SECOND_CHANCE)
 }
 
-/// The inputs that were compared, in words.
-pub fn scope(check: &Check) -> String {
-    let others = check.inputs - check.complete_inputs;
-    if check.complete_inputs == 0 {
-        return counted(others, "small input");
+/// The inputs that were compared. `selection` says how those beyond the complete sizes were chosen.
+pub fn scope(check: &Check, selection: Selection) -> Scope {
+    Scope {
+        complete: check.complete_inputs,
+        up_to: check.complete_sizes.saturating_sub(1),
+        others: check.inputs - check.complete_inputs,
+        selection,
     }
-    let complete =
-        format!("the {} up to size {}", counted(check.complete_inputs, "input"), check.complete_sizes - 1);
-    if others == 0 { complete } else { format!("{complete}, and {}", counted(others, "other")) }
 }
 
 fn compare(analyst: &mut Analyst, like: Option<&[Value]>, steps: u64) -> Result<Check, Error> {

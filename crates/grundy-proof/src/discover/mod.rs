@@ -10,11 +10,10 @@ mod starts;
 mod table;
 
 use grundy_core::Limit;
-use grundy_lang::Diagnostic;
 
 pub use self::rule_search::discover;
 use crate::oracle::Tuple;
-use crate::prove::Proof;
+use crate::prove::{Scope, Standing};
 
 /// Which rules are of use to the caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,30 +21,6 @@ pub enum Wanted {
     Any,
     /// No time is spent on a rule once its proof has failed. It may still be returned, as checked.
     Proved,
-}
-
-/// The inputs that were solved by search.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Scope {
-    /// How many there are of size `up_to` or less. All of those were solved.
-    pub inputs: usize,
-    pub up_to: u64,
-    /// How many others were solved.
-    pub larger: usize,
-}
-
-/// What is known of a rule.
-#[derive(Debug)]
-pub enum Standing {
-    Proved(Box<Proof>),
-    /// Its source agrees with search within `scope`, and `unproved` says why that is all.
-    Checked {
-        scope: Scope,
-        /// Whether the rule was right on a lost input, and on a won input, that it had not been fitted to.
-        foretold: [bool; 2],
-        largest: Tuple,
-        unproved: Diagnostic,
-    },
 }
 
 /// A rule that is nearly right.

@@ -12,13 +12,13 @@ use super::nim_sum::NimSum;
 use super::scatter::{edges, scatter};
 use super::splits::splits;
 use super::table::{STEPS_AN_EXAMPLE, Table};
-use super::{Discovery, Miss, Standing, Wanted, evidence};
+use super::{Discovery, Miss, Wanted, evidence};
 use crate::learn::features::Reach;
 use crate::learn::learner::{Learner, misses};
 use crate::learn::python;
 use crate::learn::tree::{Definition, Tree};
 use crate::oracle::{Halt, Oracle, briefly};
-use crate::prove::{Solver, Verdict, prove, weight_of};
+use crate::prove::{Checked, Fit, Solver, Standing, prove, weight_of};
 
 /// The table's size at each stage: for learning, before the proof, and after a failed proof.
 const INPUTS: [usize; 3] = [3000, 20_000, 100_000];
@@ -252,16 +252,19 @@ impl RuleSearch<'_> {
         self.check(candidate)?;
         let examples = &self.table.examples;
         if evidence::supports(tree, examples, seen) {
-            let foretold =
-                [0, 1].map(|answer| examples[seen..].iter().any(|example| example.answer == answer));
+            let predicted = |answer: i64| examples[seen..].iter().any(|example| example.answer == answer);
             let largest =
                 examples.iter().map(|example| &example.inputs).max_by_key(|inputs| weight_of(inputs));
-            let standing = Standing::Checked {
-                scope: self.table.scope(),
-                foretold,
+            let fit = Fit {
+                predicted_win: predicted(1),
+                predicted_loss: predicted(0),
                 largest: largest.cloned().unwrap_or_default(),
-                unproved: unproved.clone(),
             };
+            let standing = Standing::Checked(Checked {
+                scope: self.table.scope(),
+                fit: Some(fit),
+                unproved: unproved.clone(),
+            });
             self.best = Some((tree.clone(), candidate.source.clone(), standing));
         }
         Ok(())
@@ -269,19 +272,24 @@ impl RuleSearch<'_> {
 
     fn try_proof(&mut self, tree: &Tree, candidate: &mut Candidate) -> Result<Attempt, Halt> {
         self.check(candidate)?;
-        let verdict = briefly(&mut *candidate.game, 6 * self.share, |game| prove(game, self.solver))?;
-        Ok(match verdict {
-            Some(Verdict::Proved(proof)) => {
+        let standing = briefly(&mut *candidate.game, 6 * self.share, |game| prove(game, self.solver))?;
+        Ok(match standing {
+            Some(Standing::Proved(proof)) => {
                 self.best = Some((tree.clone(), candidate.source.clone(), Standing::Proved(proof)));
                 Attempt::Proved
             }
-            Some(Verdict::Refuted(counterexample)) => {
+            Some(Standing::Refuted(counterexample)) => {
                 // Drop the refuted rule now, since the counterexample may be too large to enter the table.
                 self.best.take_if(|(_, source, _)| *source == candidate.source);
                 self.table.add(self.oracle, counterexample.inputs, counterexample.outcome)?;
                 Attempt::Refuted
             }
-            Some(Verdict::Unknown(reason)) => Attempt::Unknown(reason),
+            Some(Standing::Unknown(mut reason) | Standing::Checked(Checked { unproved: mut reason, .. })) => {
+                // The user's file does not have the lines of the appended rule.
+                let end = self.oracle.module().source.text.len();
+                reason.span.take_if(|span| span.range().start >= end);
+                Attempt::Unknown(reason)
+            }
             None => Attempt::Unknown(Diagnostic::new("the proof took too long")),
         })
     }

@@ -109,7 +109,7 @@ fn candidates(
     let fields = oracle.contract().inputs.clone();
     let mut scaler = ValueScaler { random, top: top as i64 };
     for _ in 0..CANDIDATES {
-        let Some(base) = table.examples[..scope.inputs].choose(scaler.random) else { break };
+        let Some(base) = table.examples[..scope.complete as usize].choose(scaler.random) else { break };
         let inputs =
             fields.iter().zip(&base.inputs).map(|(field, value)| scaler.value(&field.annotation, value));
         let inputs = inputs.collect_vec();

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use grundy_core::Outcome;
 use hashbrown::HashMap;
 
-use super::Scope;
 use super::starts::Starts;
 use crate::learn::Example;
 use crate::learn::term::is_small;
 use crate::oracle::{Halt, Oracle, Tuple, briefly};
+use crate::prove::Scope;
 
 /// No more inputs of one size are listed.
 const MOST_OF_A_SIZE: usize = 100_000;
@@ -45,7 +45,7 @@ pub(super) struct Table {
     /// Whether each example is of a size that is complete.
     known: HashMap<Tuple, bool>,
     /// The complete sizes that had inputs.
-    complete: Scope,
+    whole_sizes: Scope,
     next_size: u64,
     /// Whether growing again would add nothing.
     exhausted: bool,
@@ -53,7 +53,7 @@ pub(super) struct Table {
 
 impl Table {
     pub fn scope(&self) -> Scope {
-        Scope { larger: self.examples.len() - self.complete.inputs, ..self.complete }
+        Scope { others: self.examples.len() as u64 - self.whole_sizes.complete, ..self.whole_sizes }
     }
 
     pub fn knows(&self, inputs: &Tuple) -> bool {
@@ -89,7 +89,7 @@ impl Table {
     /// Solves size after size, until there are `wanted` examples or `steps` have been taken.
     pub fn grow(&mut self, oracle: &mut dyn Oracle, wanted: usize, steps: u64) -> Result<(), Halt> {
         let work = |oracle: &mut dyn Oracle| {
-            while !self.exhausted && self.drawn.is_none() && self.complete.inputs < wanted {
+            while !self.exhausted && self.drawn.is_none() && self.whole_sizes.complete < wanted as u64 {
                 self.solve_size(oracle)?;
             }
             Ok(())
@@ -108,13 +108,13 @@ impl Table {
             }
         }
         if complete && self.drawn.is_none() && !all.is_empty() {
-            self.complete.up_to = self.next_size;
+            self.whole_sizes.up_to = self.next_size;
             for inputs in all {
-                self.complete.inputs += usize::from(self.known.insert(inputs, true) == Some(false));
+                self.whole_sizes.complete += u64::from(self.known.insert(inputs, true) == Some(false));
             }
         }
         self.next_size += 1;
-        self.exhausted = !complete || self.next_size - self.complete.up_to > EMPTY_SIZES;
+        self.exhausted = !complete || self.next_size - self.whole_sizes.up_to > EMPTY_SIZES;
         Ok(())
     }
 }

@@ -26,6 +26,7 @@ mod smt;
 mod solver;
 mod split;
 mod sprague_grundy;
+mod standing;
 mod strategy;
 mod symbolic_collections;
 #[cfg(test)]
@@ -35,12 +36,10 @@ mod tests;
 mod witness;
 
 use grundy_lang::{Diagnostic, Entry};
-pub use proof::{
-    Counterexample, Effect, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Verdict,
-    Winning,
-};
+pub use proof::{Effect, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Winning};
 pub(crate) use refute::weight_of;
 pub use solver::Solver;
+pub use standing::{Checked, Fit, Scope, Selection, Standing};
 
 use self::game::Game;
 use self::prover::{Claim, Failed, Prover, Step};
@@ -56,12 +55,12 @@ const METHODS: [fn(&mut Prover<'_>, &Game) -> Step<Proof>; 5] = [
 ];
 
 /// Proves or refutes the file's `first_wins`. A proof's sides do not list their cases.
-pub fn prove(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Verdict, Halt> {
+pub fn prove(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Standing, Halt> {
     judge(oracle, solver, false)
 }
 
 /// As [`prove`], and a proof lists its cases.
-pub fn explain(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Verdict, Halt> {
+pub fn explain(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Standing, Halt> {
     judge(oracle, solver, true)
 }
 
@@ -70,18 +69,18 @@ pub fn can_read(module: &std::sync::Arc<grundy_lang::Module>, contract: &grundy_
     Game::read(module, contract).is_ok()
 }
 
-fn judge(oracle: &mut dyn Oracle, solver: &mut Solver, explains: bool) -> Result<Verdict, Halt> {
+fn judge(oracle: &mut dyn Oracle, solver: &mut Solver, explains: bool) -> Result<Standing, Halt> {
     let inputs = refute::small_inputs(oracle)?;
     if let Some(counterexample) = refute::among_small(oracle, &inputs)? {
-        return Ok(Verdict::Refuted(counterexample));
+        return Ok(Standing::Refuted(counterexample));
     }
     match Game::read(oracle.module(), oracle.contract()) {
         Ok(game) => by_methods(Prover::new(oracle, solver, inputs, explains), &game),
-        Err(why) => Ok(Verdict::Unknown(why)),
+        Err(why) => Ok(Standing::Unknown(why)),
     }
 }
 
-fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Verdict, Halt> {
+fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Standing, Halt> {
     let mut reason = None;
     let none_legal = Claim::new("legal", game.claim_span, "no input is legal");
     if prover.inputs.is_empty()
@@ -89,7 +88,7 @@ fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Verdict, Halt> {
             prover.model(game, &none_legal, |problem| problem.given(&game.inputs, &game.legal).0)
     {
         let span = prover.oracle.module().function(Entry::Legal.name()).map(|legal| legal.name_span);
-        return Ok(Verdict::Unknown(Diagnostic {
+        return Ok(Standing::Unknown(Diagnostic {
             span,
             ..Diagnostic::new("no input is legal, so there is nothing to prove")
         }));
@@ -99,20 +98,20 @@ fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Verdict, Halt> {
         match method(&mut prover, game) {
             Ok(proof) => {
                 if let Some(why) = audit::obstacle(prover.oracle, game, &prover.inputs)? {
-                    return Ok(Verdict::Unknown(why));
+                    return Ok(Standing::Unknown(why));
                 }
                 let queries = [prover.lemmas, prover.queries].concat();
-                return Ok(Verdict::Proved(Box::new(Proof { queries, ..proof })));
+                return Ok(Standing::Proved(Box::new(Proof { queries, ..proof })));
             }
-            Err(Failed::Refuted(counterexample)) => return Ok(Verdict::Refuted(counterexample)),
+            Err(Failed::Refuted(counterexample)) => return Ok(Standing::Refuted(counterexample)),
             Err(Failed::Unfit) => {}
             Err(Failed::Stuck(why, _)) => _ = reason.get_or_insert(*why),
             // The real game's faults are passed over in replay, so this is a solver that cannot be started.
-            Err(Failed::Halt(Halt::Fault(why))) => return Ok(Verdict::Unknown(*why)),
+            Err(Failed::Halt(Halt::Fault(why))) => return Ok(Standing::Unknown(*why)),
             Err(Failed::Halt(halt)) => return Err(halt),
         }
     }
-    Ok(Verdict::Unknown(reason.unwrap_or_else(|| unfit(game))))
+    Ok(Standing::Unknown(reason.unwrap_or_else(|| unfit(game))))
 }
 
 /// Explains why no method applies. Induction accepts any game without sums, so the cause is always a sum.

@@ -1,29 +1,10 @@
 //! A proof as plain data. Formulas are Python-like text over the position and [`Proof::definitions`].
 
-use grundy_core::{Outcome, Player};
+use grundy_core::Player;
+use grundy_lang::Value;
 use grundy_lang::forms::{Scope, Term, Var};
-use grundy_lang::{Diagnostic, Value};
 
 use super::Tuple;
-
-#[derive(Clone, Debug)]
-pub enum Verdict {
-    /// The rule is right for every legal input.
-    Proved(Box<Proof>),
-    Refuted(Counterexample),
-    /// The reason, with the line that it concerns.
-    Unknown(Diagnostic),
-}
-
-/// Legal inputs on which search and the rule, both run on the real game, disagree.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Counterexample {
-    pub inputs: Tuple,
-    /// How the game ends for the first player.
-    pub outcome: Outcome,
-    /// What `first_wins` says.
-    pub claimed: bool,
-}
 
 #[derive(Clone, Debug)]
 pub struct Proof {

@@ -3,6 +3,7 @@
 use grundy_core::Limit;
 use grundy_lang::forms::{Scope, Term};
 use grundy_lang::{Diagnostic, Span, Value};
+use grundy_run::analyst::Counterexample;
 use itertools::Itertools;
 
 use super::classes::{Classes, Domain, ITEM};
@@ -10,7 +11,7 @@ use super::game::Game;
 use super::problem::{Problem, Shapes};
 use super::smt::{self, Script};
 use super::solver::Answer;
-use super::{Counterexample, Halt, Oracle, Query, Solver, Tuple, refute};
+use super::{Halt, Oracle, Query, Solver, Tuple, refute};
 
 /// The sizes within which a model is looked for, so that it can be replayed.
 const MODEL_SIZES: [i64; 4] = [12, 60, 1000, 100_000];

@@ -2,14 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use grundy_core::{Limit, Outcome};
+use grundy_core::Limit;
 use grundy_lang::{Annotation, Value};
+use grundy_run::analyst::Counterexample;
 use grundy_run::effort::{PROOF_REPLAY, PROOF_SMALL_INPUTS};
 use itertools::Itertools;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Counterexample, Halt, Oracle, Tuple, briefly};
+use super::{Halt, Oracle, Tuple, briefly};
 
 /// The small inputs that are tried before any proof: how many, and up to what size.
 const SMALL_INPUTS: usize = 400;
@@ -100,8 +101,7 @@ pub(super) fn among_small(oracle: &mut dyn Oracle, inputs: &[Tuple]) -> Result<O
 fn compare(oracle: &mut dyn Oracle, inputs: &[Value]) -> Result<Option<Counterexample>, Halt> {
     let claimed = oracle.first_wins(inputs)?;
     let outcome = oracle.outcome(inputs)?;
-    let agreed = outcome == if claimed { Outcome::Win } else { Outcome::Loss };
-    Ok((!agreed).then(|| Counterexample { inputs: inputs.to_vec(), outcome, claimed }))
+    Ok(Counterexample::of(inputs, outcome, claimed))
 }
 
 /// The first of these that is legal and refutes the rule, as far as search gets before the count of work

@@ -5,19 +5,19 @@ use grundy_lang::Value;
 use itertools::Itertools;
 
 use super::{explained, game, named, provable, solver};
-use crate::prove::{Method, Oracle, Proof, Verdict, prove, refute};
+use crate::prove::{Method, Oracle, Proof, Standing, prove, refute};
 
 #[test]
 fn right_rules_are_proved() {
     let mut solver = solver();
     let unproved = provable().filter_map(|code| match prove(&mut game(code), &mut solver).unwrap() {
-        Verdict::Proved(proof) => proof.queries.is_empty().then(|| format!("no queries for\n{code}")),
+        Standing::Proved(proof) => proof.queries.is_empty().then(|| format!("no queries for\n{code}")),
         other => Some(format!("{other:?} for\n{code}")),
     });
     assert_eq!(unproved.collect_vec(), [""; 0]);
 }
 
-fn verdict(code: &str) -> Verdict {
+fn verdict(code: &str) -> Standing {
     prove(&mut game(code), &mut solver()).unwrap()
 }
 
@@ -41,7 +41,7 @@ fn a_rule_that_fails_only_far_away_is_refuted_there() {
         (&drawn, ints(&[10i64.pow(15)])),
     ] {
         match verdict(code) {
-            Verdict::Refuted(found) => assert_eq!(found.inputs, least),
+            Standing::Refuted(found) => assert_eq!(found.inputs, least),
             other => panic!("{other:?} for\n{code}"),
         }
     }
@@ -64,7 +64,7 @@ fn what_only_looks_right_on_small_inputs_is_unknown_with_its_line() {
         ("def moves(n): return [n - 1] if n else []\ndef first_wins(n): return n > 0 and not first_wins(n - 1)".to_owned(), "recursion"),
     ] {
         let verdict = verdict(&code);
- let Verdict::Unknown(why) = &verdict else { panic!("{verdict:?} for\n{code}") };
+ let Standing::Unknown(why) = &verdict else { panic!("{verdict:?} for\n{code}") };
         assert!(why.message.contains(reason) && why.span.is_some(), "{why:?} for\n{code}");
     }
 }

@@ -5,7 +5,7 @@ mod soundness;
 mod translation;
 
 use super::testing::{oracle, solver};
-use super::{Oracle, Proof, Verdict, explain};
+use super::{Oracle, Proof, Standing, explain};
 
 const IMPORTS: &str = "from math import gcd, isqrt
 from grundy import DRAW, LOSS, WIN, Heaps, Sum, divisors, is_prime, pick, pick_some, xor
@@ -26,7 +26,7 @@ fn named(name: &str) -> &'static str {
 
 fn explained(name: &str) -> Proof {
     match explain(&mut game(named(name)), &mut solver()).unwrap() {
-        Verdict::Proved(proof) => *proof,
+        Standing::Proved(proof) => *proof,
         other => panic!("{name}: {other:?}"),
     }
 }

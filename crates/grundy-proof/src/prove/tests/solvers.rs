@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::{game, named};
 use crate::prove::solver::patient_effort;
-use crate::prove::{Halt, Solver, Verdict, prove};
+use crate::prove::{Halt, Solver, Standing, prove};
 
 /// A solver that runs `on_check` for each `(check-sat)`, and notes its process in `pids`.
 fn mock(on_check: &str, patience: Duration, budget: Budget) -> (TempDir, Solver) {
@@ -51,7 +51,7 @@ fn only_a_clean_unsat_proves() {
     let mut game = game(named("Take exactly k"));
     // The mock is believed when it is well behaved, so the other replies are turned down on their merits.
     let (_folder, mut obliging) = mock("echo unsat", LONG, Budget::default());
-    assert!(matches!(prove(&mut game, &mut obliging), Ok(Verdict::Proved(_))));
+    assert!(matches!(prove(&mut game, &mut obliging), Ok(Standing::Proved(_))));
     for (reply, patience) in [
         ("sleep 60", Duration::from_millis(20)),
         ("echo unsat; sleep 60", Duration::from_millis(20)),
@@ -73,7 +73,7 @@ fn only_a_clean_unsat_proves() {
         let (folder, mut solver) = mock(reply, patience, Budget::default());
         let verdict = prove(&mut game, &mut solver).unwrap();
         assert!(
-            matches!(&verdict, Verdict::Unknown(why) if why.notes[0].starts_with("z3 ")),
+            matches!(&verdict, Standing::Unknown(why) if why.notes[0].starts_with("z3 ")),
             "{reply}: {verdict:?}"
         );
         drop(solver);
@@ -111,6 +111,6 @@ fn a_missing_solver_says_how_to_get_one() {
     let mut solver = Solver::at("no-such-z3".into(), 1000, Budget::default());
     let verdict = prove(&mut game(named("Nim")), &mut solver).unwrap();
     assert!(
-        matches!(verdict, Verdict::Unknown(why) if why.help.as_ref().unwrap().contains("pip install z3-solver"))
+        matches!(verdict, Standing::Unknown(why) if why.help.as_ref().unwrap().contains("pip install z3-solver"))
     );
 }

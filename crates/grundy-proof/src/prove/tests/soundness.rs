@@ -15,7 +15,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{game, named};
 use crate::prove::game::Game;
 use crate::prove::prover::Prover;
-use crate::prove::{Oracle, Solver, Verdict, by_methods, refute};
+use crate::prove::{Oracle, Solver, Standing, by_methods, refute};
 
 /// A wrong rule can send z3 on a long hunt for a model, which would tell these tests nothing.
 fn solver() -> Solver {
@@ -30,7 +30,7 @@ fn judge(code: &str, solver: &mut Solver) -> Option<(bool, bool)> {
     let terms = Game::read(oracle.module(), oracle.contract()).ok()?;
     let proved = matches!(
         by_methods(Prover::new(&mut oracle, solver, Vec::new(), false), &terms).unwrap(),
-        Verdict::Proved(_)
+        Standing::Proved(_)
     );
     assert!(!proved || matches!(truth, Ok(None)), "proved, but search gives {truth:?}, for\n{code}");
     Some((proved, !matches!(truth, Ok(None))))
@@ -179,6 +179,6 @@ fn a_proof_about_other_moves_than_the_file_makes_is_not_accepted() {
         let mut solver = super::solver();
         let inputs = refute::small_inputs(&mut oracle).unwrap();
         let verdict = by_methods(Prover::new(&mut oracle, &mut solver, inputs, false), &terms).unwrap();
-        assert_eq!(matches!(verdict, Verdict::Proved(_)), is_proved, "{verdict:?}");
+        assert_eq!(matches!(verdict, Standing::Proved(_)), is_proved, "{verdict:?}");
     }
 }
