@@ -7,7 +7,6 @@ use grundy_proof::prove::{self, Standing};
 use grundy_run::Error;
 use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
-use itertools::Itertools;
 
 use super::words;
 use crate::show;
@@ -55,9 +54,7 @@ pub fn find_within(analyst: &mut Analyst, wanted: Wanted, steps: u64) -> Result<
 
 /// Whether the prover can read the moves, without which no rule can be proved.
 pub fn could_prove(game: &GameFile) -> bool {
-    let inputs = game.contract().inputs.iter().map(|field| &field.name).join(", ");
-    let plainest = game.with_appended(&format!("def first_wins({inputs}):\n    return True\n"));
-    plainest.is_ok_and(|game| prove::can_read(game.module(), game.contract()))
+    prove::can_read(game.module(), game.contract())
 }
 
 /// Why there is no rule, and the inputs that were looked at.

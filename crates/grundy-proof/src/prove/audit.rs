@@ -1,4 +1,4 @@
-//! Compares the terms that a proof is about with what the file really does.
+//! Compares every function that has been read as terms with what the file really does.
 //!
 //! Outcomes cannot show that a file has been misread, since a fast path takes them from the same terms. So
 //! each function is run, by CPython if it is at hand. The work is counted in the turns of the terms' loops: a
@@ -8,13 +8,14 @@
 use std::collections::BTreeSet;
 
 use grundy_core::{Outcome, Player};
-use grundy_lang::forms::{Fold, Scope, Term, Var};
+use grundy_lang::forms::{Ending, Fold, Form, Scope, Term, Var};
 use grundy_lang::{Annotation, Diagnostic, Entry, Value};
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::game::{Game, Risk, constants};
+use super::game::{Risk, constants, play_constants, playing};
+use super::readings::{PlayRules, Record};
 use super::{Halt, Oracle, Tuple, refute};
 
 /// How many samples are taken from the small legal inputs, at random, and beside the file's own numbers.
@@ -29,12 +30,12 @@ const ALLOWANCES: [(u32, usize); 2] = [(3_000, usize::MAX), (1_000_000, 3)];
 /// Why the proof cannot be accepted, if it cannot.
 pub(super) fn obstacle(
     oracle: &mut dyn Oracle,
-    game: &Game,
+    record: &Record,
     small: &[Tuple],
 ) -> Result<Option<Diagnostic>, Halt> {
     let result = match oracle.in_cpython() {
-        Ok(Some(mut cpython)) => Audit { file: &mut *cpython, game }.run(small),
-        Ok(None) => Audit { file: oracle, game }.run(small),
+        Ok(Some(mut cpython)) => Audit { file: &mut *cpython, record }.run(small),
+        Ok(None) => Audit { file: oracle, record }.run(small),
         Err(halt) => Err(halt),
     };
     match result {
@@ -49,27 +50,48 @@ type Agreement = Result<Option<bool>, Halt>;
 
 struct Audit<'a> {
     file: &'a mut dyn Oracle,
-    game: &'a Game,
+    record: &'a Record,
 }
 
 impl Audit<'_> {
     fn run(&mut self, small: &[Tuple]) -> Result<(), Halt> {
-        let game = self.game;
-        let mut inputs: Vec<Tuple> =
-            small.iter().step_by(small.len().div_ceil(SMALL).max(1)).cloned().collect();
-        let openings = inputs.iter().filter_map(|inputs| game.opening(inputs));
-        let mut positions: Vec<Tuple> = openings.flatten().unique().take(SMALL).collect();
-        inputs.extend(made_up(game, &game.inputs));
-        positions.extend(made_up(game, &game.position));
-        self.compare(Entry::Legal, &inputs, Self::legal)?;
-        self.compare(Entry::Start, &inputs, Self::start)?;
-        self.compare(Entry::FirstWins, &inputs, Self::rule)?;
-        self.compare(Entry::Ending, &positions, Self::ending)?;
-        for (entry, side) in [(Entry::Moves, 0), (Entry::LeftMoves, 0), (Entry::RightMoves, 1)] {
-            self.compare(entry, &positions, |audit, position, turns| audit.moves(position, side, turns))?;
+        // Every field is named here, so that a new kind of reading cannot be left out of the audit.
+        let Record {
+            play,
+            start,
+            rule,
+            legal,
+            variables,
+            vars: _,
+            position: _,
+            inputs: _,
+            input_risks: _,
+            play_risks: _,
+        } = self.record;
+        let (inputs, positions) = samples(self.record, small);
+        if let Some(legal) = legal {
+            self.compare(Entry::Legal, &inputs, |audit, inputs, turns| audit.legal(legal, inputs, turns))?;
+        }
+        if let Some(start) = start {
+            self.compare(Entry::Start, &inputs, |audit, inputs, turns| audit.start(start, inputs, turns))?;
+        }
+        if let Some(rule) = rule {
+            self.compare(Entry::FirstWins, &inputs, |audit, inputs, turns| {
+                audit.rule(&rule.term, inputs, turns)
+            })?;
+        }
+        if let Some(play) = play {
+            self.compare(Entry::Ending, &positions, |audit, position, turns| {
+                audit.ending(&play.ending, position, turns)
+            })?;
+            for (entry, side) in [(Entry::Moves, 0), (Entry::LeftMoves, 0), (Entry::RightMoves, 1)] {
+                self.compare(entry, &positions, |audit, position, turns| {
+                    audit.moves(play, side, position, turns)
+                })?;
+            }
         }
         // These come last, so that a change which some call has made is seen too.
-        for (name, taken) in &game.variables {
+        for (name, taken) in variables {
             if self.file.variable(name)?.is_some_and(|real| real != *taken) {
                 return Err(
                     Diagnostic::new(format!("`{name}` does not hold what the proof takes it to")).into()
@@ -113,8 +135,8 @@ impl Audit<'_> {
     }
 
     /// A proof may cover more inputs than the file allows, but not fewer.
-    fn legal(&mut self, inputs: &[Value], turns: u32) -> Agreement {
-        match Scope::new(&self.game.inputs, inputs).within(turns).holds(&self.game.legal) {
+    fn legal(&mut self, legal: &Term, inputs: &[Value], turns: u32) -> Agreement {
+        match Scope::new(&self.record.inputs, inputs).within(turns).holds(legal) {
             Some(false) => match self.file.legal(inputs) {
                 // An input on which `legal` fails is not legal.
                 Err(Halt::Fault(_)) => Ok(Some(true)),
@@ -124,31 +146,30 @@ impl Audit<'_> {
         }
     }
 
-    fn start(&mut self, inputs: &[Value], turns: u32) -> Agreement {
-        let game = self.game;
-        let Some(mut scope) = safe_scope(&game.inputs, inputs, &game.input_risks, turns) else {
+    fn start(&mut self, start: &[Form], inputs: &[Value], turns: u32) -> Agreement {
+        let record = self.record;
+        let Some(mut scope) = safe_scope(&record.inputs, inputs, &record.input_risks, turns) else {
             return Ok(None);
         };
-        let Some(read) = scope.options(&game.start, &game.vars, &game.position) else { return Ok(None) };
+        let Some(read) = scope.options(start, &record.vars, &record.position) else { return Ok(None) };
         let made = vec![self.file.start(inputs)?];
-        Ok(Some(unordered(game, read) == unordered(game, made)))
+        Ok(Some(unordered(record, read) == unordered(record, made)))
     }
 
-    fn rule(&mut self, inputs: &[Value], turns: u32) -> Agreement {
-        let game = self.game;
-        let Some(mut scope) = safe_scope(&game.inputs, inputs, &game.input_risks, turns) else {
+    fn rule(&mut self, rule: &Term, inputs: &[Value], turns: u32) -> Agreement {
+        let record = self.record;
+        let Some(mut scope) = safe_scope(&record.inputs, inputs, &record.input_risks, turns) else {
             return Ok(None);
         };
-        let Some(read) = scope.holds(&game.claim.term) else { return Ok(None) };
+        let Some(read) = scope.holds(rule) else { return Ok(None) };
         Ok(Some(read == self.file.first_wins(inputs)?))
     }
 
-    fn ending(&mut self, position: &[Value], turns: u32) -> Agreement {
-        let game = self.game;
-        let Some(mut scope) = safe_scope(&game.position, position, &game.play_risks, turns) else {
+    fn ending(&mut self, ending: &Ending, position: &[Value], turns: u32) -> Agreement {
+        let record = self.record;
+        let Some(mut scope) = safe_scope(&record.position, position, &record.play_risks, turns) else {
             return Ok(None);
         };
-        let ending = &game.ending;
         let mut read = None;
         for (term, outcome) in
             [(&ending.win, Outcome::Win), (&ending.loss, Outcome::Loss), (&ending.draw, Outcome::Draw)]
@@ -162,18 +183,18 @@ impl Audit<'_> {
         Ok(Some(read == self.file.ending(position)?))
     }
 
-    fn moves(&mut self, position: &[Value], side: usize, turns: u32) -> Agreement {
-        let game = self.game;
-        let Some(mut scope) = safe_scope(&game.position, position, &game.play_risks, turns) else {
+    fn moves(&mut self, play: &PlayRules, side: usize, position: &[Value], turns: u32) -> Agreement {
+        let record = self.record;
+        let Some(mut scope) = safe_scope(&record.position, position, &record.play_risks, turns) else {
             return Ok(None);
         };
-        if scope.holds(&game.playing()) != Some(true) {
+        if scope.holds(&playing(&play.ending)) != Some(true) {
             return Ok(None);
         }
-        let forms = &game.forms[game.sides[side].clone()];
-        let Some(read) = scope.options(forms, &game.vars, &game.position) else { return Ok(None) };
-        let made = self.file.options(position, game.player(side).unwrap_or(Player::Left))?;
-        Ok(Some(unordered(game, read) == unordered(game, made)))
+        let forms = &play.forms[play.sides[side].clone()];
+        let Some(read) = scope.options(forms, &record.vars, &record.position) else { return Ok(None) };
+        let made = self.file.options(position, [Player::Left, Player::Right][side])?;
+        Ok(Some(unordered(record, read) == unordered(record, made)))
     }
 }
 
@@ -188,21 +209,38 @@ fn safe_scope(vars: &[Var], values: &[Value], risks: &[Risk], turns: u32) -> Opt
     Some(scope)
 }
 
-/// Values for `vars`: small ones at random, and then ones with a number at or beside one in the terms.
-fn made_up(game: &Game, vars: &[Var]) -> Vec<Tuple> {
+/// The inputs and the positions on which the functions are compared.
+fn samples(record: &Record, small: &[Tuple]) -> (Vec<Tuple>, Vec<Tuple>) {
+    let mut inputs: Vec<Tuple> = small.iter().step_by(small.len().div_ceil(SMALL).max(1)).cloned().collect();
+    let opening = |inputs: &Tuple| {
+        Scope::new(&record.inputs, inputs)
+            .options(record.start.as_ref()?, &record.vars, &record.position)?
+            .pop()
+    };
+    let mut positions: Vec<Tuple> =
+        inputs.iter().filter_map(opening).flatten().unique().take(SMALL).collect();
+    let mut numbers = constants(record.rule.iter().map(|rule| &rule.term).chain(&record.legal));
+    if let Some(play) = &record.play {
+        numbers.extend(play_constants(&play.forms, &play.ending, &record.play_risks));
+    }
+    inputs.extend(made_up(record, &record.inputs, &numbers));
+    positions.extend(made_up(record, &record.position, &numbers));
+    (inputs, positions)
+}
+
+/// Values for `vars`: small ones at random, and then ones with a number at or beside one of `numbers`.
+fn made_up(record: &Record, vars: &[Var], numbers: &[i64]) -> Vec<Tuple> {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut draw = |most: i64| -> Option<Tuple> {
-        vars.iter().map(|var| refute::any(&game.vars[*var].annotation, most, &mut random)).collect()
+        vars.iter().map(|var| refute::any(&record.vars[*var].annotation, most, &mut random)).collect()
     };
     let mut samples: Vec<Tuple> = (0..RANDOM).filter_map(|at| draw(at as i64)).collect();
-    let mut numbers = game.constants();
-    numbers.extend(constants([&game.claim.term, &game.legal]));
-    let near = numbers.into_iter().flat_map(|n| [(n - 1).max(0), n, n.saturating_add(1)]);
+    let near = numbers.iter().flat_map(|&n| [(n - 1).max(0), n, n.saturating_add(1)]);
     let near: Vec<i64> = near.sorted().dedup().collect();
     let spread = near.iter().step_by(near.len().div_ceil(NEAR_CONSTANTS).max(1));
     for (&number, (place, var)) in spread.zip(vars.iter().enumerate().cycle()) {
         let Some(mut sample) = draw(6) else { break };
-        sample[place] = match game.vars[*var].annotation {
+        sample[place] = match record.vars[*var].annotation {
             Annotation::Int => number.into(),
             Annotation::Heaps => Value::heaps([1.into(), number.into()]),
             _ => continue,
@@ -213,10 +251,10 @@ fn made_up(game: &Game, vars: &[Var]) -> Vec<Tuple> {
 }
 
 /// Options without the order of their parts and rows, which forms do not keep.
-fn unordered(game: &Game, mut options: Vec<Vec<Tuple>>) -> BTreeSet<Vec<Tuple>> {
-    for (value, var) in options.iter_mut().flatten().flat_map(|part| part.iter_mut().zip(&game.position)) {
+fn unordered(record: &Record, mut options: Vec<Vec<Tuple>>) -> BTreeSet<Vec<Tuple>> {
+    for (value, var) in options.iter_mut().flatten().flat_map(|part| part.iter_mut().zip(&record.position)) {
         if let (Value::Row(items), Annotation::Tuple(_) | Annotation::List(_)) =
-            (value, &game.vars[*var].annotation)
+            (value, &record.vars[*var].annotation)
         {
             items.sort_unstable();
         }

@@ -1,13 +1,10 @@
-//! A game file as terms: all that a proof is about.
+//! A whole game file as terms: its play, its start, its rule and its legal inputs.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use grundy_core::Player;
-use grundy_lang::forms::{
-    self, Argument, Binder, Builtin, Each, Ending, Fault, Form, Printer, Reading, Scope, Term, Var, Vars,
-};
-use grundy_lang::{Annotation, Contract, Diagnostic, Entry, Module, Span, Value};
+use grundy_lang::forms::{self, Argument, Binder, Each, Ending, Form, Printer, Scope, Term, Var, Vars};
+use grundy_lang::{Annotation, Span, Value};
 
 use super::Tuple;
 
@@ -54,81 +51,12 @@ pub(super) struct Game {
     pub misere: bool,
     pub input_risks: Vec<Risk>,
     pub play_risks: Vec<Risk>,
-    /// The top-level variables whose values the terms have taken in.
-    pub variables: BTreeMap<String, Value>,
     /// Variables for a proof's own use: an item of a collection, and a number to aim at.
     pub item: Var,
     pub target: Var,
 }
 
 impl Game {
-    pub fn read(module: &Module, contract: &Contract) -> Result<Self, Diagnostic> {
-        let declined = |entry: Entry| {
-            move |why: Diagnostic| Diagnostic {
-                message: format!("`{}` uses {}, which no proof method covers", entry.name(), why.message),
-                ..why
-            }
-        };
-        if contract.scoring {
-            return Err(Diagnostic::new("no proof method covers a scoring game"));
-        }
-        let mut vars = Vars::default();
-        let position = vars.parameters(&contract.position);
-        let inputs =
-            if contract.has(Entry::Start) { vars.parameters(&contract.inputs) } else { position.clone() };
-        let mut input_risks = Vec::new();
-        let mut play_risks = Vec::new();
-        let mut variables = BTreeMap::new();
-        let mut ending = Ending { win: Term::Bool(false), loss: Term::Bool(false), draw: Term::Bool(false) };
-        if contract.has(Entry::Ending) {
-            let reading = forms::ending(module, &mut vars, &position).map_err(declined(Entry::Ending))?;
-            ending = risked(reading, &Term::Bool(true), &mut play_risks, &mut variables);
-        }
-        let mut forms = Vec::new();
-        let mut sides = Vec::new();
-        for entry in [Entry::Moves, Entry::LeftMoves, Entry::RightMoves]
-            .into_iter()
-            .filter(|entry| contract.has(*entry))
-        {
-            let reading = forms::moves(module, &mut vars, entry, &position).map_err(declined(entry))?;
-            sides.push(forms.len()..forms.len() + reading.value.len());
-            forms.extend(risked(reading, &playing(&ending), &mut play_risks, &mut variables));
-        }
-        let start = if contract.has(Entry::Start) {
-            let reading =
-                forms::start(module, &mut vars, &inputs, &position).map_err(declined(Entry::Start))?;
-            risked(reading, &Term::Bool(true), &mut input_risks, &mut variables)
-        } else {
-            let part = position.iter().map(|var| unchanged(&vars, *var)).collect();
-            vec![Form { each: Each::one(vec![Each::one(part)]), span: Span::default() }]
-        };
-        let rule = Entry::FirstWins;
-        let reading = forms::term(module, &mut vars, rule.name(), &inputs).map_err(declined(rule))?;
-        let names = reading.names.clone();
-        let claim = Formula {
-            term: risked(reading, &Term::Bool(true), &mut input_risks, &mut variables).truth(),
-            names,
-        };
-        Ok(Self {
-            legal: legal(module, &mut vars, &inputs, &mut variables),
-            claim_span: module.function(rule.name()).map(|function| function.name_span).unwrap_or_default(),
-            item: vars.fresh("x", Annotation::Int),
-            target: vars.fresh("v", Annotation::Int),
-            misere: contract.misere,
-            vars,
-            position,
-            inputs,
-            claim,
-            start,
-            forms,
-            sides,
-            ending,
-            input_risks,
-            play_risks,
-            variables,
-        })
-    }
-
     /// Whether the inputs are the position.
     pub fn is_direct(&self) -> bool {
         self.inputs == self.position
@@ -221,10 +149,15 @@ impl Game {
 
     /// The sizes of the constants in the rules of play, ascending.
     pub fn constants(&self) -> Vec<i64> {
-        let ending = [&self.ending.win, &self.ending.loss, &self.ending.draw];
-        let risks = self.play_risks.iter().flat_map(|risk| risk.when.terms());
-        constants(self.forms.iter().flat_map(Form::terms).chain(ending).chain(risks))
+        play_constants(&self.forms, &self.ending, &self.play_risks)
     }
+}
+
+/// The sizes of the constants in some rules of play, ascending.
+pub(super) fn play_constants(forms: &[Form], ending: &Ending, risks: &[Risk]) -> Vec<i64> {
+    let ending = [&ending.win, &ending.loss, &ending.draw];
+    let risks = risks.iter().flat_map(|risk| risk.when.terms());
+    constants(forms.iter().flat_map(Form::terms).chain(ending).chain(risks))
 }
 
 pub(super) fn constants<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Vec<i64> {
@@ -257,65 +190,13 @@ pub(super) fn unchanged(vars: &Vars, var: Var) -> Argument {
     }
 }
 
-fn playing(ending: &Ending) -> Term {
+/// Whether `ending` lets play go on.
+pub(super) fn playing(ending: &Ending) -> Term {
     !Term::any([ending.win.clone(), ending.loss.clone(), ending.draw.clone()])
 }
 
-/// Reads `legal` as a term. Inputs on which it raises are not legal, so the term may say anything of them. A
-/// `legal` that may take a negative power or a large root is ignored, since those give a float and do not
-/// raise.
-fn legal(module: &Module, vars: &mut Vars, inputs: &[Var], variables: &mut BTreeMap<String, Value>) -> Term {
-    let exact = |reading: &Reading<Term>| {
-        reading.hazards.iter().all(|hazard| !matches!(hazard.when.item, Fault::Negative | Fault::Inexact))
-    };
-    let own = forms::term(module, vars, Entry::Legal.name(), inputs).ok().filter(exact);
-    if let Some(reading) = &own {
-        variables.extend(reading.constants.iter().cloned());
-    }
-    let integers = inputs.iter().filter(|var| vars[**var].annotation == Annotation::Int);
-    Term::all(integers.map(|var| Term::Var(*var).at_least(0)).chain(own.map(|reading| reading.value.truth())))
-}
-
-/// Returns a reading's value. Adds its risks, guarded by `when`, to `risks`, and the top-level variables that
-/// it read to `variables`.
-fn risked<T>(
-    reading: Reading<T>,
-    when: &Term,
-    risks: &mut Vec<Risk>,
-    variables: &mut BTreeMap<String, Value>,
-) -> T {
-    variables.extend(reading.constants);
-    let mut add = |binders, guard: Term, what, span| {
-        risks.push(Risk { when: Each { binders, guard: when.clone() & guard, item: () }, what, span });
-    };
-    for hazard in reading.hazards {
-        add(hazard.when.binders, hazard.when.guard, hazard.when.item.to_string(), hazard.span);
-    }
-    for Each { binders, guard, item: span } in reading.loops {
-        let stray = binders.last().map_or(Term::Bool(true), strays);
-        add(binders, guard & stray, "a loop that does not end".to_owned(), span);
-    }
-    reading.value
-}
-
-/// Whether a `While` counts upward. [`strays`] makes sure that it keeps to its direction.
+/// Whether a `While` counts upward. That it keeps to its direction is one of the risks.
 pub(super) fn counts_up(var: Var, next: &Term) -> bool {
     let step = next.replace(&Term::Var(var), &0.into());
     !(next.slope(var) == Some(1) && step.as_int().is_some_and(|step| step < 0))
-}
-
-/// The condition that an iteration of a `While` makes no progress, or passes a bound derived from the terms
-/// in its test. If this never holds, the loop ends.
-fn strays(binder: &Binder) -> Term {
-    fn sizes(term: &Term, var: Var) -> Term {
-        match term {
-            Term::Fold(..) if term.mentions(var) || term.is_bool() => 0.into(),
-            _ if !term.mentions(var) && !term.is_bool() => Term::call(Builtin::Abs, vec![term.clone()]),
-            _ => term.children().into_iter().fold(0.into(), |total, child| total + sizes(child, var)),
-        }
-    }
-    let Binder::While { var, next, test, .. } = binder else { return Term::Bool(true) };
-    let at = Term::Var(*var);
-    let bound = sizes(test, *var) * 4;
-    if counts_up(*var, next) { next.clone().at_most(at.clone()) | at.above(bound) } else { at.below(-bound) }
 }

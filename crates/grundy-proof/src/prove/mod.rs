@@ -1,6 +1,6 @@
 //! Proves a file's rule for inputs of every size.
 //!
-//! The file is read as terms ([`game`]), and each of [`METHODS`] is tried in turn. A method guesses what it
+//! Each of the [`methods`] is tried in turn, and asks [`readings`] for the file as terms. A method guesses what it
 //! needs from small positions ([`samples`]), and keeps only what the solver confirms: each claim is lowered
 //! to integers ([`problem`], [`symbolic_collections`]), written as SMT-LIB ([`smt`]), and must come back `unsat`.
 
@@ -13,19 +13,18 @@ mod explain;
 mod formulas;
 mod game;
 mod ground;
-mod induction;
 mod measure;
-mod period;
+mod methods;
 mod plan;
 mod problem;
 mod proof;
 mod prover;
+mod readings;
 mod refute;
 mod samples;
 mod smt;
 mod solver;
 mod split;
-mod sprague_grundy;
 mod standing;
 mod strategy;
 mod symbolic_collections;
@@ -35,24 +34,19 @@ pub(crate) mod testing;
 mod tests;
 mod witness;
 
-use grundy_lang::{Diagnostic, Entry};
+use std::sync::Arc;
+
+use grundy_lang::{Contract, Diagnostic, Entry, Module};
 pub use proof::{Effect, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Winning};
 pub(crate) use refute::weight_of;
 pub use solver::Solver;
 pub use standing::{Checked, Fit, Scope, Selection, Standing};
 
 use self::game::Game;
-use self::prover::{Claim, Failed, Prover, Step};
+use self::methods::{Attempt, METHODS};
+use self::prover::{Claim, Failed, Prover};
+use self::readings::Readings;
 use crate::oracle::{Halt, Oracle, Tuple, briefly};
-
-/// The methods, those that explain a game best coming first.
-const METHODS: [fn(&mut Prover<'_>, &Game) -> Step<Proof>; 5] = [
-    period::with_splits,
-    sprague_grundy::stated,
-    induction::prove,
-    period::without_splits,
-    sprague_grundy::learned,
-];
 
 /// Proves or refutes the file's `first_wins`. A proof's sides do not list their cases.
 pub fn prove(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Standing, Halt> {
@@ -64,9 +58,10 @@ pub fn explain(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Standing,
     judge(oracle, solver, true)
 }
 
-/// Whether some method can read the file. If none can, no rule for its moves can be proved.
-pub fn can_read(module: &std::sync::Arc<grundy_lang::Module>, contract: &grundy_lang::Contract) -> bool {
-    Game::read(module, contract).is_ok()
+/// Whether the file's play and its start can be read. Every method needs those, whatever the rule is.
+pub fn can_read(module: &Arc<Module>, contract: &Contract) -> bool {
+    let mut readings = Readings::new(module, contract);
+    readings.play().is_ok() && readings.start().is_ok()
 }
 
 fn judge(oracle: &mut dyn Oracle, solver: &mut Solver, explains: bool) -> Result<Standing, Halt> {
@@ -74,18 +69,19 @@ fn judge(oracle: &mut dyn Oracle, solver: &mut Solver, explains: bool) -> Result
     if let Some(counterexample) = refute::among_small(oracle, &inputs)? {
         return Ok(Standing::Refuted(counterexample));
     }
-    match Game::read(oracle.module(), oracle.contract()) {
-        Ok(game) => by_methods(Prover::new(oracle, solver, inputs, explains), &game),
-        Err(why) => Ok(Standing::Unknown(why)),
-    }
+    let mut readings = Readings::new(oracle.module(), oracle.contract());
+    by_methods(Prover::new(oracle, solver, inputs, explains), &mut readings, &METHODS)
 }
 
-fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Standing, Halt> {
-    let mut reason = None;
-    let none_legal = Claim::new("legal", game.claim_span, "no input is legal");
+/// Tries each method until one gives a proof or a counterexample. A proof must then pass the audit.
+fn by_methods(
+    mut prover: Prover<'_>,
+    readings: &mut Readings,
+    methods: &[Attempt],
+) -> Result<Standing, Halt> {
     if prover.inputs.is_empty()
-        && let Ok(None) =
-            prover.model(game, &none_legal, |problem| problem.given(&game.inputs, &game.legal).0)
+        && let Ok(game) = readings.game()
+        && has_no_legal_input(&mut prover, &game)
     {
         let span = prover.oracle.module().function(Entry::Legal.name()).map(|legal| legal.name_span);
         return Ok(Standing::Unknown(Diagnostic {
@@ -93,11 +89,13 @@ fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Standing, Halt> {
             ..Diagnostic::new("no input is legal, so there is nothing to prove")
         }));
     }
-    for method in METHODS {
-        (prover.queries, prover.lemmas, prover.shapes) = Default::default();
-        match method(&mut prover, game) {
+    let mut stuck = None;
+    let mut unreadable = None;
+    for method in methods {
+        prover.start_afresh();
+        match method(&mut prover, readings) {
             Ok(proof) => {
-                if let Some(why) = audit::obstacle(prover.oracle, game, &prover.inputs)? {
+                if let Some(why) = audit::obstacle(prover.oracle, readings.record(), &prover.inputs)? {
                     return Ok(Standing::Unknown(why));
                 }
                 let queries = [prover.lemmas, prover.queries].concat();
@@ -105,17 +103,28 @@ fn by_methods(mut prover: Prover<'_>, game: &Game) -> Result<Standing, Halt> {
             }
             Err(Failed::Refuted(counterexample)) => return Ok(Standing::Refuted(counterexample)),
             Err(Failed::Unfit) => {}
-            Err(Failed::Stuck(why, _)) => _ = reason.get_or_insert(*why),
+            Err(Failed::Unreadable(why)) => unreadable = unreadable.or(Some(*why)),
+            Err(Failed::Stuck(why, _)) => stuck = stuck.or(Some(*why)),
             // The real game's faults are passed over in replay, so this is a solver that cannot be started.
             Err(Failed::Halt(Halt::Fault(why))) => return Ok(Standing::Unknown(*why)),
             Err(Failed::Halt(halt)) => return Err(halt),
         }
     }
-    Ok(Standing::Unknown(reason.unwrap_or_else(|| unfit(game))))
+    // A method that got as far as a claim has the most to tell.
+    Ok(Standing::Unknown(stuck.or(unreadable).unwrap_or_else(|| unfit(readings))))
+}
+
+fn has_no_legal_input(prover: &mut Prover<'_>, game: &Game) -> bool {
+    let claim = Claim::new("legal", game.claim_span, "no input is legal");
+    matches!(prover.model(game, &claim, |problem| problem.given(&game.inputs, &game.legal).0), Ok(None))
 }
 
 /// Explains why no method applies. Induction accepts any game without sums, so the cause is always a sum.
-fn unfit(game: &Game) -> Diagnostic {
+fn unfit(readings: &mut Readings) -> Diagnostic {
+    let game = match readings.game() {
+        Ok(game) => game,
+        Err(unreadable) => return *unreadable.0,
+    };
     let kind = if game.has_nimbers() { "of collections" } else { "in partisan or misere play" };
     let span =
         game.forms.iter().chain(&game.start).find(|form| form.single().is_none()).map(|form| form.span);

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::classes::{Classes, Domain, ITEM};
 use super::game::Game;
 use super::problem::{Problem, Shapes};
+use super::readings::Unreadable;
 use super::smt::{self, Script};
 use super::solver::Answer;
 use super::{Halt, Oracle, Query, Solver, Tuple, refute};
@@ -23,6 +24,8 @@ pub(super) enum Failed {
     Refuted(Counterexample),
     /// The method is not for such a game.
     Unfit,
+    /// A function that the method needs cannot be read as terms.
+    Unreadable(Box<Diagnostic>),
     /// What could not be shown, and perhaps values for which it may be false.
     Stuck(Box<Diagnostic>, Option<Tuple>),
 }
@@ -32,6 +35,12 @@ pub(super) type Step<T> = Result<T, Failed>;
 impl From<Halt> for Failed {
     fn from(halt: Halt) -> Self {
         Self::Halt(halt)
+    }
+}
+
+impl From<Unreadable> for Failed {
+    fn from(Unreadable(why): Unreadable) -> Self {
+        Self::Unreadable(why)
     }
 }
 
@@ -97,6 +106,13 @@ impl<'a> Prover<'a> {
             lemmas: Vec::new(),
             shapes: Shapes::default(),
         }
+    }
+
+    /// Forgets what an earlier method has proved.
+    pub fn start_afresh(&mut self) {
+        self.queries.clear();
+        self.lemmas.clear();
+        self.shapes = Shapes::default();
     }
 
     /// Proves a claim, by showing that what `question` builds never holds.

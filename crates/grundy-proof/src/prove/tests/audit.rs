@@ -1,8 +1,7 @@
 //! The audit, given terms that were read from another file than the one that is run.
 
-use super::game;
-use crate::prove::game::Game;
-use crate::prove::{Oracle, audit, refute};
+use super::{game, readings_of};
+use crate::prove::{audit, refute};
 
 const FILE: &str = "TAKES = (1, 2)
 SPARE = (5, 6)
@@ -14,11 +13,11 @@ def first_wins(n, k): return (n + k) % 3 != 0 or n == SPARE[0]
 ";
 
 fn obstacle(read: &str, run: &str) -> Option<String> {
-    let read = game(read);
-    let terms = Game::read(read.module(), read.contract()).unwrap();
+    let mut readings = readings_of(&game(read));
+    readings.game().unwrap();
     let mut oracle = game(run);
     let small = refute::small_inputs(&mut oracle).unwrap();
-    audit::obstacle(&mut oracle, &terms, &small).unwrap().map(|why| why.message)
+    audit::obstacle(&mut oracle, readings.record(), &small).unwrap().map(|why| why.message)
 }
 
 #[test]

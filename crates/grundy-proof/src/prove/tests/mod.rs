@@ -1,9 +1,11 @@
 mod audit;
 mod methods;
+mod readings;
 mod solvers;
 mod soundness;
 mod translation;
 
+use super::readings::Readings;
 use super::testing::{oracle, solver};
 use super::{Oracle, Proof, Standing, explain};
 
@@ -13,6 +15,10 @@ from grundy import DRAW, LOSS, WIN, Heaps, Sum, divisors, is_prime, pick, pick_s
 
 fn game(code: &str) -> impl Oracle + use<> {
     oracle(&format!("{IMPORTS}{code}\n"))
+}
+
+fn readings_of(oracle: &impl Oracle) -> Readings {
+    Readings::new(oracle.module(), oracle.contract())
 }
 
 /// Games with right rules, each headed by a comment that names it.

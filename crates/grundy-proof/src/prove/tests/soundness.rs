@@ -12,10 +12,10 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{game, named};
-use crate::prove::game::Game;
+use super::{game, named, readings_of};
+use crate::prove::methods::METHODS;
 use crate::prove::prover::Prover;
-use crate::prove::{Oracle, Solver, Standing, by_methods, refute};
+use crate::prove::{Solver, Standing, by_methods, refute};
 
 /// A wrong rule can send z3 on a long hunt for a model, which would tell these tests nothing.
 fn solver() -> Solver {
@@ -27,9 +27,10 @@ fn judge(code: &str, solver: &mut Solver) -> Option<(bool, bool)> {
     let mut oracle = game(code);
     let inputs = refute::small_inputs(&mut oracle).unwrap();
     let truth = refute::among_small(&mut oracle, &inputs);
-    let terms = Game::read(oracle.module(), oracle.contract()).ok()?;
+    let mut readings = readings_of(&oracle);
+    readings.game().ok()?;
     let proved = matches!(
-        by_methods(Prover::new(&mut oracle, solver, Vec::new(), false), &terms).unwrap(),
+        by_methods(Prover::new(&mut oracle, solver, Vec::new(), false), &mut readings, &METHODS).unwrap(),
         Standing::Proved(_)
     );
     assert!(!proved || matches!(truth, Ok(None)), "proved, but search gives {truth:?}, for\n{code}");
@@ -172,13 +173,14 @@ fn a_proof_about_other_moves_than_the_file_makes_is_not_accepted() {
             "def moves(n): return [n - k for k in {takes} if k <= n]\ndef first_wins(n): return n % 2 == 1"
         )
     };
-    let read = game(&code("(1,)"));
-    let terms = Game::read(read.module(), read.contract()).unwrap();
+    let mut readings = readings_of(&game(&code("(1,)")));
     for (takes, is_proved) in [("(1,)", true), ("(1, 3)", false)] {
         let mut oracle = game(&code(takes));
         let mut solver = super::solver();
         let inputs = refute::small_inputs(&mut oracle).unwrap();
-        let verdict = by_methods(Prover::new(&mut oracle, &mut solver, inputs, false), &terms).unwrap();
+        let verdict =
+            by_methods(Prover::new(&mut oracle, &mut solver, inputs, false), &mut readings, &METHODS)
+                .unwrap();
         assert_eq!(matches!(verdict, Standing::Proved(_)), is_proved, "{verdict:?}");
     }
 }

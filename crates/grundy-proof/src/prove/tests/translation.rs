@@ -10,7 +10,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{IMPORTS, game, provable, solver};
+use super::{IMPORTS, game, provable, readings_of, solver};
 use crate::prove::game::Game;
 use crate::prove::prover::{Claim, Prover};
 use crate::prove::testing::on_python;
@@ -29,7 +29,7 @@ fn tidy(options: Vec<Vec<Tuple>>) -> BTreeSet<Vec<Tuple>> {
 fn forms_give_the_moves_that_the_file_gives() {
     for code in provable() {
         let mut oracle = game(code);
-        let game = Game::read(oracle.module(), oracle.contract()).unwrap();
+        let game = readings_of(&oracle).game().unwrap();
         let inputs = refute::small_inputs(&mut oracle).unwrap();
         assert!(inputs.len() > 20, "{code}");
         for inputs in inputs.iter().step_by(3) {
@@ -175,7 +175,7 @@ fn trials(
         "{IMPORTS}{}def start(a, b, h: Heaps, which): return int([{calls}][which](a, b, h)), 0, h\ndef moves(a, b, h: Heaps): return []\n",
         codes.concat()
     ));
-    let mut game = Game::read(self::game(PLAIN).module(), self::game(PLAIN).contract()).unwrap();
+    let mut game = readings_of(&self::game(PLAIN)).game().unwrap();
     for (at, code) in codes.iter().enumerate() {
         let Ok(reading) = forms::term(oracle.module(), &mut game.vars, &format!("f{at}"), &game.position)
         else {

@@ -5,18 +5,19 @@ use grundy_lang::forms::{Argument, Binder, Fold, Term};
 use grundy_lang::syntax::Operator;
 use itertools::Itertools;
 
-use super::formulas::{FailedAt, fits};
-use super::game::{Formula, Game, substitute};
-use super::ground::groups;
-use super::plan::Plan;
-use super::prover::{Claim, Failed, Prover, Step};
-use super::samples::Samples;
-use super::witness::{Aim, Target};
-use super::{Method, Proof, Tuple, describe, explain, split};
+use crate::prove::formulas::{FailedAt, fits};
+use crate::prove::game::{Formula, Game, substitute};
+use crate::prove::ground::groups;
+use crate::prove::plan::Plan;
+use crate::prove::prover::{Claim, Failed, Prover, Step};
+use crate::prove::readings::Readings;
+use crate::prove::samples::Samples;
+use crate::prove::witness::{Aim, Target};
+use crate::prove::{Method, Proof, Tuple, describe, explain};
 
 /// Proves the rule, taking as the nimber the quantity that the file's rule xors.
-pub(super) fn stated(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
-    let game = split::as_sum(game).ok_or(Failed::Unfit)?;
+pub(super) fn stated(prover: &mut Prover<'_>, readings: &mut Readings) -> Step<Proof> {
+    let game = readings.sum()?.ok_or(Failed::Unfit)?;
     let guesses = stated_nimbers(&game);
     if guesses.is_empty() {
         return Err(Failed::Unfit);
@@ -25,8 +26,8 @@ pub(super) fn stated(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
 }
 
 /// Proves the rule with a nimber that is learned from the samples.
-pub(super) fn learned(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
-    let game = split::as_sum(game).ok_or(Failed::Unfit)?;
+pub(super) fn learned(prover: &mut Prover<'_>, readings: &mut Readings) -> Step<Proof> {
+    let game = readings.sum()?.ok_or(Failed::Unfit)?;
     let sizes = game.scalars().into_iter().map(Term::number).collect_vec();
     prove(prover, game, &sizes, true)
 }

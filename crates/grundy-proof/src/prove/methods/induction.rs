@@ -5,24 +5,25 @@ use grundy_core::Outcome;
 use grundy_lang::forms::{Builtin, Term};
 use itertools::Itertools;
 
-use super::formulas::{FailedAt, fits};
-use super::game::{Formula, Game, substitute, unchanged};
-use super::ground::groups;
-use super::plan::Plan;
-use super::prover::{Claim, Failed, Prover, Step};
-use super::samples::Samples;
-use super::witness::{Aim, Target};
-use super::{Method, Proof, Tuple, describe, explain};
+use crate::prove::formulas::{FailedAt, fits};
+use crate::prove::game::{Formula, Game, substitute, unchanged};
+use crate::prove::ground::groups;
+use crate::prove::plan::Plan;
+use crate::prove::prover::{Claim, Failed, Prover, Step};
+use crate::prove::readings::Readings;
+use crate::prove::samples::Samples;
+use crate::prove::witness::{Aim, Target};
+use crate::prove::{Method, Proof, Tuple, describe, explain};
 
 /// How many ways to read the inputs off a position are tried.
 const MOST_VIEWS: usize = 100;
 
-pub(super) fn prove(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
+pub(super) fn prove(prover: &mut Prover<'_>, readings: &mut Readings) -> Step<Proof> {
+    let mut game = readings.game()?;
     if game.has_sums() {
         return Err(Failed::Unfit);
     }
-    let mut ground = prover.ground(game)?;
-    let mut game = game.clone();
+    let mut ground = prover.ground(&game)?;
     let invariant = ground.invariant.clone();
     let (rules, plans) =
         prover.persist(&mut game, &mut ground.samples, choose, |prover, game, samples, rules| {

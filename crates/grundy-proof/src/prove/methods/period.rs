@@ -11,10 +11,12 @@ use grundy_lang::{Annotation, Value};
 use grundy_run::effort;
 use itertools::Itertools;
 
-use super::game::Game;
-use super::prover::{Claim, Failed, Prover, Step};
-use super::witness::{Aim, Target};
-use super::{Method, Proof, describe, split, sprague_grundy};
+use super::sprague_grundy;
+use crate::prove::game::Game;
+use crate::prove::prover::{Claim, Failed, Prover, Step};
+use crate::prove::readings::Readings;
+use crate::prove::witness::{Aim, Target};
+use crate::prove::{Method, Proof, describe};
 
 /// The largest constant in the moves, and the most heaps worked out.
 const LARGEST_CONSTANT: i64 = 20_000;
@@ -24,12 +26,12 @@ const MOST_HEAPS: u64 = 1 << 21;
 const LONGEST_TABLE: u64 = 20_000;
 
 /// Proves a period for a game in which a move can leave two heaps. Such games seldom have a formula.
-pub(super) fn with_splits(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
-    prove(prover, game, true)
+pub(super) fn with_splits(prover: &mut Prover<'_>, readings: &mut Readings) -> Step<Proof> {
+    prove(prover, readings, true)
 }
 
-pub(super) fn without_splits(prover: &mut Prover<'_>, game: &Game) -> Step<Proof> {
-    prove(prover, game, false)
+pub(super) fn without_splits(prover: &mut Prover<'_>, readings: &mut Readings) -> Step<Proof> {
+    prove(prover, readings, false)
 }
 
 /// The moves of every heap from `regular` on.
@@ -39,8 +41,11 @@ struct Shape {
     splits: Vec<Split>,
 }
 
-fn prove(prover: &mut Prover<'_>, game: &Game, splits: bool) -> Step<Proof> {
-    let game = &split::as_sum(game).unwrap_or_else(|| game.clone());
+fn prove(prover: &mut Prover<'_>, readings: &mut Readings, splits: bool) -> Step<Proof> {
+    let game = &match readings.sum()? {
+        Some(sum) => sum,
+        None => readings.game()?,
+    };
     let one_heap = matches!(game.position[..], [heap] if game.vars[heap].annotation == Annotation::Int);
     let valued = game.has_nimbers() || (game.sides.len() == 1 && !game.has_sums());
     if !one_heap || !valued {
