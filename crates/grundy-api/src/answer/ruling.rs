@@ -26,7 +26,7 @@ impl Answerer {
         let RuleState::Unexamined { searched } = &mut self.rule else { return Ok(()) };
         let searched = std::mem::take(searched);
         self.rule = RuleState::Undiscovered { withheld: None };
-        let how = Examination { hasty: true, explains: false, like: in_hand };
+        let how = Examination { hasty: true, like: in_hand };
         match rule::examine(&mut self.analyst, &how) {
             Ok(examined) => self.consider_own_rule(examined, in_hand)?,
             Err(Error::Fault(fault)) => self.reject(&format!("trying it on small inputs failed: {fault}")),

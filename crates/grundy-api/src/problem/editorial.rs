@@ -9,8 +9,8 @@ use crate::editorial::{self, PICTURE};
 use crate::emit::{Language, program};
 use crate::failure::Failure;
 use crate::report::{File, Inputs, Verdict};
-use crate::rule::programs::{self, Refusal, Wishes};
-use crate::rule::{TRUST_HELP, words};
+use crate::rule::programs::{self, Refusal};
+use crate::rule::{self, TRUST_HELP, words};
 
 const SOLUTIONS: [(&str, Language); 2] = [("solution.cpp", Language::Cpp), ("solution.py", Language::Python)];
 
@@ -47,12 +47,12 @@ impl Problem {
     /// Explains the file's rule, or a discovered one. With `trust_rule`, it may be one that is only checked.
     pub fn editorial(&mut self, trust_rule: bool) -> Result<Editorial, Failure> {
         let mut analyst = Analyst::new(self.take_game()?);
-        let standing = match programs::choose(&mut analyst, Wishes { trust: trust_rule, explains: true })? {
+        let mut standing = match programs::choose(&mut analyst, trust_rule)? {
             Ok(standing) => standing,
             Err(refusal) => return Ok(self.refuse_editorial(refusal)),
         };
-        match &standing {
-            Standing::Proved(_) => {}
+        match &mut standing {
+            Standing::Proved(proof) => rule::explain(&mut analyst, proof)?,
             Standing::Checked(checked) => {
                 self.options.note(&words::why_unproved(&checked.unproved, &self.source))
             }

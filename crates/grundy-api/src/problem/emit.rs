@@ -11,7 +11,7 @@ use crate::failure::Failure;
 use crate::judge::format::{Format, Piece};
 use crate::options::Options;
 use crate::report::Verdict;
-use crate::rule::programs::{self, Refusal, Wishes};
+use crate::rule::programs::{self, Refusal};
 use crate::rule::{TRUST_HELP, words};
 
 #[derive(Clone, Debug, Serialize)]
@@ -38,8 +38,7 @@ impl Problem {
                 let unexamined = Standing::Unknown(Diagnostic::new("none has been tried"));
                 program(game, language, Some(&unexamined))?;
             }
-            let wishes = Wishes { trust: trust_rule, explains: false };
-            match programs::choose(&mut analyst, wishes)? {
+            match programs::choose(&mut analyst, trust_rule)? {
                 Ok(standing) => Some(standing),
                 Err(refusal) => {
                     allow_search(&mut analyst, &self.options, language, refusal)?;

@@ -16,7 +16,7 @@ pub mod words;
 use grundy_core::Budget;
 use grundy_lang::{Diagnostic, Value};
 use grundy_proof::oracle::{Halt, Real, Tuple};
-use grundy_proof::prove::{self, Checked, Selection, Solver, Standing};
+use grundy_proof::prove::{self, Checked, Proof, Selection, Solver, Standing};
 use grundy_run::analyst::Analyst;
 use grundy_run::{Error, effort};
 
@@ -29,8 +29,6 @@ pub const TRUST_HELP: &str = "--trust-rule uses the rule all the same, and its a
 pub struct Examination<'a> {
     /// Whether search could answer instead, so that a slow proof is not worth waiting for.
     pub hasty: bool,
-    /// Whether a proof is to list its cases.
-    pub explains: bool,
     /// The rule is also checked on scaled-down copies of this input.
     pub like: Option<&'a [Value]>,
 }
@@ -50,10 +48,9 @@ pub fn examine(analyst: &mut Analyst, how: &Examination) -> Result<Examined, Err
     let mut oracle = Real::new(&mut *analyst);
     let mut solver = solver(&budget, how.hasty);
     let proof_steps = if how.hasty { effort::PROOF_FOR_ANSWER } else { effort::PROOF_FOR_PROGRAM };
-    let method = if how.explains { prove::explain } else { prove::prove };
     let steps = effort::share(&budget, proof_steps, 2);
     let before = budget.work();
-    let attempt = effort::optional(&budget, steps, Halt::limit, || method(&mut oracle, &mut solver));
+    let attempt = effort::optional(&budget, steps, Halt::limit, || prove::prove(&mut oracle, &mut solver));
     let slow_to_prove = budget.work() - before >= steps.min(effort::HASTY_QUERY);
     let suspects = oracle.suspects;
     let standing = match attempt {
@@ -85,6 +82,19 @@ fn check(analyst: &mut Analyst, how: &Examination, unproved: Diagnostic) -> Resu
     }
     let scope = trial::scope(&check, Selection::Small);
     Ok(Standing::Checked(Checked { scope, fit: None, unproved }))
+}
+
+/// Lists the cases of a proof of the analyst's rule. The proof stays as it is if that fails or takes too long.
+pub fn explain(analyst: &mut Analyst, proof: &mut Proof) -> Result<(), Error> {
+    let budget = analyst.budget();
+    let steps = effort::share(&budget, effort::PROOF_FOR_PROGRAM, 2);
+    let explain = || prove::explain(proof, &mut Real::new(analyst), &mut solver(&budget, false));
+    match effort::optional(&budget, steps, Halt::limit, explain) {
+        Ok(Some(explained)) => *proof = explained,
+        Ok(None) | Err(Halt::Fault(_)) => {}
+        Err(Halt::Limit(limit)) => return Err(limit.into()),
+    }
+    Ok(())
 }
 
 fn solver(budget: &Budget, hasty: bool) -> Solver {

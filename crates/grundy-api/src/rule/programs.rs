@@ -30,25 +30,20 @@ pub enum Refusal {
     NoRule(String),
 }
 
-#[derive(Clone, Copy)]
-pub struct Wishes {
-    pub trust: bool,
-    /// Whether a proof is to list its cases.
-    pub explains: bool,
-}
-
 /// The standing of a rule that may be used: it is proved, or checked on all of `LIMITS`, or the user trusts it.
 type Decision = Result<Standing, Refusal>;
 
-/// Settles on the file's rule or a discovered one. If it is discovered, the analyst's game gets it appended.
-pub fn choose(analyst: &mut Analyst, wishes: Wishes) -> Result<Decision, Error> {
+/// Chooses the file's rule or a discovered one, which is then appended to the analyst's game.
+///
+/// With `trust`, the rule may be one that has no proof.
+pub fn choose(analyst: &mut Analyst, trust: bool) -> Result<Decision, Error> {
     if !analyst.game().has_rule() {
         return match discovery::find(analyst, Wanted::Any)? {
-            Ok(found) => adopt(analyst, found, wishes),
+            Ok(found) => adopt(analyst, found, trust),
             Err(reason) => Ok(Err(Refusal::NoRule(reason))),
         };
     }
-    let examined = match examine(analyst, &examination(wishes)) {
+    let examined = match examine(analyst, &Examination { hasty: false, like: None }) {
         // A rule may read a table that is only as large as `LIMITS` needs.
         Err(Error::Fault(fault)) => {
             let unproved = Diagnostic::new(format!("it fails outside LIMITS: {}", fault.message));
@@ -57,7 +52,7 @@ pub fn choose(analyst: &mut Analyst, wishes: Wishes) -> Result<Decision, Error> 
         examined => examined?,
     };
     let slow_to_prove = examined.slow_to_prove && matches!(examined.standing, Standing::Checked(_));
-    let decision = decide(analyst, examined.standing, &examined.suspects, "`first_wins`", wishes)?;
+    let decision = decide(analyst, examined.standing, &examined.suspects, "`first_wins`", trust)?;
     // The same rule may have another spelling, which the prover can read.
     if let Err(Refusal::Unproved(reason)) = &decision
         && !slow_to_prove
@@ -66,26 +61,14 @@ pub fn choose(analyst: &mut Analyst, wishes: Wishes) -> Result<Decision, Error> 
         && found.standing.is_proved()
     {
         (analyst.game().options().note)(&format!("a rule that was discovered and proved is used: {reason}"));
-        return adopt(analyst, found, wishes);
+        return adopt(analyst, found, trust);
     }
     Ok(decision)
 }
 
-fn examination(wishes: Wishes) -> Examination<'static> {
-    Examination { hasty: false, explains: wishes.explains, like: None }
-}
-
-fn adopt(analyst: &mut Analyst, found: Discovered, wishes: Wishes) -> Result<Decision, Error> {
+fn adopt(analyst: &mut Analyst, found: Discovered, trust: bool) -> Result<Decision, Error> {
     let mut with_rule = Analyst::new(found.game);
-    let mut standing = found.standing;
-    // The proof that discovery made does not list its cases.
-    if wishes.explains
-        && matches!(standing, Standing::Proved(_))
-        && let explained @ Standing::Proved(_) = examine(&mut with_rule, &examination(wishes))?.standing
-    {
-        standing = explained;
-    }
-    Ok(match decide(&mut with_rule, standing, &[], "a discovered rule", wishes)? {
+    Ok(match decide(&mut with_rule, found.standing, &[], "a discovered rule", trust)? {
         Ok(standing) => {
             *analyst = with_rule;
             Ok(standing)
@@ -104,7 +87,7 @@ fn decide(
     standing: Standing,
     suspects: &[Tuple],
     name: &str,
-    wishes: Wishes,
+    trust: bool,
 ) -> Result<Decision, Error> {
     let game = analyst.game();
     let file = &game.module().source;
@@ -117,7 +100,7 @@ fn decide(
     if let Some(decision) = within_limits(analyst, unproved.clone())? {
         return Ok(decision);
     }
-    if !wishes.trust {
+    if !trust {
         return Ok(Err(Refusal::Unproved(reason)));
     }
     if let Some(refutation) = challenge::refute(analyst, None, suspects)? {

@@ -68,6 +68,7 @@ pub(super) fn proof(
             quantities: names.iter().map(|(_, term)| term.clone()).collect(),
             cases: Vec::new(),
         },
+        workings: None,
     }
 }
 
@@ -82,6 +83,7 @@ pub(super) fn period(prover: &Prover<'_>, game: &Game, method: Method) -> Proof 
         sides: Vec::new(),
         queries: Vec::new(),
         map: Map::default(),
+        workings: None,
     }
 }
 

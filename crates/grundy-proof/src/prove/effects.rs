@@ -7,9 +7,8 @@ use grundy_lang::forms::{Binder, Builtin, Form, Term};
 use itertools::Itertools;
 
 use super::describe::{self, Names};
-use super::explain::optional;
 use super::game::Game;
-use super::prover::{Claim, Prover, Step};
+use super::prover::{Claim, Prover, Step, optional};
 use super::{Effect, Tuple};
 
 /// Picked items are told apart up to this size.

@@ -5,43 +5,32 @@ use grundy_lang::forms::{Relation, Term};
 use itertools::Itertools;
 
 use super::describe::{self, Names};
-use super::game::{Formula, Game};
-use super::ground::Ground;
+use super::game::Game;
 use super::plan::Plan;
-use super::prover::{Claim, Failed, Prover, Step};
+use super::prover::{Claim, Prover, Step, optional};
 use super::refute::weight_of;
 use super::strategy::{self, Case};
 use super::witness::Aim;
+use super::workings::Workings;
 use super::{Losing, Play, Proof, Reply, Tuple, Winning, effects};
 
 /// A rule with more cases than this is told as one; so are the replies of a game with more forms.
 const MOST_CASES: usize = 40;
 
-/// `None` in place of a step that the solver could not settle.
-pub(super) fn optional<T>(step: Step<T>) -> Step<Option<T>> {
-    match step {
-        Err(Failed::Stuck(..)) => Ok(None),
-        other => other.map(Some),
-    }
-}
-
 pub(super) fn induction(
     prover: &mut Prover<'_>,
+    workings: &Workings,
     aims: &[Aim<'_>],
-    plans: &[Vec<Plan>],
-    rules: &[Formula],
-    (ground, names): (&Ground, &Names),
     proof: &mut Proof,
 ) -> Step<()> {
-    let by_size =
-        ground.samples.positions.iter().cloned().sorted_by_cached_key(|position| weight_of(position));
-    let game = aims[0].game;
+    let Workings { game, invariant, formulas: rules, plans, .. } = workings;
+    let names = &describe::names(game, rules);
+    let by_size = workings.positions.iter().cloned().sorted_by_cached_key(|position| weight_of(position));
     let positions = &by_size.collect_vec();
-    let in_play = ground.invariant.clone() & game.playing();
+    let in_play = invariant.clone() & game.playing();
     let over = |prover: &mut Prover<'_>, when: &Term| {
         Step::Ok(
-            possible(prover, game, &(ground.invariant.clone() & when.clone()))?
-                .then(|| when.conjuncts().to_vec()),
+            possible(prover, game, &(invariant.clone() & when.clone()))?.then(|| when.conjuncts().to_vec()),
         )
     };
     let won = over(prover, &game.ending.win)?;
@@ -66,8 +55,7 @@ pub(super) fn induction(
         proof.sides[side].winning = told(aim, &winning[side], positions, names);
         for (at, leaf) in losing[side].iter().enumerate() {
             let is_over = at == 0 && lost.is_some();
-            let premise =
-                Term::all(leaf.clone()) & if is_over { ground.invariant.clone() } else { in_play.clone() };
+            let premise = Term::all(leaf.clone()) & if is_over { invariant.clone() } else { in_play.clone() };
             let inside = positions
                 .iter()
                 .filter(|position| game.scope(position).holds(&premise) == Some(true))

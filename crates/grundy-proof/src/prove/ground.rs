@@ -2,16 +2,19 @@
 //! fault and play ends.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use grundy_lang::forms::{Fold, Form, Term, Var};
 use grundy_lang::{Annotation, Value};
 use itertools::Itertools;
 
-use super::game::{Game, Risk, constants};
+use super::game::{Formula, Game, Risk, constants};
 use super::measure;
+use super::plan::Plan;
 use super::problem::{Env, Problem};
 use super::prover::{Claim, Failed, Prover, Step};
 use super::samples::Samples;
+use super::workings::Workings;
 
 /// The most queries that one claim about all forms is split into.
 const MOST_GROUPS: usize = 12;
@@ -56,6 +59,25 @@ impl Problem<'_> {
 }
 
 impl Prover<'_> {
+    /// What [`explain`](super::explain) needs of a finished proof.
+    pub(super) fn workings(
+        &self,
+        game: Game,
+        ground: Ground,
+        formulas: Vec<Formula>,
+        plans: Vec<Vec<Plan>>,
+    ) -> Arc<Workings> {
+        Arc::new(Workings {
+            game,
+            invariant: ground.invariant,
+            positions: ground.samples.positions,
+            formulas,
+            plans,
+            shapes: self.shapes.clone(),
+            lemmas: self.lemmas.len(),
+        })
+    }
+
     pub(super) fn ground(&mut self, game: &Game) -> Step<Ground> {
         self.safe(game, &game.inputs, &game.legal, &game.input_risks)?;
         let mut samples = Samples::new(game, &self.inputs, self.oracle.budget());

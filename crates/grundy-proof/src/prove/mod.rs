@@ -33,6 +33,7 @@ pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 mod witness;
+mod workings;
 
 use std::sync::Arc;
 
@@ -48,29 +49,36 @@ use self::prover::{Claim, Failed, Prover};
 use self::readings::Readings;
 use crate::oracle::{Halt, Oracle, Tuple, briefly};
 
-/// Proves or refutes the file's `first_wins`. A proof's sides do not list their cases.
+/// Proves or refutes the file's `first_wins`. A proof does not list its cases until it is given to [`explain`].
 pub fn prove(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Standing, Halt> {
-    judge(oracle, solver, false)
+    let inputs = refute::small_inputs(oracle)?;
+    if let Some(counterexample) = refute::among_small(oracle, &inputs)? {
+        return Ok(Standing::Refuted(counterexample));
+    }
+    let mut readings = Readings::new(oracle.module(), oracle.contract());
+    by_methods(Prover::new(oracle, solver, inputs), &mut readings, &METHODS)
 }
 
-/// As [`prove`], and a proof lists its cases.
-pub fn explain(oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Standing, Halt> {
-    judge(oracle, solver, true)
+/// The same proof with its cases listed, as far as the solver confirms them. `oracle` has the file that was proved.
+pub fn explain(proof: &Proof, oracle: &mut dyn Oracle, solver: &mut Solver) -> Result<Proof, Halt> {
+    let Some(workings) = &proof.workings else { return Ok(proof.clone()) };
+    let (lemmas, queries) = proof.queries.split_at(workings.lemmas);
+    let mut prover = Prover::new(oracle, solver, Vec::new());
+    prover.shapes = workings.shapes.clone();
+    prover.lemmas = lemmas.to_vec();
+    prover.queries = queries.to_vec();
+    let mut explained = Proof { workings: None, ..proof.clone() };
+    match methods::list_cases(&mut prover, workings, &mut explained) {
+        Ok(()) => Ok(Proof { queries: [prover.lemmas, prover.queries].concat(), ..explained }),
+        Err(Failed::Halt(halt)) => Err(halt),
+        Err(_) => Ok(proof.clone()),
+    }
 }
 
 /// Whether the file's play and its start can be read. Every method needs those, whatever the rule is.
 pub fn can_read(module: &Arc<Module>, contract: &Contract) -> bool {
     let mut readings = Readings::new(module, contract);
     readings.play().is_ok() && readings.start().is_ok()
-}
-
-fn judge(oracle: &mut dyn Oracle, solver: &mut Solver, explains: bool) -> Result<Standing, Halt> {
-    let inputs = refute::small_inputs(oracle)?;
-    if let Some(counterexample) = refute::among_small(oracle, &inputs)? {
-        return Ok(Standing::Refuted(counterexample));
-    }
-    let mut readings = Readings::new(oracle.module(), oracle.contract());
-    by_methods(Prover::new(oracle, solver, inputs, explains), &mut readings, &METHODS)
 }
 
 /// Tries each method until one gives a proof or a counterexample. A proof must then pass the audit.

@@ -17,7 +17,7 @@ use super::symbolic_collections::{Chunk, Key, Link, Selector, SymbolicCollection
 const LONGEST_RANGE: usize = 100;
 
 /// What is known of the summands met so far.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Shapes {
     pub classes: Classes,
     /// Whether each has been proved affine on the classes.

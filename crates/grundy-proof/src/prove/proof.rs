@@ -1,10 +1,13 @@
 //! A proof as plain data. Formulas are Python-like text over the position and [`Proof::definitions`].
 
+use std::sync::Arc;
+
 use grundy_core::Player;
 use grundy_lang::Value;
 use grundy_lang::forms::{Scope, Term, Var};
 
 use super::Tuple;
+use super::workings::Workings;
 
 #[derive(Clone, Debug)]
 pub struct Proof {
@@ -20,6 +23,8 @@ pub struct Proof {
     pub sides: Vec<Side>,
     pub queries: Vec<Query>,
     pub(super) map: Map,
+    /// `None` if there are no cases left to list.
+    pub(super) workings: Option<Arc<Workings>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -32,6 +32,14 @@ pub(super) enum Failed {
 
 pub(super) type Step<T> = Result<T, Failed>;
 
+/// `None` in place of a step that the solver could not settle.
+pub(super) fn optional<T>(step: Step<T>) -> Step<Option<T>> {
+    match step {
+        Err(Failed::Stuck(..)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
 impl From<Halt> for Failed {
     fn from(halt: Halt) -> Self {
         Self::Halt(halt)
@@ -82,8 +90,6 @@ pub(super) struct Prover<'a> {
     pub solver: &'a mut Solver,
     /// Small legal inputs.
     pub inputs: Vec<Tuple>,
-    /// Whether a proof is to list its cases.
-    pub explains: bool,
     pub queries: Vec<Query>,
     /// The queries that show summands to be affine.
     pub lemmas: Vec<Query>,
@@ -91,21 +97,8 @@ pub(super) struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(
-        oracle: &'a mut dyn Oracle,
-        solver: &'a mut Solver,
-        inputs: Vec<Tuple>,
-        explains: bool,
-    ) -> Self {
-        Self {
-            oracle,
-            solver,
-            inputs,
-            explains,
-            queries: Vec::new(),
-            lemmas: Vec::new(),
-            shapes: Shapes::default(),
-        }
+    pub fn new(oracle: &'a mut dyn Oracle, solver: &'a mut Solver, inputs: Vec<Tuple>) -> Self {
+        Self { oracle, solver, inputs, queries: Vec::new(), lemmas: Vec::new(), shapes: Shapes::default() }
     }
 
     /// Forgets what an earlier method has proved.

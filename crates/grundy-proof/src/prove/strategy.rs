@@ -6,9 +6,8 @@ use itertools::Itertools;
 
 use super::Tuple;
 use super::describe::Names;
-use super::explain::optional;
 use super::plan::{Choice, Plan};
-use super::prover::{Claim, Prover, Step};
+use super::prover::{Claim, Prover, Step, optional};
 use super::symbolic_collections::Selector;
 use super::witness::Aim;
 

@@ -13,6 +13,7 @@ use crate::prove::prover::{Claim, Failed, Prover, Step};
 use crate::prove::readings::Readings;
 use crate::prove::samples::Samples;
 use crate::prove::witness::{Aim, Target};
+use crate::prove::workings::Workings;
 use crate::prove::{Method, Proof, Tuple, describe, explain};
 
 /// How many ways to read the inputs off a position are tried.
@@ -35,11 +36,15 @@ pub(super) fn prove(prover: &mut Prover<'_>, readings: &mut Readings) -> Step<Pr
         })?;
     let names = describe::names(&game, &rules);
     let mut proof = describe::proof(prover, &game, Method::Induction, &ground, &names, &rules);
-    if prover.explains {
-        let aims = (0..game.sides.len()).map(|side| aim(&game, &invariant, &rules, side)).collect_vec();
-        explain::induction(prover, &aims, &plans, &rules, (&ground, &names), &mut proof)?;
-    }
+    proof.workings = Some(prover.workings(game, ground, rules, plans));
     Ok(proof)
+}
+
+/// Lists the kinds of winning and losing position.
+pub(super) fn list_cases(prover: &mut Prover<'_>, workings: &Workings, proof: &mut Proof) -> Step<()> {
+    let Workings { game, invariant, formulas, .. } = workings;
+    let aims = (0..game.sides.len()).map(|side| aim(game, invariant, formulas, side)).collect_vec();
+    explain::induction(prover, workings, &aims, proof)
 }
 
 /// For each side, a formula that says when it wins with the move.

@@ -4,9 +4,10 @@ mod induction;
 mod period;
 mod sprague_grundy;
 
-use super::proof::Proof;
+use super::proof::{Method, Proof};
 use super::prover::{Prover, Step};
 use super::readings::Readings;
+use super::workings::Workings;
 
 /// One way to look for a proof. It asks [`Readings`] for what it needs to know of the file.
 pub(super) type Attempt = fn(&mut Prover<'_>, &mut Readings) -> Step<Proof>;
@@ -19,3 +20,12 @@ pub(super) const METHODS: [Attempt; 5] = [
     period::without_splits,
     sprague_grundy::learned,
 ];
+
+/// Has the method that made a proof list its cases.
+pub(super) fn list_cases(prover: &mut Prover<'_>, workings: &Workings, proof: &mut Proof) -> Step<()> {
+    match proof.method {
+        Method::Induction => induction::list_cases(prover, workings, proof),
+        Method::SpragueGrundy { .. } => sprague_grundy::list_cases(prover, workings, proof),
+        Method::Period { .. } => Ok(()),
+    }
+}

@@ -13,6 +13,7 @@ use crate::prove::prover::{Claim, Failed, Prover, Step};
 use crate::prove::readings::Readings;
 use crate::prove::samples::Samples;
 use crate::prove::witness::{Aim, Target};
+use crate::prove::workings::Workings;
 use crate::prove::{Method, Proof, Tuple, describe, explain};
 
 /// Proves the rule, taking as the nimber the quantity that the file's rule xors.
@@ -57,12 +58,19 @@ fn prove(prover: &mut Prover<'_>, mut game: Game, guesses: &[Term], learns: bool
     let method = Method::SpragueGrundy { nimber: game.printer(&names).term(nimber) };
     let rule = Formula { term: nimber.clone().truth(), names: Vec::new() };
     let mut proof = describe::proof(prover, &game, method, &ground, &names, &[rule]);
-    if prover.explains {
-        let aim = aim(&game, &invariant, nimber);
-        let samples = aimed(&game, &ground.samples, nimber);
-        proof.sides[0].winning = explain::options(prover, &aim, &plans, &samples, &names)?;
-    }
+    proof.workings = Some(prover.workings(game, ground, formulas, vec![plans]));
     Ok(proof)
+}
+
+/// Lists the ways in which a part reaches each smaller nimber.
+pub(super) fn list_cases(prover: &mut Prover<'_>, workings: &Workings, proof: &mut Proof) -> Step<()> {
+    let Workings { game, invariant, positions, formulas, plans, .. } = workings;
+    let nimber = &formulas[0].term;
+    let names = describe::names(game, formulas);
+    let samples = aimed(game, positions, nimber);
+    proof.sides[0].winning =
+        explain::options(prover, &aim(game, invariant, nimber), &plans[0], &samples, &names)?;
+    Ok(())
 }
 
 /// What the file's rule takes the xor of, as formulas about one part; each also with 0 for an empty heap.
@@ -124,13 +132,13 @@ fn aim<'a>(game: &'a Game, invariant: &Term, nimber: &Term) -> Aim<'a> {
 }
 
 /// Samples, each with a nimber below its own.
-fn aimed(game: &Game, samples: &Samples, nimber: &Term) -> Vec<Tuple> {
+fn aimed(game: &Game, positions: &[Tuple], nimber: &Term) -> Vec<Tuple> {
     let lower = |position: &Tuple| {
         let own = game.scope(position).value(nimber).unwrap_or(0);
         let with = |value: i64| [position.clone(), vec![value.into()]].concat();
         (0..own.min(8)).chain((own - 4).max(8)..own).map(with).collect_vec()
     };
-    samples.positions.iter().flat_map(lower).collect()
+    positions.iter().flat_map(lower).collect()
 }
 
 fn mex(
@@ -162,5 +170,5 @@ fn mex(
         })?;
     }
     let claim = Claim::new("reaches", game.claim_span, "a part has an option with each smaller nimber");
-    prover.witness(&claim, &aim(game, invariant, nimber), aimed(game, samples, nimber))
+    prover.witness(&claim, &aim(game, invariant, nimber), aimed(game, &samples.positions, nimber))
 }

@@ -7,7 +7,7 @@ mod translation;
 
 use super::readings::Readings;
 use super::testing::{oracle, solver};
-use super::{Oracle, Proof, Standing, explain};
+use super::{Oracle, Proof, Standing, explain, prove};
 
 const IMPORTS: &str = "from math import gcd, isqrt
 from grundy import DRAW, LOSS, WIN, Heaps, Sum, divisors, is_prime, pick, pick_some, xor
@@ -31,8 +31,10 @@ fn named(name: &str) -> &'static str {
 }
 
 fn explained(name: &str) -> Proof {
-    match explain(&mut game(named(name)), &mut solver()).unwrap() {
-        Standing::Proved(proof) => *proof,
+    let mut oracle = game(named(name));
+    let mut solver = solver();
+    match prove(&mut oracle, &mut solver).unwrap() {
+        Standing::Proved(proof) => explain(&proof, &mut oracle, &mut solver).unwrap(),
         other => panic!("{name}: {other:?}"),
     }
 }

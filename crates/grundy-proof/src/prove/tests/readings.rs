@@ -28,6 +28,7 @@ fn on_small_inputs(prover: &mut Prover<'_>, readings: &mut Readings) -> Step<Pro
         sides: Vec::new(),
         queries: Vec::new(),
         map: Map::default(),
+        workings: None,
     })
 }
 
@@ -37,7 +38,7 @@ fn standing(read: &str, run: &str) -> Standing {
     let mut oracle = game(run);
     let mut solver = solver();
     let inputs = refute::small_inputs(&mut oracle).unwrap();
-    by_methods(Prover::new(&mut oracle, &mut solver, inputs, false), &mut readings_of(&game(read)), &methods)
+    by_methods(Prover::new(&mut oracle, &mut solver, inputs), &mut readings_of(&game(read)), &methods)
         .unwrap()
 }
 

@@ -30,7 +30,7 @@ fn judge(code: &str, solver: &mut Solver) -> Option<(bool, bool)> {
     let mut readings = readings_of(&oracle);
     readings.game().ok()?;
     let proved = matches!(
-        by_methods(Prover::new(&mut oracle, solver, Vec::new(), false), &mut readings, &METHODS).unwrap(),
+        by_methods(Prover::new(&mut oracle, solver, Vec::new()), &mut readings, &METHODS).unwrap(),
         Standing::Proved(_)
     );
     assert!(!proved || matches!(truth, Ok(None)), "proved, but search gives {truth:?}, for\n{code}");
@@ -179,8 +179,7 @@ fn a_proof_about_other_moves_than_the_file_makes_is_not_accepted() {
         let mut solver = super::solver();
         let inputs = refute::small_inputs(&mut oracle).unwrap();
         let verdict =
-            by_methods(Prover::new(&mut oracle, &mut solver, inputs, false), &mut readings, &METHODS)
-                .unwrap();
+            by_methods(Prover::new(&mut oracle, &mut solver, inputs), &mut readings, &METHODS).unwrap();
         assert_eq!(matches!(verdict, Standing::Proved(_)), is_proved, "{verdict:?}");
     }
 }

@@ -237,7 +237,7 @@ fn queries_agree(numbers: &[&'static str], count: usize, exact: bool) {
                 given.push(Term::fold(Fold::Sum, game.over(heaps, same)).equals(count as i64));
             }
         }
-        let mut prover = Prover::new(oracle, &mut solver, Vec::new(), false);
+        let mut prover = Prover::new(oracle, &mut solver, Vec::new());
         let mut allows = |outcome: Term| {
             let question = Term::all(given.clone()) & outcome;
             let claim = Claim::new("test", Span::default(), "it is so");
