@@ -16,15 +16,34 @@ const CHEAPER: u64 = 100;
 /// A forecast is rough, so it must be this many times what the time limit affords.
 const MARGIN: u64 = 20;
 
-/// True only if search would need far more than there is. It does not rule out a short win that comes early.
-pub fn is_out_of_reach(analyst: &mut Analyst, inputs: &[Value]) -> Result<bool, Error> {
-    let budget = analyst.budget();
-    let reach =
-        budget.affordable().map_or(u64::MAX, |steps| steps.saturating_mul(MARGIN)).min(effort::OUT_OF_REACH);
-    // Tables that are already there would hide the growth.
-    let mut fresh = Analyst::new(analyst.game().with_appended("")?);
-    let forecast = fresh.optional(4 * effort::FORECAST, |fresh| forecast(fresh, inputs))?;
-    Ok(forecast.flatten().is_some_and(|steps| steps > reach as f64))
+/// Makes forecasts, and remembers the last, since one input may be asked about more than once.
+#[derive(Default)]
+pub struct Forecaster {
+    /// Some inputs, and the steps that they will take if that could be told.
+    last: Option<(Vec<Value>, Option<f64>)>,
+}
+
+impl Forecaster {
+    /// True only if search would need far more than there is. It does not rule out a short win that comes early.
+    pub fn is_out_of_reach(&mut self, analyst: &mut Analyst, inputs: &[Value]) -> Result<bool, Error> {
+        let affordable = analyst.budget().affordable();
+        let reach =
+            affordable.map_or(u64::MAX, |steps| steps.saturating_mul(MARGIN)).min(effort::OUT_OF_REACH);
+        Ok(self.steps(analyst, inputs)?.is_some_and(|steps| steps > reach as f64))
+    }
+
+    fn steps(&mut self, analyst: &mut Analyst, inputs: &[Value]) -> Result<Option<f64>, Error> {
+        if let Some((known, steps)) = &self.last
+            && known == inputs
+        {
+            return Ok(*steps);
+        }
+        // Tables that are already there would hide the growth.
+        let mut fresh = Analyst::new(analyst.game().with_appended("")?);
+        let steps = fresh.optional(4 * effort::FORECAST, |fresh| forecast(fresh, inputs))?.flatten();
+        self.last = Some((inputs.to_vec(), steps));
+        Ok(steps)
+    }
 }
 
 /// The steps that `inputs` will take if work grows as a power of their size. Most games grow faster than that.

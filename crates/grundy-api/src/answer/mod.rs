@@ -17,6 +17,7 @@ use grundy_run::effort::{self, Allowance};
 pub use moves::Moves;
 pub use solution::{Line as WinningMove, Missing, Solution, Wishes};
 
+use self::forecast::Forecaster;
 use self::rule_state::{Rule, RuleState};
 use crate::failure::Failure;
 use crate::rule::{TRUST_HELP, samples};
@@ -90,6 +91,7 @@ pub struct Answerer {
     rule: RuleState,
     /// The work that search has had while a rule could still be looked for.
     searched: u64,
+    forecaster: Forecaster,
     /// Whether a proved rule answers even what is quickly searched.
     prefers_proved_rule: bool,
     quick_searches: Allowance,
@@ -116,6 +118,7 @@ impl Answerer {
             rules,
             rule,
             searched: 0,
+            forecaster: Forecaster::default(),
             prefers_proved_rule: false,
             quick_searches: Allowance::new(effort::QUICK_SEARCH),
             challenges: Allowance::new(effort::CHALLENGE_IN_HAND),
@@ -231,7 +234,7 @@ impl Answerer {
             if let Some(answer) = self.search_within(short_turn, inputs)? {
                 return Ok(answer);
             }
-            let is_hopeless = forecast::is_out_of_reach(&mut self.analyst, inputs)?;
+            let is_hopeless = self.forecaster.is_out_of_reach(&mut self.analyst, inputs)?;
             if has_reserve {
                 let last_turn = if is_hopeless { 0 } else { effort::share(&budget, effort::LONG_SEARCH, 3) };
                 if let Some(answer) = self.search_within(last_turn, inputs)? {

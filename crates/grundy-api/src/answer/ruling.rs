@@ -9,7 +9,7 @@ use grundy_run::analyst::Counterexample;
 use grundy_run::{Error, effort};
 
 use super::rule_state::{Rule, RuleState};
-use super::{Answer, Answerer, Basis, Rules, attempt, forecast};
+use super::{Answer, Answerer, Basis, Rules, attempt};
 use crate::rule::discovery::{self, Discovered};
 use crate::rule::{self, Examination, Examined, Refutation, challenge, words};
 
@@ -82,7 +82,7 @@ impl Answerer {
                 return Ok(());
             }
             if let Some(inputs) = in_hand
-                && !forecast::is_out_of_reach(&mut self.analyst, inputs)?
+                && !self.forecaster.is_out_of_reach(&mut self.analyst, inputs)?
             {
                 return Ok(());
             }
