@@ -4,6 +4,7 @@
 //! results as an idle one. The bounds are written as the time that an ordinary machine needs for them.
 
 use grundy_core::{Budget, Limit};
+use grundy_lang::Value;
 
 const SECOND: u64 = Budget::STEPS_A_SECOND;
 const MILLISECOND: u64 = SECOND / 1000;
@@ -100,6 +101,26 @@ pub const BRANCHES: u64 = SECOND;
 
 /// The table of small cases, and again choosing the worked example.
 pub const EDITORIAL_CASES: u64 = 500 * MILLISECOND;
+
+/// How many numbers these values hold, with four bytes of text counted as one.
+fn size(values: &[Value]) -> u64 {
+    let size_of = |value: &Value| match value {
+        Value::Str(text) => text.len() as u64 / 4,
+        Value::Row(items) | Value::Set(items) => size(items),
+        _ => 1,
+    };
+    values.iter().map(size_of).sum()
+}
+
+/// About how many times more work it is to handle these values than a few small numbers.
+pub fn weight(values: &[Value]) -> u64 {
+    1 + size(values) / 8
+}
+
+/// The work of handing these values to a function of the game file.
+pub(crate) fn steps_to_pass(values: &[Value]) -> u64 {
+    4 + size(values) / 4
+}
 
 /// `steps`, or one part in `parts` of what the time limit or the current effort affords, if that is less.
 pub fn share(budget: &Budget, steps: u64, parts: u64) -> u64 {

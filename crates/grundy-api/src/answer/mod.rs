@@ -20,7 +20,7 @@ pub use solution::{Line as WinningMove, Missing, Solution, Wishes};
 use self::forecast::Forecaster;
 use self::rule_state::{Rule, RuleState};
 use crate::failure::Failure;
-use crate::rule::{TRUST_HELP, samples};
+use crate::rule::TRUST_HELP;
 
 /// Less work than this is not worth starting on.
 const LEAST_STEPS: u64 = 64;
@@ -297,7 +297,7 @@ fn attempt<T>(
     if stake < LEAST_STEPS || !analyst.can_start(inputs) {
         return Ok(None);
     }
-    let weight = samples::weight(inputs);
+    let weight = effort::weight(inputs);
     let before = analyst.meter().work();
     let result = analyst.unless_faulty(stake / weight, work)?;
     let spent = (analyst.meter().work() - before + 1) * weight;

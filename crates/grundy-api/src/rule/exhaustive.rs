@@ -7,7 +7,6 @@ use grundy_lang::Value;
 use grundy_run::analyst::{Analyst, Counterexample};
 use grundy_run::{Error, effort};
 
-use super::samples::weight;
 use crate::judge::format::Format;
 use crate::limits::every::{Cut, every};
 use crate::limits::{Limits, tidied_inputs};
@@ -67,7 +66,7 @@ fn compare_one(
     inputs: Option<Vec<Value>>,
     agreed: &mut u64,
 ) -> Result<Option<Counterexample>, Error> {
-    analyst.meter().charge(STEPS_AN_INPUT * inputs.as_deref().map_or(1, weight))?;
+    analyst.meter().charge(STEPS_AN_INPUT * inputs.as_deref().map_or(1, effort::weight))?;
     let Some(inputs) = inputs else { return Ok(None) };
     if !analyst.game().legal(&inputs)? {
         return Ok(None);

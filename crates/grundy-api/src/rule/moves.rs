@@ -10,10 +10,9 @@ use grundy_lang::contract::Field;
 use grundy_lang::{Annotation, Entry, Value};
 use grundy_run::Error;
 use grundy_run::analyst::{Analyst, Choice};
+use grundy_run::effort::weight;
 use grundy_run::file::{GameFile, Position};
 use itertools::Itertools;
-
-use super::samples::weight;
 
 /// The effort for one move before others are tried: enough to ask the rule about thousands of replies.
 const FIRST_TURN: u64 = 1 << 17;

@@ -32,17 +32,6 @@ pub fn scaled(contract: &Contract, like: &[Value], scale: f64, random: &mut ChaC
     contract.inputs.iter().zip(like).map(|(field, value)| shrinker.value(&field.annotation, value)).collect()
 }
 
-/// About how many times dearer it is to handle these values than a few small numbers.
-pub fn weight(values: &[Value]) -> u64 {
-    fn size(value: &Value) -> usize {
-        match value {
-            Value::Str(text) => text.len() / 4,
-            _ => value.items().map_or(1, |items| items.iter().map(size).sum()),
-        }
-    }
-    1 + values.iter().map(size).sum::<usize>() as u64 / 8
-}
-
 /// Makes tiny copies of an input, which grow slowly from one to the next.
 pub struct Samples {
     annotations: Vec<Annotation>,

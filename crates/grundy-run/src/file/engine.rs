@@ -13,6 +13,7 @@ use grundy_lang::{Annotation, Contract, Diagnostic, Entry, Module, Span, Value};
 
 use super::{Engine, GameFile, Options, Position};
 use crate::Error;
+use crate::effort::steps_to_pass;
 use crate::native::{Failure, Native};
 use crate::python::{Python, Question};
 
@@ -92,15 +93,6 @@ fn turn_to_python(
     let line = module.source.line(*span);
     (options.note)(&format!("line {line} of {name} uses {construct}, so it runs in Python, which is slower"));
     Ok(())
-}
-
-/// The work of handing these values to a function of the file.
-fn steps_to_pass(values: &[Value]) -> u64 {
-    let length = |value: &Value| match value {
-        Value::Str(text) => text.len() / 4,
-        _ => value.items().map_or(1, <[Value]>::len),
-    };
-    4 + values.iter().map(length).sum::<usize>() as u64 / 4
 }
 
 /// The arguments of a call, for the note on its fault.

@@ -5,8 +5,8 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use grundy_lang::syntax::{Expr, ExprKind, Node, Operator};
 use grundy_lang::{Annotation, Entry, Module, Value};
-use grundy_run::Error;
 use grundy_run::analyst::Analyst;
+use grundy_run::{Error, effort};
 use num_traits::ToPrimitive;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -75,13 +75,13 @@ impl Candidates {
         let size = self.random.random_range(most / 2..=most);
         let mut found = Vec::new();
         // `inputs` need not have been written for such a size.
-        analyst.unless_faulty(grundy_run::effort::SHORT_CHECK, |analyst| {
+        analyst.unless_faulty(effort::SHORT_CHECK, |analyst| {
             analyst.game().inputs(size, &mut |_, inputs| {
                 found.push(inputs.to_vec());
                 Ok(if found.len() < LISTED { Continue(()) } else { Break(()) })
             })
         })?;
-        analyst.budget().spend(found.iter().map(|inputs| 8 * samples::weight(inputs)).sum())?;
+        analyst.budget().spend(found.iter().map(|inputs| 8 * effort::weight(inputs)).sum())?;
         Ok(found.choose(&mut self.random).cloned())
     }
 

@@ -19,7 +19,7 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use self::candidates::Candidates;
-use super::samples::{on_made_up, weight};
+use super::samples::on_made_up;
 use super::{Refutation, moves};
 use crate::show;
 
@@ -91,7 +91,7 @@ fn climb(
                     budget.spend(STEPS_A_CANDIDATE)?;
                     continue;
                 };
-                budget.spend(STEPS_A_CANDIDATE * weight(&inputs))?;
+                budget.spend(STEPS_A_CANDIDATE * effort::weight(&inputs))?;
                 let before = budget.work();
                 let found = on_made_up(analyst, &inputs, steps / INPUT_SHARE, |it| test(it, &inputs))?;
                 if let Some(refutation) = found.flatten() {
