@@ -3,6 +3,7 @@
 //! Work is counted in the steps of a [`Budget`], never read off the clock, so a busy machine gives the same
 //! results as an idle one. The bounds are written as the time that an ordinary machine needs for them.
 
+use grundy_core::search::Meter;
 use grundy_core::{Budget, Limit};
 use grundy_lang::Value;
 
@@ -155,11 +156,13 @@ pub fn optional<T, E: From<Limit>>(
 pub struct Allowance {
     remaining: u64,
     capacity: u64,
+    /// The count of work at the last [`Allowance::start`].
+    started_at: u64,
 }
 
 impl Allowance {
     pub fn new(capacity: u64) -> Self {
-        Self { remaining: capacity, capacity }
+        Self { remaining: capacity, capacity, started_at: 0 }
     }
 
     pub fn remaining(&self) -> u64 {
@@ -168,6 +171,16 @@ impl Allowance {
 
     pub fn spend(&mut self, steps: u64) {
         self.remaining = self.remaining.saturating_sub(steps);
+    }
+
+    /// Starts to measure a piece of work, which [`Allowance::charge`] then pays for.
+    pub fn start(&mut self, meter: &Meter) {
+        self.started_at = meter.work();
+    }
+
+    /// Pays for the work since [`Allowance::start`]. `price` turns the steps that it took into those to pay.
+    pub fn charge(&mut self, meter: &Meter, price: impl FnOnce(u64) -> u64) {
+        self.spend(price(meter.work() - self.started_at));
     }
 
     /// Adds steps, up to the capacity.

@@ -298,10 +298,13 @@ fn attempt<T>(
         return Ok(None);
     }
     let weight = effort::weight(inputs);
-    let before = analyst.meter().work();
+    allowance.start(analyst.meter());
     let result = analyst.unless_faulty(stake / weight, work)?;
-    let spent = (analyst.meter().work() - before + 1) * weight;
-    allowance.spend(if result.is_some() { spent.min(stake) } else { stake });
+    if result.is_some() {
+        allowance.charge(analyst.meter(), |steps| ((steps + 1) * weight).min(stake));
+    } else {
+        allowance.spend(stake);
+    }
     Ok(result)
 }
 

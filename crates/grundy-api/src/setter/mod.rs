@@ -214,7 +214,7 @@ impl<'a> Setter<'a> {
     }
 
     fn batch_in_reach(&mut self, aim: Aim, scale: f64, cases: usize) -> Result<Option<Vec<Trial>>, Failure> {
-        let before = self.options.budget.work();
+        self.searching.start(self.referee.answerer.analyst().meter());
         let batch = self.patiently(|setter| {
             let mut batch = Vec::new();
             let mut bytes = 0;
@@ -227,8 +227,9 @@ impl<'a> Setter<'a> {
         })?;
         let by_search = |trial: &Trial| trial.ruling.answer.basis == Basis::Search;
         if batch.as_ref().is_none_or(|batch| batch.iter().all(by_search)) {
-            let spent = self.options.budget.work() - before;
-            self.searching.spend(spent.saturating_sub(self.quick_steps()));
+            let free = self.quick_steps();
+            self.searching
+                .charge(self.referee.answerer.analyst().meter(), |steps| steps.saturating_sub(free));
         }
         Ok(batch)
     }
