@@ -43,16 +43,16 @@ impl Methods {
             }
             let mut line = vec![start];
             let width = WIDTHS[number % WIDTHS.len()];
-            let began = self.solver.meter().work();
+            playing.start(self.solver.meter());
             self.within(play_steps / LEAST_GAMES, |this| this.play_on(game, &mut line, width, &mut random))?;
-            let played = self.solver.meter().work();
-            playing.spend(played - began);
+            playing.charge(self.solver.meter(), |steps| steps);
 
             line.shuffle(&mut random);
+            testing.start(self.solver.meter());
             self.within(test_steps / LEAST_GAMES, |this| {
                 line.iter().try_for_each(|&position| this.test(game, position, weight))
             })?;
-            testing.spend(self.solver.meter().work() - played);
+            testing.charge(self.solver.meter(), |steps| steps);
         }
         Ok(())
     }

@@ -155,10 +155,11 @@ impl Methods {
         if game.searches() && steps < effort::WITHOUT_PARTS / 64 {
             return Ok(None);
         }
-        let before = self.solver.meter().work();
+        self.parts.plain.start(self.solver.meter());
         let answer = self.within(steps, |this| question(this, game, Way::Whole));
-        let spent = self.solver.meter().work() - before;
-        self.parts.plain.spend(spent.saturating_sub(LEAST_PLAIN) * size.weight());
+        self.parts
+            .plain
+            .charge(self.solver.meter(), |steps| steps.saturating_sub(LEAST_PLAIN) * size.weight());
         answer
     }
 
@@ -211,11 +212,11 @@ impl Methods {
             return Ok(None);
         }
         self.solver.use_parts(false);
-        let before = self.solver.meter().work();
+        self.parts.confirming.start(self.solver.meter());
         // `parts` may also make positions smaller, and then the whole is far larger than foreseen.
         let steps = affordable.min(FORECAST_MARGIN * foreseen as u64);
         let answer = self.within(steps, |this| question(this, game, Way::Whole));
-        self.parts.confirming.spend((self.solver.meter().work() - before) * size.weight().pow(2));
+        self.parts.confirming.charge(self.solver.meter(), |steps| steps * size.weight().pow(2));
         answer
     }
 
@@ -248,11 +249,11 @@ impl Methods {
         }
         let steps = self.parts.retesting.remaining();
         if steps >= LEAST_PLAIN {
-            let before = self.solver.meter().work();
+            self.parts.retesting.start(self.solver.meter());
             self.within(steps, |this| {
                 positions.iter().try_for_each(|&position| this.test(game, position, size.weight()))
             })?;
-            self.parts.retesting.spend(self.solver.meter().work() - before);
+            self.parts.retesting.charge(self.solver.meter(), |steps| steps);
         }
         Ok(())
     }
