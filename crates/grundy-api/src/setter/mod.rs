@@ -5,8 +5,8 @@ pub mod suite;
 
 use std::ops::ControlFlow;
 
-use grundy_core::Limit;
 use grundy_lang::{Annotation, Diagnostic, Value};
+use grundy_run::analyst::Analyst;
 use grundy_run::effort::{self, Allowance};
 use grundy_run::file::{GameFile, Options};
 use itertools::Itertools;
@@ -85,15 +85,8 @@ impl<'a> Setter<'a> {
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<T, Failure>,
     ) -> Result<Option<T>, Failure> {
-        let budget = self.options.budget.clone();
         let steps = self.quick_steps().max(self.searching.remaining() / 4);
-        effort::optional(&budget, steps, Failure::limit, || {
-            let result = work(self);
-            if result.as_ref().is_err_and(|failure| failure.limit() == Some(Limit::Memory)) {
-                self.referee.answerer.analyst().forget();
-            }
-            result
-        })
+        Analyst::optional_on(self, |setter| setter.referee.answerer.analyst(), steps, Failure::limit, work)
     }
 
     fn quick_steps(&self) -> u64 {

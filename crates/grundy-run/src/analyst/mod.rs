@@ -96,10 +96,21 @@ impl Analyst {
         steps: u64,
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
-        effort::optional(&self.budget(), steps, Error::limit, || {
-            let result = work(self);
-            if result.as_ref().is_err_and(|error| error.limit() == Some(Limit::Memory)) {
-                self.forget();
+        Self::optional_on(self, |this| this, steps, Error::limit, work)
+    }
+
+    /// As [`Analyst::optional`], for work on the `owner` of an analyst. `limit` tells which limit an error stands for.
+    pub fn optional_on<S, T, E: From<Limit>>(
+        owner: &mut S,
+        analyst: impl Fn(&mut S) -> &mut Self,
+        steps: u64,
+        limit: fn(&E) -> Option<Limit>,
+        work: impl FnOnce(&mut S) -> Result<T, E>,
+    ) -> Result<Option<T>, E> {
+        effort::optional(&analyst(owner).budget(), steps, limit, || {
+            let result = work(owner);
+            if result.as_ref().is_err_and(|error| limit(error) == Some(Limit::Memory)) {
+                analyst(owner).forget();
             }
             result
         })
