@@ -45,6 +45,30 @@ fn one_problem_answers_question_after_question() {
 }
 
 #[test]
+fn inputs_that_the_game_does_not_take_are_refused() {
+    let heaps = "from grundy import Heaps\ndef moves(heaps: Heaps): return []\n";
+    let small = format!("{MOVES}def legal(n): return n < 9\n");
+    let row = |items: [i64; 2]| Value::Row(items.map(Value::Int).to_vec());
+    for (text, inputs, message) in [
+        (MOVES, vec![], "expected 1 input, not 0"),
+        (MOVES, vec![Value::Int(1), Value::Int(2)], "expected 1 input, not 2"),
+        (MOVES, vec![Value::Bool(true)], "`n` must be of type int, not True"),
+        (MOVES, vec![Value::Int(-1)], "`n` is -1, and an int input must be at least 0"),
+        (&small, vec![Value::Int(9)], "this input is not legal: n = 9"),
+        (heaps, vec![row([2, 1])], "`heaps` must be of type Heaps, not [2, 1]"),
+        (heaps, vec![row([0, 1])], "`heaps` must be of type Heaps, not [0, 1]"),
+    ] {
+        let mut problem = Problem::open(Source::new("game.py", text), Options::default()).unwrap();
+        let solving = problem.solve(&inputs, SolveOptions::default()).unwrap_err().failure;
+        let playing = problem.play(&inputs, Player::Left, Rules::Proved).err().unwrap();
+        for failure in [solving, playing] {
+            assert_eq!(failure.kind(), FailureKind::Bad);
+            assert_eq!(failure.message(), message);
+        }
+    }
+}
+
+#[test]
 fn a_wrong_rule_gets_a_counterexample() {
     let report = open("n % 2 != 0", Options::default()).check(Some(20)).unwrap();
     assert_eq!(report.verdict, Verdict::Refuted);

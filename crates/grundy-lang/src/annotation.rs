@@ -4,6 +4,8 @@ use std::fmt;
 
 use itertools::Itertools;
 
+use crate::value::Value;
+
 /// A parameter's annotation, with aliases expanded.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Annotation {
@@ -36,6 +38,32 @@ impl Annotation {
             Self::Fixed(items) => items.get(index),
             Self::Tuple(item) | Self::List(item) | Self::Set(item) | Self::FrozenSet(item) => Some(item),
             Self::Any => Some(&Self::Any),
+        }
+    }
+
+    /// Whether `value` has this type, and keeps the invariants of [`Value`].
+    pub fn admits(&self, value: &Value) -> bool {
+        let admits_items = |items: &[Value]| {
+            items
+                .iter()
+                .enumerate()
+                .all(|(index, item)| self.item(index).is_some_and(|inner| inner.admits(item)))
+        };
+        match (self, value) {
+            (Self::Int | Self::Any, Value::Int(_)) => true,
+            (Self::Int | Self::Any, Value::Big(number)) => i64::try_from(&**number).is_err(),
+            (Self::Bool | Self::Any, Value::Bool(_)) | (Self::Str | Self::Any, Value::Str(_)) => true,
+            (Self::Heaps, Value::Row(items)) => {
+                admits_items(items)
+                    && items.is_sorted()
+                    && items.first().is_none_or(|least| *least > Value::Int(0))
+            }
+            (Self::Fixed(inner), Value::Row(items)) => inner.len() == items.len() && admits_items(items),
+            (Self::Tuple(_) | Self::List(_) | Self::Any, Value::Row(items)) => admits_items(items),
+            (Self::Cells | Self::Set(_) | Self::FrozenSet(_) | Self::Any, Value::Set(items)) => {
+                admits_items(items) && items.is_sorted_by(|a, b| a < b)
+            }
+            _ => false,
         }
     }
 }

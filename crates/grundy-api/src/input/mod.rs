@@ -75,6 +75,31 @@ fn fit_json(contract: &Contract, line: &str) -> Result<Vec<Value>, Diagnostic> {
     }
 }
 
+/// Fails unless values that a caller has built are legal inputs of the game.
+pub fn require_valid(game: &mut GameFile, values: &[Value]) -> Result<(), Failure> {
+    let fields = &game.contract().inputs;
+    if values.len() != fields.len() {
+        let message = format!("expected {}, not {}", counted(fields.len() as u64, "input"), values.len());
+        return Err(Failure::bad(message).note(usage(fields)));
+    }
+    for (Field { name, annotation }, value) in fields.iter().zip(values) {
+        if annotation.admits(value) {
+            continue;
+        }
+        let message =
+            format!("`{name}` must be of type {annotation}, not {}", show::brief(&value.to_string()));
+        let failure = Failure::bad(message).note(usage(fields));
+        return Err(match annotation {
+            Annotation::Heaps => failure.help("`Value::heaps` sorts the heaps and drops the empty ones"),
+            Annotation::Cells | Annotation::Set(_) | Annotation::FrozenSet(_) => {
+                failure.help("`Value::set` sorts the items and drops the repeated ones")
+            }
+            _ => failure,
+        });
+    }
+    require_legal(game, values)
+}
+
 fn usage(fields: &[Field]) -> String {
     let listed = fields.iter().map(|field| format!("{}: {}", field.name, field.annotation)).join(", ");
     format!("this game takes ({listed})")

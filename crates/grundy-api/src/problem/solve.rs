@@ -12,6 +12,7 @@ use serde::{Serialize, Serializer};
 use super::Problem;
 use crate::answer::{self, Answerer, Basis, Missing, Rules, WinningMove, Wishes};
 use crate::failure::Failure;
+use crate::input;
 use crate::report::Stopped;
 use crate::text::counted;
 
@@ -78,9 +79,10 @@ impl Solving {
 }
 
 impl Problem {
-    /// Solves inputs from [`Problem::inputs_from_words`] or [`Problem::inputs_from_json`].
+    /// Solves some inputs, such as those from [`Problem::inputs_from_words`]. It fails unless they are legal.
     pub fn solve(&mut self, inputs: &[Value], options: SolveOptions) -> Result<Solution, Stopped<Solution>> {
         let answerer = self.answerer(options)?;
+        input::require_valid(answerer.analyst().game(), inputs)?;
         let mut found = answer::Solution::new(Wishes { value: options.value, all_moves: options.all_moves });
         let mut failure = found.find(answerer, inputs).err();
         let method = answerer.analyst().path().name;

@@ -102,7 +102,7 @@ pub fn inputs_for(analyst: &mut Analyst, parts: &[Position]) -> Result<Option<Ve
 /// collection.
 fn likely_inputs(fields: &[Field], started: bool, mut parts: Vec<Vec<Value>>) -> Option<Vec<Value>> {
     let all_fit =
-        |values: &[Value]| fields.iter().zip(values).all(|(field, value)| fits(&field.annotation, value));
+        |values: &[Value]| fields.iter().zip(values).all(|(field, value)| field.annotation.admits(value));
     if let [part] = &mut parts[..]
         && (!started || (part.len() >= fields.len() && all_fit(part)))
     {
@@ -116,26 +116,5 @@ fn likely_inputs(fields: &[Field], started: bool, mut parts: Vec<Vec<Value>>) ->
         Annotation::Heaps => Value::heaps(items),
         _ => Value::Row(items.collect()),
     };
-    fits(&field.annotation, &collected).then(|| vec![collected])
-}
-
-fn fits(annotation: &Annotation, value: &Value) -> bool {
-    use Annotation as A;
-    let items_fit = |items: &[Value]| {
-        items
-            .iter()
-            .enumerate()
-            .all(|(index, item)| annotation.item(index).is_some_and(|inner| fits(inner, item)))
-    };
-    match (annotation, value) {
-        (A::Any, _) | (A::Int, Value::Int(_) | Value::Big(_)) => true,
-        (A::Bool, Value::Bool(_)) | (A::Str, Value::Str(_)) => true,
-        (A::Heaps, Value::Row(items)) => {
-            items_fit(items) && items.is_sorted() && items.first().is_none_or(|least| *least > Value::Int(0))
-        }
-        (A::Fixed(inner), Value::Row(items)) => inner.len() == items.len() && items_fit(items),
-        (A::Tuple(_) | A::List(_), Value::Row(items)) => items_fit(items),
-        (A::Cells | A::Set(_) | A::FrozenSet(_), Value::Set(items)) => items_fit(items),
-        _ => false,
-    }
+    field.annotation.admits(&collected).then(|| vec![collected])
 }

@@ -15,6 +15,7 @@ use self::state::State;
 use super::Problem;
 use crate::answer::{Answerer, Rules};
 use crate::failure::Failure;
+use crate::input;
 
 /// A game in progress. Until [`Match::outcome`] has one, choose a move for whoever's turn it is and make it.
 pub struct Match {
@@ -26,9 +27,10 @@ pub struct Match {
 }
 
 impl Problem {
-    /// Starts a match from legal inputs. `human` is [`Player::Left`] to move first.
+    /// Starts a match from some inputs, which must be legal. `human` is [`Player::Left`] to move first.
     pub fn play(&mut self, inputs: &[Value], human: Player, rules: Rules) -> Result<Match, Failure> {
         let mut game = self.take_game()?;
+        input::require_valid(&mut game, inputs)?;
         let state = State::new(game.start(inputs)?);
         let mut answerer = Answerer::new(Analyst::new(game), rules);
         answerer.begin();
