@@ -13,6 +13,7 @@ pub mod facts;
 pub mod forms;
 pub mod parse;
 pub mod printable;
+mod ruff;
 pub mod source;
 pub mod syntax;
 pub mod value;

@@ -8,7 +8,7 @@ use super::value::{Closure, Data, InlinedCall, Removed, Rest, Value};
 use super::webs::Web;
 use super::{Dead, Lower, Lowered, subkey};
 use crate::diagnostic::closest;
-use crate::parse::{BUILTINS, GRUNDY};
+use crate::ruff::names::{BUILTINS, GRUNDY};
 use crate::syntax::Global;
 
 pub enum GlobalSlot {

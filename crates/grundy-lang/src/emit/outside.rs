@@ -7,11 +7,8 @@ use ruff_python_ast::visitor::{self, Visitor};
 
 use super::listed;
 use crate::diagnostic::Diagnostic;
-use crate::parse::span;
+use crate::ruff::span;
 use crate::source::Span;
-
-/// What `__name__` is while grundy runs a game file.
-pub const MODULE_NAME: &str = "__game__";
 
 /// Modules whose functions print nothing.
 const QUIET_MODULES: &str = "__future__ array bisect collections copy dataclasses decimal enum fractions \
@@ -182,42 +179,4 @@ fn has_module(folder: &Path, name: &str) -> bool {
         let file = entry.file_name().to_string_lossy().into_owned();
         root(&file) == name && [".py", ".pyc", ".so"].iter().any(|end| file.ends_with(end))
     })
-}
-
-/// Whether a statement is an `if` that runs nothing unless the file is the main program.
-pub fn is_main_guard(stmt: &ast::Stmt) -> bool {
-    stmt.as_if_stmt()
-        .is_some_and(|guard| guard.elif_else_clauses.is_empty() && truth(&guard.test) == Some(false))
-}
-
-/// The value of a test of `__name__` in a game file, where that is plain.
-fn truth(test: &ast::Expr) -> Option<bool> {
-    match test {
-        ast::Expr::UnaryOp(not) if not.op == ast::UnaryOp::Not => Some(!truth(&not.operand)?),
-        ast::Expr::BoolOp(both) if both.op == ast::BoolOp::And => {
-            truth(both.values.first()?).filter(|holds| !holds)
-        }
-        ast::Expr::Compare(comparison) => {
-            let ([operator], [right]) = (&*comparison.ops, &*comparison.comparators) else { return None };
-            let left = text(&comparison.left)?;
-            let items = match (operator, right) {
-                (ast::CmpOp::Eq | ast::CmpOp::NotEq, _) => std::slice::from_ref(right),
-                (ast::CmpOp::In | ast::CmpOp::NotIn, ast::Expr::Tuple(tuple)) => &tuple.elts,
-                (ast::CmpOp::In | ast::CmpOp::NotIn, ast::Expr::List(list)) => &list.elts,
-                (ast::CmpOp::In | ast::CmpOp::NotIn, ast::Expr::Set(set)) => &set.elts,
-                _ => return None,
-            };
-            let texts: Vec<&str> = items.iter().map(text).collect::<Option<_>>()?;
-            Some(texts.contains(&left) == matches!(operator, ast::CmpOp::Eq | ast::CmpOp::In))
-        }
-        _ => None,
-    }
-}
-
-fn text(expr: &ast::Expr) -> Option<&str> {
-    match expr {
-        ast::Expr::Name(name) if name.id == "__name__" => Some(MODULE_NAME),
-        ast::Expr::StringLiteral(literal) => Some(literal.value.to_str()),
-        _ => None,
-    }
 }

@@ -9,11 +9,12 @@ use ruff_python_ast::statement_visitor::{self, StatementVisitor};
 use ruff_text_size::Ranged;
 
 use super::listed;
-use super::outside::{self, MODULE_NAME, Outside};
+use super::outside::{self, Outside};
 use crate::diagnostic::Diagnostic;
-use crate::parse::bindings::{Binder, Bindings, Mentions};
-use crate::parse::validity::checked_suite;
-use crate::parse::{BUILTINS, GRUNDY};
+use crate::ruff::bindings::{Binder, Bindings, Mentions};
+use crate::ruff::names::{BUILTINS, GRUNDY};
+use crate::ruff::validity::checked_suite;
+use crate::ruff::{MODULE_NAME, is_main_guard};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Module, Node, Stmt, StmtKind};
 
@@ -63,7 +64,7 @@ fn blocks(text: &str) -> Result<Vec<Block>, Diagnostic> {
         let source = &text[range];
         let is_docstring =
             stmt.as_expr_stmt().is_some_and(|statement| statement.value.is_string_literal_expr());
-        if is_docstring || outside::is_main_guard(stmt) {
+        if is_docstring || is_main_guard(stmt) {
             continue;
         }
         if let Some(imports) = imports(stmt) {

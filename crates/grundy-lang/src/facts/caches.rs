@@ -28,8 +28,8 @@ use ruff_python_ast::{self as ast, CmpOp, Operator};
 use super::heap::{Id, PLAIN, Phase, Site, Thing, Things};
 use super::library::{self, Effect, Shape};
 use super::trace::{Change, ChangeKind, Code, Tracer};
-use crate::parse::bindings::{Bindings, Mentions};
-use crate::parse::span;
+use crate::ruff::bindings::{Bindings, Mentions};
+use crate::ruff::span;
 use crate::source::Span;
 
 pub struct Caches {

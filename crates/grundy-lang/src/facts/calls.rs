@@ -6,7 +6,7 @@ use super::caches::{is_length_of, is_name, whole_number};
 use super::heap::{Id, PLAIN, Phase, Site, Thing, Things};
 use super::library::{self, Effect, Method, Shape};
 use super::trace::{ChangeKind, Code, Tracer};
-use crate::parse::span;
+use crate::ruff::span;
 use crate::source::Span;
 
 /// What a call is given.

@@ -7,7 +7,7 @@ use super::heap::{Id, PLAIN, Phase, RESULT, Site, Thing, Things};
 use super::library::{self, Shape};
 use super::statements::BASES;
 use super::trace::{ChangeKind, Code, Tracer};
-use crate::parse::names;
+use crate::ruff::names;
 
 /// A library's dotted name is followed through this many attributes.
 const MOST_DOTS: usize = 3;

@@ -2,7 +2,7 @@
 //!
 //! Every list here is a whitelist. A name that is on none of them may do anything.
 
-use crate::parse::names::{self, Names};
+use crate::ruff::names::{self, Names};
 
 /// What a call of a library function does with its arguments. Any of them may call a function that it is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

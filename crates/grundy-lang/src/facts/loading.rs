@@ -9,8 +9,8 @@ use ruff_python_ast as ast;
 
 use super::library;
 use crate::constant;
-use crate::parse::bindings::{Binder, Bindings, Mentions};
-use crate::parse::{is_main_guard, span};
+use crate::ruff::bindings::{Binder, Bindings, Mentions};
+use crate::ruff::{is_main_guard, span};
 use crate::source::Span;
 use crate::syntax::{Global, Module};
 

@@ -32,6 +32,7 @@ pub use self::state::advice;
 use self::trace::Tracer;
 use crate::contract::Entry;
 use crate::diagnostic::Diagnostic;
+use crate::ruff::MODULE_NAME;
 use crate::source::Span;
 use crate::syntax::{Module, Stmt};
 
@@ -114,7 +115,7 @@ impl Facts {
 /// Works out the facts of a module, which was resolved from `suite`.
 pub(crate) fn establish(module: &mut Module, suite: &[ast::Stmt], folder: Folder<'_>) {
     let siblings = modules::siblings(suite, folder);
-    let game = Parsed { name: "__game__", source: &module.source, suite: Some(suite) };
+    let game = Parsed { name: MODULE_NAME, source: &module.source, suite: Some(suite) };
     let modules: Vec<Parsed<'_>> = [game].into_iter().chain(siblings.iter().map(Sibling::parsed)).collect();
     let called: Vec<&str> = Entry::ALL.into_iter().map(Entry::name).chain(["read", "write"]).collect();
     let tracer = Tracer::run(&modules, &called);

@@ -3,7 +3,7 @@
 use ruff_python_ast as ast;
 use ruff_python_ast::statement_visitor::{self, StatementVisitor};
 
-use crate::parse::validity::checked_suite;
+use crate::ruff::validity::checked_suite;
 use crate::source::Source;
 
 /// Gives the module with this dotted name in the game file's folder, if there is one.

@@ -7,8 +7,8 @@ use super::expressions::place_in_tuple;
 use super::heap::{Id, PLAIN, Phase, RAISED, RESULT, Site, Thing, Things};
 use super::library::{self, Effect, Shape};
 use super::trace::{ChangeKind, Code, Tracer};
-use crate::parse::bindings::Bindings;
-use crate::parse::names;
+use crate::ruff::bindings::Bindings;
+use crate::ruff::{MODULE_NAME, names};
 
 /// The attribute of a class that holds its bases. No Python name has a space.
 pub const BASES: &str = "the bases";
@@ -426,7 +426,7 @@ impl<'a> Tracer<'a> {
         if is_beside && library::is_standard_module(root) {
             self.reflection(site, format!("the folder's own `{root}`"));
         }
-        if root == "__main__" || root == "__game__" || root.is_empty() {
+        if root == "__main__" || root == MODULE_NAME || root.is_empty() {
             self.reflection(site, "this kind of import");
         }
         if self.phase() == Phase::Load && (is_beside || !library::exists(path)) {

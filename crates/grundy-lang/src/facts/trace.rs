@@ -14,8 +14,8 @@ use ruff_text_size::Ranged;
 use super::heap::{FAILURE, Heap, Id, PLAIN, Phase, RESULT, Site, Thing, Things};
 use super::library::Shape;
 use super::modules::Parsed;
-use crate::parse::bindings::Bindings;
-use crate::parse::{is_main_guard, span};
+use crate::ruff::bindings::Bindings;
+use crate::ruff::{is_main_guard, span};
 
 /// How many expressions may be gone through and values moved about, over all rounds.
 const MOST_STEPS: usize = 3_000_000;

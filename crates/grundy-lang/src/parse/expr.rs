@@ -6,9 +6,10 @@ use num_bigint::BigInt;
 use num_traits::Num;
 use ruff_python_ast as ast;
 
-use super::bindings::{Bindings, Mentions};
 use super::stmt::Resolved;
-use super::{Meaning, Resolver, span};
+use super::{Meaning, Resolver};
+use crate::ruff::bindings::{Bindings, Mentions};
+use crate::ruff::span;
 use crate::source::Span;
 use crate::syntax::{
     Arguments, Clause, Comparison, Comprehension, ComprehensionKind, Expr, ExprKind, Operator, Unary,

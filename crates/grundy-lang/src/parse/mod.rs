@@ -1,24 +1,18 @@
 //! From Python source to the resolved tree.
 
-pub(crate) mod bindings;
 mod expr;
-pub(crate) mod names;
 mod pattern;
 mod stmt;
 mod top_level;
-pub(crate) mod validity;
 
 use std::collections::HashMap;
 
 use ruff_python_ast as ast;
-use ruff_text_size::Ranged;
-
-pub use names::{BUILTINS, GRUNDY};
-pub(crate) use top_level::is_main_guard;
 
 use crate::diagnostic::Diagnostic;
 use crate::facts::{self, Facts, Folder};
-use crate::source::{Source, Span};
+use crate::ruff::{names, validity};
+use crate::source::Source;
 use crate::syntax::{ExprKind, Local, Module};
 
 /// Parses a game file and looks up its names.
@@ -53,10 +47,6 @@ fn resolve(source: Source, suite: &[ast::Stmt]) -> Result<Module, Diagnostic> {
 
 fn docstring(stmt: &ast::Stmt) -> Option<&str> {
     Some(stmt.as_expr_stmt()?.value.as_string_literal_expr()?.value.to_str())
-}
-
-pub(crate) fn span(node: &impl Ranged) -> Span {
-    Span { start: node.start().into(), end: node.end().into() }
 }
 
 /// Deeper trees are left to Python, so that every walk over the resolved tree may recurse.

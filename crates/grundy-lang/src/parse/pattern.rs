@@ -2,9 +2,10 @@
 
 use ruff_python_ast as ast;
 
+use super::Resolver;
 use super::expr::library_call;
 use super::stmt::Resolved;
-use super::{Resolver, span};
+use crate::ruff::span;
 use crate::syntax::{Comparison, Expr, ExprKind, Stmt, StmtKind};
 
 /// Each name that a pattern binds, with its value.

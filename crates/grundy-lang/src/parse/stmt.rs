@@ -6,9 +6,10 @@ use std::sync::Arc;
 use ruff_python_ast as ast;
 use ruff_python_ast::helpers::any_over_expr;
 
-use super::bindings::{Binder, Bindings, Mentions};
 use super::expr::{method_call, operator};
-use super::{Meaning, Resolver, docstring, span};
+use super::{Meaning, Resolver, docstring};
+use crate::ruff::bindings::{Binder, Bindings, Mentions};
+use crate::ruff::span;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Function, Parameter, ParameterKind, Stmt, StmtKind};
 

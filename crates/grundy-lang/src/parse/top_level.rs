@@ -6,9 +6,10 @@ use std::sync::Arc;
 use ruff_python_ast as ast;
 use ruff_python_ast::helpers::any_over_expr;
 
-use super::bindings::{Binder, Bindings, Mentions};
-use super::{Meaning, Resolver, names, span};
+use super::{Meaning, Resolver};
 use crate::diagnostic::Diagnostic;
+use crate::ruff::bindings::{Binder, Bindings, Mentions};
+use crate::ruff::{is_main_guard, names, span};
 use crate::source::Span;
 use crate::syntax::{ExprKind, Global, Stmt, StmtKind};
 
@@ -109,17 +110,6 @@ fn parameters(stmt: &ast::Stmt) -> impl Iterator<Item = ast::AnyParameterRef<'_>
         _ => None,
     };
     list.into_iter().flatten()
-}
-
-pub(crate) fn is_main_guard(stmt: &ast::Stmt) -> bool {
-    let Some(guard) = stmt.as_if_stmt().filter(|guard| guard.elif_else_clauses.is_empty()) else {
-        return false;
-    };
-    guard.test.as_compare_expr().is_some_and(|test| {
-        test.left.as_name_expr().is_some_and(|name| name.id == "__name__")
-            && matches!((&*test.ops, &*test.comparators),
-                ([ast::CmpOp::Eq], [ast::Expr::StringLiteral(text)]) if text.value.to_str() == "__main__")
-    })
 }
 
 fn check_import(path: &str, at: Span) -> Result<(), Diagnostic> {
