@@ -5,6 +5,14 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use crate::printable::{printable, printable_name};
 use crate::source::{Source, Span};
 
+/// A construct outside the compiled subset.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unsupported {
+    pub span: Span,
+    /// Worded to follow "uses".
+    pub construct: String,
+}
+
 /// A fault in a text: its cause, its place if it has one, and perhaps a way out.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]

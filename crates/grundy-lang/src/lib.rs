@@ -9,6 +9,7 @@ pub mod constant;
 pub mod contract;
 pub mod diagnostic;
 pub mod emit;
+mod entry;
 pub mod facts;
 pub mod forms;
 pub mod parse;

@@ -1,10 +1,9 @@
 //! The judge's format, as plain data.
 
+use grundy_lang::Annotation;
 use grundy_lang::contract::Field;
-use grundy_lang::{Annotation, Contract, Diagnostic};
 use num_integer::Integer;
 
-use super::template;
 use crate::input::squares::Board;
 
 /// Input is read word by word, as by `scanf`. Lines matter only to [`Length::Line`], to
@@ -90,21 +89,6 @@ pub enum Piece {
 }
 
 impl Format {
-    pub fn of(contract: &Contract) -> Result<Self, Diagnostic> {
-        let cases = template::cases(&contract.judge);
-        let template::Layout { counts, header, case } = template::layout(contract, cases)?;
-        Ok(Self {
-            inputs: contract.inputs.clone(),
-            boards: contract.inputs.iter().map(|field| Board::of(contract, field)).collect(),
-            counts,
-            header,
-            case,
-            cases,
-            output: template::output(contract)?,
-            players: template::players(contract)?,
-        })
-    }
-
     /// The header's items and then a case's.
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.header.iter().chain(&self.case).flatten()

@@ -5,15 +5,33 @@ use grundy_lang::diagnostic::closest;
 use grundy_lang::printable::is_command;
 use grundy_lang::{Annotation, Contract, Diagnostic, Span};
 
-use super::format::{Arithmetic, Cases, Item, Length, Piece, Size, is_collection};
+use super::format::{Arithmetic, Cases, Format, Item, Length, Piece, Size, is_collection};
+use crate::input::squares::Board;
 use crate::show;
 use crate::text::{is_blank, quote};
 
 /// Lengths are parsed and evaluated by recursion, which this bounds.
 const LONGEST: usize = 2000;
 
+impl Format {
+    pub fn of(contract: &Contract) -> Result<Self, Diagnostic> {
+        let cases = cases(&contract.judge);
+        let Layout { counts, header, case } = layout(contract, cases)?;
+        Ok(Self {
+            inputs: contract.inputs.clone(),
+            boards: contract.inputs.iter().map(|field| Board::of(contract, field)).collect(),
+            counts,
+            header,
+            case,
+            cases,
+            output: output(contract)?,
+            players: players(contract)?,
+        })
+    }
+}
+
 /// The contract has checked the spelling.
-pub fn cases(judge: &Judge) -> Cases {
+fn cases(judge: &Judge) -> Cases {
     match judge.cases.as_ref().map(|setting| &*setting.value) {
         Some("counted") => Cases::Counted,
         Some("until end") => Cases::UntilEnd,
@@ -22,13 +40,13 @@ pub fn cases(judge: &Judge) -> Cases {
     }
 }
 
-pub struct Layout {
+struct Layout {
     pub counts: Vec<String>,
     pub header: Vec<Vec<Item>>,
     pub case: Vec<Vec<Item>>,
 }
 
-pub fn layout(contract: &Contract, cases: Cases) -> Result<Layout, Diagnostic> {
+fn layout(contract: &Contract, cases: Cases) -> Result<Layout, Diagnostic> {
     let judge = &contract.judge;
     let fields = &contract.inputs;
     let mut parser =
@@ -324,7 +342,7 @@ fn check_printable(name: &str, text: &str, span: Span) -> Result<(), Diagnostic>
 }
 
 /// First, second, draw.
-pub fn players(contract: &Contract) -> Result<[String; 3], Diagnostic> {
+fn players(contract: &Contract) -> Result<[String; 3], Diagnostic> {
     let mut players = show::PLAYERS.map(str::to_owned);
     if let Some(setting) = &contract.judge.players {
         for (player, name) in players.iter_mut().zip(&setting.value) {
@@ -335,7 +353,7 @@ pub fn players(contract: &Contract) -> Result<[String; 3], Diagnostic> {
     Ok(players)
 }
 
-pub fn output(contract: &Contract) -> Result<Vec<Piece>, Diagnostic> {
+fn output(contract: &Contract) -> Result<Vec<Piece>, Diagnostic> {
     const NAMES: [(&str, Piece); 4] =
         [("case", Piece::Case), ("winner", Piece::Winner), ("score", Piece::Score), ("move", Piece::Move)];
     let Some(setting) = &contract.judge.output else { return Ok(vec![Piece::Winner]) };

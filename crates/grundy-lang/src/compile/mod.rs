@@ -37,18 +37,12 @@ pub use needs::has_recursive_generator;
 pub use types::{Kind, Type};
 
 use crate::contract::{Contract, Entry};
+pub use crate::diagnostic::Unsupported;
 use crate::facts::Doubt;
 use crate::facts::set_order;
+use crate::facts::variables::Variables;
 use crate::source::Span;
 use crate::syntax::{Function, Global, Module, Stmt};
-
-/// A construct outside the compiled subset.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unsupported {
-    pub span: Span,
-    /// Worded to follow "uses".
-    pub construct: String,
-}
 
 const MOST_PASSES: usize = 100;
 
@@ -73,7 +67,7 @@ pub(crate) fn entry_function(module: &Module, entry: Entry) -> Result<&Function,
 /// Compiles one function that the file defines, with all that it needs.
 pub fn compile(module: &Module, contract: &Contract, entry: Entry) -> Result<ir::Program, Unsupported> {
     let function = entry_function(module, entry)?;
-    let variables = needs::Variables::of(module);
+    let variables = Variables::of(module);
     let setup = variables.setup(function);
     let program = lower(&variables, module, function.name_span, |pass| {
         pass.setup(&setup);
@@ -93,7 +87,7 @@ pub fn top_level(module: &Module, entry: Entry) -> Result<Option<ir::Program>, U
     if let Some(doubt) = &module.facts.unsure_loading {
         return Err(doubt.into());
     }
-    let variables = needs::Variables::of(module);
+    let variables = Variables::of(module);
     let statements = variables.top_level();
     let covered = module.function(entry.name()).map(|function| variables.setup(function)).unwrap_or_default();
     let is_covered = |stmt: &Stmt| covered.iter().any(|other| std::ptr::eq(*other, stmt));
@@ -108,7 +102,7 @@ pub fn top_level(module: &Module, entry: Entry) -> Result<Option<ir::Program>, U
 
 /// Repeats `pass` until the types settle.
 fn lower<'m>(
-    variables: &'m needs::Variables<'m>,
+    variables: &'m Variables<'m>,
     module: &'m Module,
     span: Span,
     pass: impl Fn(&mut Lower<'m>),
@@ -150,7 +144,7 @@ type Lowered<T = ()> = Result<T, Dead>;
 /// One pass over an entry.
 struct Lower<'m> {
     module: &'m Module,
-    variables: &'m needs::Variables<'m>,
+    variables: &'m Variables<'m>,
     hints: Hints,
     program: ir::Program,
     code: builder::Code,
@@ -171,7 +165,7 @@ struct Lower<'m> {
 }
 
 impl<'m> Lower<'m> {
-    fn new(module: &'m Module, variables: &'m needs::Variables<'m>, mut hints: Hints) -> Self {
+    fn new(module: &'m Module, variables: &'m Variables<'m>, mut hints: Hints) -> Self {
         hints.consulted.clear();
         let mut program = ir::Program::default();
         program.functions.resize_with(2, ir::Function::default);

@@ -1,27 +1,13 @@
 //! From an outline to a contract: which functions go together, and what their parameters are.
 
 use super::outline::{Binding, Declared, Hint, Outline};
+use super::places::{fault, place};
 use super::{Contract, Entry, Field, settings};
 use crate::annotation::Annotation;
 use crate::diagnostic::{Diagnostic, closest};
-use crate::source::Span;
-use crate::syntax::{Global, Module, ParameterKind};
+use crate::syntax::{Module, ParameterKind};
 
 const TYPES: [&str; 9] = ["int", "bool", "str", "Heaps", "Cells", "tuple", "list", "set", "frozenset"];
-
-/// Where a top-level name is bound.
-pub(super) fn place(module: &Module, name: &str) -> Option<Span> {
-    match module.globals.get(name)? {
-        Global::Function(function) => Some(function.name_span),
-        Global::Variable(span) | Global::Foreign(span, _) => Some(*span),
-        Global::Library(_) => None,
-    }
-}
-
-/// A fault at the place where `name` is bound.
-pub(super) fn fault(module: &Module, name: &str, message: impl Into<String>) -> Diagnostic {
-    Diagnostic { span: place(module, name), ..Diagnostic::new(message) }
-}
 
 pub(super) fn check(module: &Module, outline: &Outline) -> Result<Contract, Diagnostic> {
     let mut functions = Vec::new();

@@ -2,6 +2,7 @@
 
 mod check;
 pub mod outline;
+mod places;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -11,44 +12,14 @@ use itertools::Itertools;
 use self::outline::Outline;
 use crate::annotation::Annotation;
 use crate::diagnostic::Diagnostic;
+pub use crate::entry::Entry;
 use crate::source::Span;
 use crate::syntax::Module;
 use crate::value::Value;
 
 const SETTINGS: [&str; 8] = ["MISERE", "SCORING", "PLAYERS", "CASES", "HEADER", "INPUT", "OUTPUT", "LIMITS"];
 
-/// A function of a game file that grundy calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Entry {
-    Moves,
-    LeftMoves,
-    RightMoves,
-    Ending,
-    Parts,
-    Start,
-    Legal,
-    Inputs,
-    FirstWins,
-}
-
 impl Entry {
-    pub const ALL: [Self; 9] = [
-        Self::Moves,
-        Self::LeftMoves,
-        Self::RightMoves,
-        Self::Ending,
-        Self::Parts,
-        Self::Start,
-        Self::Legal,
-        Self::Inputs,
-        Self::FirstWins,
-    ];
-
-    pub fn name(self) -> &'static str {
-        ["moves", "left_moves", "right_moves", "ending", "parts", "start", "legal", "inputs", "first_wins"]
-            [self as usize]
-    }
-
     /// What the function is called with, in words and by name.
     pub fn arguments(self, contract: &Contract) -> (&'static str, Vec<&str>) {
         let (what, fields) = match self {

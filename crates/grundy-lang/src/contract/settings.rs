@@ -3,8 +3,8 @@
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
 
-use super::check::{fault, place};
 use super::outline::{Binding, Outline};
+use super::places::{fault, place};
 use super::{Contract, Entry, Judge, SETTINGS, Setting};
 use crate::constant::{self, Constant};
 use crate::diagnostic::{Diagnostic, closest};

@@ -6,10 +6,10 @@ use super::survey::{Risk, Survey};
 use super::types::{CollectionKind, LONGEST, Ty};
 use super::{Facts, Pass, text};
 use crate::annotation::Annotation;
-use crate::compile::needs::Variables;
 use crate::compile::{Unsupported, entry_function};
 use crate::contract::{Entry, Field};
 use crate::facts::set_order::{self, Outcome};
+use crate::facts::variables::Variables;
 use crate::source::Span;
 use crate::syntax::{Function, Module, Stmt};
 

@@ -28,9 +28,9 @@ use self::effects::Scope;
 use self::objects::{Kind, Objects, Value};
 use self::state::{State, Variable};
 use crate::annotation::Annotation;
-use crate::compile::Unsupported;
-use crate::compile::needs::Variables;
 use crate::contract::{Contract, Entry, Field};
+use crate::diagnostic::Unsupported;
+use crate::facts::variables::Variables;
 use crate::source::Span;
 use crate::syntax::{ComprehensionKind, ExprKind, Function, Module, Node, Stmt};
 

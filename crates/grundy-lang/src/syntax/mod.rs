@@ -3,12 +3,14 @@
 //! Any valid module has a tree. What the tree cannot say is a `Foreign` node that names the construct,
 //! so only work that reaches the node is affected. `match` and `del xs[i]` are spelled with other nodes.
 
+mod facts;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use num_bigint::BigInt;
 
-use crate::facts::Facts;
+pub use self::facts::{Doubt, Facts, Place};
 use crate::source::{Source, Span};
 
 /// A parsed game file.
