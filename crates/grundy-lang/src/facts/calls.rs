@@ -2,9 +2,9 @@
 
 use ruff_python_ast as ast;
 
-use super::caches::{is_length_of, is_name, whole_number};
 use super::heap::{Id, PLAIN, Phase, Site, Thing, Things};
 use super::library::{self, Effect, Method, Shape};
+use super::spelling::{is_length_of, is_name, whole_number};
 use super::trace::{ChangeKind, Code, Tracer};
 use crate::ruff::span;
 use crate::source::Span;

@@ -14,6 +14,7 @@ pub mod library;
 mod loading;
 mod modules;
 pub mod set_order;
+mod spelling;
 mod state;
 mod statements;
 #[cfg(test)]
