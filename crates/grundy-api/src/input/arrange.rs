@@ -6,7 +6,7 @@ use grundy_lang::contract::Field;
 use grundy_lang::{Annotation, Contract, Diagnostic, Value};
 
 use super::fit::Fitter;
-use super::tree::{self, Kind, Node};
+use super::tree::{self, Node, NodeKind};
 use super::{number, squares};
 use crate::text::{counted, is_blank, quote};
 
@@ -32,7 +32,7 @@ pub fn arrange(contract: &Contract, text: &str, arguments: &[String]) -> Result<
         nodes.extend(tree::parse(text, place)?);
     }
     match (&nodes[..], &fields[..]) {
-        ([Node { kind: Kind::Group(inner), .. }], [_, _, ..]) => spread(contract, inner),
+        ([Node { kind: NodeKind::Group(inner), .. }], [_, _, ..]) => spread(contract, inner),
         ([node], [a, b]) if a.annotation == Annotation::Int && b.annotation == Annotation::Int => {
             let sides = node.text().and_then(squares::sides);
             sides.map_or_else(
@@ -104,7 +104,7 @@ fn argument(
     let fitter = Fitter::new(contract, field);
     let raw = &text[place.clone()];
     let whole =
-        |text: String| fitter.one(&Node { kind: Kind::Quoted(text.into()), span: place.clone().into() });
+        |text: String| fitter.one(&Node { kind: NodeKind::Quoted(text.into()), span: place.clone().into() });
     match field.annotation {
         Annotation::Str => Ok(Value::Str(raw.to_owned())),
         Annotation::Int if number::is_grouped(raw.trim_matches(is_blank)) => whole(raw.replace(',', "")),

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::number;
 use super::squares::{self, Board};
-use super::tree::{Kind, Node, span_of};
+use super::tree::{Node, NodeKind, span_of};
 use crate::show;
 use crate::text::{is_blank, quote};
 
@@ -50,11 +50,11 @@ impl<'a> Fitter<'a> {
     fn value(&self, annotation: &Annotation, node: &Node) -> Result<Value, Diagnostic> {
         let fault = |cause| self.fault(Some(node.span), cause);
         let text = match &node.kind {
-            Kind::Group(items) if annotation.item(0).is_some() => {
+            NodeKind::Group(items) if annotation.item(0).is_some() => {
                 return self.collection(annotation, items, Some(node.span));
             }
-            Kind::Group(_) => return Err(fault(format!("expected one {annotation}, not a collection"))),
-            Kind::Word(text) | Kind::Quoted(text) => &**text,
+            NodeKind::Group(_) => return Err(fault(format!("expected one {annotation}, not a collection"))),
+            NodeKind::Word(text) | NodeKind::Quoted(text) => &**text,
         };
         match annotation {
             Annotation::Int if node.span.start > 0 && number::is_later_group(text) => {
@@ -63,7 +63,7 @@ impl<'a> Fitter<'a> {
             }
             Annotation::Int => number::integer(text.trim_matches(is_blank)).map_err(fault),
             Annotation::Bool => boolean(text).map_err(fault),
-            Annotation::Any if matches!(node.kind, Kind::Word(_)) => Ok(loose(text)),
+            Annotation::Any if matches!(node.kind, NodeKind::Word(_)) => Ok(loose(text)),
             Annotation::Str | Annotation::Any => Ok(Value::Str(text.to_owned())),
             Annotation::Cells => self.cells(std::slice::from_ref(node)),
             _ => Err(fault(format!("expected a {annotation} in brackets, not {}", quote(text)))),

@@ -13,12 +13,12 @@ const DEEPEST: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Node<'a> {
-    pub kind: Kind<'a>,
+    pub kind: NodeKind<'a>,
     pub span: Span,
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind<'a> {
+pub enum NodeKind<'a> {
     Word(Cow<'a, str>),
     Quoted(Cow<'a, str>),
     Group(Vec<Node<'a>>),
@@ -27,24 +27,26 @@ pub enum Kind<'a> {
 impl<'a> Node<'a> {
     pub fn text(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Word(text) | Kind::Quoted(text) => Some(text),
-            Kind::Group(_) => None,
+            NodeKind::Word(text) | NodeKind::Quoted(text) => Some(text),
+            NodeKind::Group(_) => None,
         }
     }
 
     pub fn items(&self) -> Option<&[Node<'a>]> {
         match &self.kind {
-            Kind::Group(items) => Some(items),
+            NodeKind::Group(items) => Some(items),
             _ => None,
         }
     }
 
     pub fn from_json(json: &'a Json) -> Result<Self, Diagnostic> {
         let kind = match json {
-            Json::Array(items) => Kind::Group(items.iter().map(Self::from_json).collect::<Result<_, _>>()?),
-            Json::String(text) => Kind::Quoted(text.into()),
-            Json::Number(number) => Kind::Word(number.as_str().into()),
-            Json::Bool(flag) => Kind::Word(flag.to_string().into()),
+            Json::Array(items) => {
+                NodeKind::Group(items.iter().map(Self::from_json).collect::<Result<_, _>>()?)
+            }
+            Json::String(text) => NodeKind::Quoted(text.into()),
+            Json::Number(number) => NodeKind::Word(number.as_str().into()),
+            Json::Bool(flag) => NodeKind::Word(flag.to_string().into()),
             Json::Null | Json::Object(_) => {
                 return Err(Diagnostic::new(format!("{} cannot be an input", quote(&json.to_string()))));
             }
@@ -95,15 +97,15 @@ pub fn parse(text: &str, within: Range<usize>) -> Result<Vec<Node<'_>>, Diagnost
             let opened = open.pop().filter(|(_, closer, _)| *closer == c);
             let (opener, _, outer) = opened.ok_or_else(|| fault(start, "this bracket closes nothing"))?;
             start = opener;
-            Kind::Group(std::mem::replace(&mut nodes, outer))
+            NodeKind::Group(std::mem::replace(&mut nodes, outer))
         } else if matches!(c, '"' | '\'') {
             let length = rest[1..].find(c).ok_or_else(|| fault(start, "this quote is never closed"))?;
             at += length + 1;
-            Kind::Quoted(rest[1..=length].into())
+            NodeKind::Quoted(rest[1..=length].into())
         } else {
             let word = word(rest);
             at = start + word.len();
-            Kind::Word(if word.is_ascii() { word.into() } else { word.replace(is_invisible, "").into() })
+            NodeKind::Word(if word.is_ascii() { word.into() } else { word.replace(is_invisible, "").into() })
         };
         nodes.push(Node { kind, span: (start..at).into() });
     }

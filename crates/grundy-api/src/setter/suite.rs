@@ -21,7 +21,7 @@ const STEP_BYTES: usize = 8 << 20;
 const MOST_KINDS: usize = 24;
 
 /// A winner's seat, and the branches that the rule takes.
-type Kind = (usize, Taken);
+type CaseKind = (usize, Taken);
 
 pub struct Suite {
     pub files: Vec<Vec<Trial>>,
@@ -41,7 +41,7 @@ struct Builder<'s, 'a> {
     setter: &'s mut Setter<'a>,
     branches: Option<Branches>,
     /// Each kind's cases, in rising order of [`weight`]: the smallest, and the largest few.
-    kinds: BTreeMap<Kind, Vec<Trial>>,
+    kinds: BTreeMap<CaseKind, Vec<Trial>>,
     keep: usize,
     files: Vec<Vec<Trial>>,
     texts: HashSet<String>,

@@ -51,7 +51,7 @@ pub struct Scope {
 
 /// All runs of one scope's code in one phase.
 #[derive(Clone)]
-pub struct Frame<'a> {
+pub struct Activation<'a> {
     pub code: Code<'a>,
     pub site: Site,
     pub phase: Phase,
@@ -120,7 +120,7 @@ pub struct Tracer<'a> {
     pub modules: &'a [Parsed<'a>],
     pub heap: Heap,
     pub record: Record,
-    pub frames: Vec<Frame<'a>>,
+    pub frames: Vec<Activation<'a>>,
     /// The code of each function and class.
     pub definitions: BTreeMap<Site, Code<'a>>,
     /// The frame being gone through.
@@ -155,7 +155,7 @@ impl<'a> Tracer<'a> {
             scopes: HashMap::new(),
             steps: 0,
         };
-        // Frame `i` is the top level of module `i`.
+        // Activation `i` is the top level of module `i`.
         for (module, parsed) in modules.iter().enumerate() {
             let site = Site { module, span: Default::default() };
             tracer.open_frame(Code::Module(parsed.suite.unwrap_or_default()), site, Phase::Load, None);
@@ -266,7 +266,7 @@ impl<'a> Tracer<'a> {
             return *known;
         }
         let scope = self.scopes.entry(site).or_insert_with(|| Rc::new(scope_of(code))).clone();
-        self.frames.push(Frame { code, site, phase, outer, scope });
+        self.frames.push(Activation { code, site, phase, outer, scope });
         self.frame_ids.insert((site, phase, outer), self.frames.len() - 1);
         self.heap.grew = true;
         self.frames.len() - 1
@@ -290,7 +290,7 @@ impl<'a> Tracer<'a> {
     pub fn home(&self, frame: usize, name: &str) -> Option<usize> {
         let mut at = frame;
         loop {
-            let Frame { code, outer, scope, .. } = &self.frames[at];
+            let Activation { code, outer, scope, .. } = &self.frames[at];
             let outer = (*outer)?;
             if scope.declared_global.iter().any(|global| global == name) {
                 return None;
@@ -307,7 +307,7 @@ impl<'a> Tracer<'a> {
     pub fn holder(&mut self, name: &str) -> Id {
         let owner = match self.home(self.frame, name) {
             Some(frame) => match self.frames[frame] {
-                Frame { code: Code::Class(_), site, phase, .. } => Thing::Class { site, made: phase },
+                Activation { code: Code::Class(_), site, phase, .. } => Thing::Class { site, made: phase },
                 _ => return self.heap.id(Thing::Variable { frame, name: name.to_owned() }),
             },
             None => Thing::Module(self.frames[self.frame].site.module),

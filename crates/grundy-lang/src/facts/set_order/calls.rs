@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::effects::{Effects, Purpose};
-use super::objects::{Callable, Kind, ObjectId, Value};
+use super::objects::{Callable, ObjectId, ObjectKind, Value};
 use super::state::{State, Status, Variable};
 use super::{Pass, Site, patterns};
 use crate::source::Span;
@@ -46,7 +46,7 @@ impl Call<'_> {
 }
 
 /// A call that is running.
-pub struct Frame<'m> {
+pub struct RunningCall<'m> {
     function: &'m Function,
     site: Site,
     /// What it returns, or yields.
@@ -140,7 +140,7 @@ impl<'m> Pass<'m> {
             let is_positional = parameter.kind != ParameterKind::KeywordOnly;
             if parameter.kind == ParameterKind::Rest {
                 let rest = Value::union(call.positional.iter().skip(place).chain(&call.spread));
-                values.push(self.gather(Kind::Tuple, &rest, call.spread_is_unordered));
+                values.push(self.gather(ObjectKind::Tuple, &rest, call.spread_is_unordered));
             } else if is_positional && let Some(value) = call.positional.get(place) {
                 values.push(value.clone());
             } else if let Some(value) = call.keyword(self.module.name(parameter.local)) {
@@ -190,7 +190,7 @@ impl<'m> Pass<'m> {
         }
         let caller = self.state.clone();
         self.open_scope(Purpose::Call);
-        self.frames.push(Frame {
+        self.frames.push(RunningCall {
             function,
             site: self.site,
             result: Value::number(),

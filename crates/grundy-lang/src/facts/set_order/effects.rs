@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Pass;
 use super::loops::UnorderedLoop;
-use super::objects::{Kind, ObjectId, Value};
+use super::objects::{ObjectId, ObjectKind, Value};
 use super::state::{Status, Variable};
 use crate::source::Span;
 use crate::syntax::Operator;
@@ -170,7 +170,7 @@ impl<'m> Pass<'m> {
         let (items, unordered) = work(self);
         let mut effects = self.close_scope().effects;
         effects.variables.retain(|variable| self.state.binding(*variable).is_some());
-        let made = self.gather(Kind::Iterator, &items, unordered);
+        let made = self.gather(ObjectKind::Iterator, &items, unordered);
         let objects = &mut self.learned.objects;
         objects.changed |= objects.all[made.id()].deferred.join(&effects);
         made

@@ -3,7 +3,7 @@
 use num_traits::ToPrimitive;
 
 use super::effects::Use;
-use super::objects::{Callable, Kind, Value};
+use super::objects::{Callable, ObjectKind, Value};
 use super::patterns::{self, Variables};
 use super::state::Variable;
 use super::{MOST_STEPS, Pass};
@@ -51,9 +51,9 @@ impl<'m> Pass<'m> {
                 None => self.read_variable(Variable::Global(name)),
             },
             ExprKind::Library(name) => self.library_value(name),
-            ExprKind::Tuple(items) => self.display(Kind::Tuple, items),
-            ExprKind::List(items) => self.display(Kind::List, items),
-            ExprKind::Set(items) => self.display(Kind::Set, items),
+            ExprKind::Tuple(items) => self.display(ObjectKind::Tuple, items),
+            ExprKind::List(items) => self.display(ObjectKind::List, items),
+            ExprKind::Set(items) => self.display(ObjectKind::Set, items),
             ExprKind::Dict(pairs) => self.dict_display(pairs),
             ExprKind::Starred(inner) => self.operand(inner),
             ExprKind::Unary(op, inner) => {
@@ -96,7 +96,7 @@ impl<'m> Pass<'m> {
         }
     }
 
-    fn display(&mut self, kind: Kind, items: &'m [Expr]) -> Value {
+    fn display(&mut self, kind: ObjectKind, items: &'m [Expr]) -> Value {
         let mut fields = Vec::new();
         let mut has_star = false;
         let mut unordered = false;
@@ -110,14 +110,14 @@ impl<'m> Pass<'m> {
                 fields.push(value);
             }
         }
-        if kind == Kind::Tuple && !has_star {
+        if kind == ObjectKind::Tuple && !has_star {
             return self.make_tuple(kind, fields);
         }
         self.gather(kind, &Value::union(&fields), unordered)
     }
 
     fn dict_display(&mut self, pairs: &'m [(Expr, Expr)]) -> Value {
-        let made = self.make(Kind::Dict, &Value::number());
+        let made = self.make(ObjectKind::Dict, &Value::number());
         for (key, value) in pairs {
             let key = self.operand(key);
             let value = self.expr(value);
@@ -143,20 +143,23 @@ impl<'m> Pass<'m> {
         let unordered = self.is_unordered(left) || self.is_unordered(right);
         let mut result = if op == Operator::Divide { Value::float() } else { Value::number() };
         // `Heaps` takes any iterable, and sorts it.
-        let is_heaps = |side: &Value| !side.is_number() && !self.may_be(side, |kind| kind != Kind::Heaps);
+        let is_heaps =
+            |side: &Value| !side.is_number() && !self.may_be(side, |kind| kind != ObjectKind::Heaps);
         if op == Operator::Add && (is_heaps(left) || is_heaps(right)) {
-            return self.make(Kind::Heaps, &Value::number());
+            return self.make(ObjectKind::Heaps, &Value::number());
         }
         for one in both.each() {
             let made = match self.kind(&one) {
-                Kind::Text | Kind::Float => one,
-                Kind::Set | Kind::FrozenSet if !left.objects.contains(&one.id()) => continue,
-                kind @ (Kind::Set | Kind::FrozenSet) => self.make(kind, &items),
-                Kind::Heaps if op == Operator::Add => self.make(Kind::Heaps, &Value::number()),
-                Kind::Heaps | Kind::Tuple | Kind::Choice => self.gather(Kind::Tuple, &items, unordered),
-                Kind::List => self.gather(Kind::List, &items, unordered),
+                ObjectKind::Text | ObjectKind::Float => one,
+                ObjectKind::Set | ObjectKind::FrozenSet if !left.objects.contains(&one.id()) => continue,
+                kind @ (ObjectKind::Set | ObjectKind::FrozenSet) => self.make(kind, &items),
+                ObjectKind::Heaps if op == Operator::Add => self.make(ObjectKind::Heaps, &Value::number()),
+                ObjectKind::Heaps | ObjectKind::Tuple | ObjectKind::Choice => {
+                    self.gather(ObjectKind::Tuple, &items, unordered)
+                }
+                ObjectKind::List => self.gather(ObjectKind::List, &items, unordered),
                 // Views of dicts give sets.
-                _ => self.make(Kind::Set, &items),
+                _ => self.make(ObjectKind::Set, &items),
             };
             result.join(&made);
         }
@@ -190,7 +193,7 @@ impl<'m> Pass<'m> {
         let wanted = self.operand(key);
         self.require_definite(&wanted);
         for one in owner.each() {
-            if self.kind(&one) == Kind::DefaultDict {
+            if self.kind(&one) == ObjectKind::DefaultDict {
                 self.record(&one, Use::Insert);
                 self.add_items(&one, &wanted);
             } else {
@@ -210,7 +213,7 @@ impl<'m> Pass<'m> {
                 found.join(&object.values);
                 continue;
             }
-            let field = if object.kind == Kind::Tuple {
+            let field = if object.kind == ObjectKind::Tuple {
                 place.and_then(|place| object.fields.get(place))
             } else {
                 None
@@ -236,10 +239,10 @@ impl<'m> Pass<'m> {
         let mut result = Value::number();
         for one in owner.each() {
             let made = match self.kind(&one) {
-                Kind::Text => one,
-                Kind::Heaps if bounds[2].is_none() => one,
-                Kind::List => self.gather(Kind::List, &items, self.is_unordered(&one)),
-                _ => self.gather(Kind::Tuple, &items, self.is_unordered(&one)),
+                ObjectKind::Text => one,
+                ObjectKind::Heaps if bounds[2].is_none() => one,
+                ObjectKind::List => self.gather(ObjectKind::List, &items, self.is_unordered(&one)),
+                _ => self.gather(ObjectKind::Tuple, &items, self.is_unordered(&one)),
             };
             result.join(&made);
         }
@@ -256,8 +259,8 @@ impl<'m> Pass<'m> {
                 });
             }
             ComprehensionKind::Dict => return self.dict_comprehension(comprehension, &first),
-            ComprehensionKind::List => Kind::List,
-            ComprehensionKind::Set => Kind::Set,
+            ComprehensionKind::List => ObjectKind::List,
+            ComprehensionKind::Set => ObjectKind::Set,
         };
         let produced = self.produce(comprehension, &first);
         self.gather(kind, &produced.item, produced.is_unordered)
@@ -282,7 +285,7 @@ impl<'m> Pass<'m> {
                 self.order_shows();
             }
         }
-        let made = self.gather(Kind::Dict, &Value::number(), produced.is_unordered);
+        let made = self.gather(ObjectKind::Dict, &Value::number(), produced.is_unordered);
         self.add_pairs(&made, &produced.item);
         made
     }

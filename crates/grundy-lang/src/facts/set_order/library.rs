@@ -3,7 +3,7 @@
 use super::Pass;
 use super::calls::Call;
 use super::effects::Use;
-use super::objects::{Callable, Kind, Value};
+use super::objects::{Callable, ObjectKind, Value};
 use super::patterns;
 use super::state::Variable;
 use crate::syntax::{Expr, ExprKind, Operator, Unary};
@@ -88,7 +88,7 @@ impl<'m> Pass<'m> {
             "operator.itemgetter" => self.make_callable(Callable::Library(ITEM_GETTER), &Value::number()),
             ITEM_GETTER => self.stored_at(&first, None),
             "bisect.insort" => {
-                let item = self.make(Kind::Tuple, &call.argument(1, "x"));
+                let item = self.make(ObjectKind::Tuple, &call.argument(1, "x"));
                 self.require_definite(&call.any());
                 self.extend(&call.argument(0, "a"), &item, Use::Other);
                 Value::number()
@@ -105,24 +105,24 @@ impl<'m> Pass<'m> {
     fn collection_function(&mut self, name: &'m str, call: &Call<'m>) -> Option<Value> {
         let first = call.argument(0, "iterable");
         let kind = match name {
-            "list" | "collections.deque" => Kind::List,
-            "tuple" => Kind::Tuple,
-            "set" => Kind::Set,
-            "frozenset" | "grundy.Cells" => Kind::FrozenSet,
-            "collections.Counter" => Kind::Counter,
-            "range" | "divmod" => return Some(self.make(Kind::Tuple, &call.any())),
+            "list" | "collections.deque" => ObjectKind::List,
+            "tuple" => ObjectKind::Tuple,
+            "set" => ObjectKind::Set,
+            "frozenset" | "grundy.Cells" => ObjectKind::FrozenSet,
+            "collections.Counter" => ObjectKind::Counter,
+            "range" | "divmod" => return Some(self.make(ObjectKind::Tuple, &call.any())),
             "sorted" => {
                 let items = self.items(&first);
                 let has_ties = self.may_tie(&first, call.keyword("key"));
-                return Some(self.gather(Kind::List, &items, has_ties));
+                return Some(self.gather(ObjectKind::List, &items, has_ties));
             }
             "dict" => {
-                let made = self.make(Kind::Dict, &Value::number());
+                let made = self.make(ObjectKind::Dict, &Value::number());
                 self.update_dict(&made, &first);
                 return Some(made);
             }
             "collections.defaultdict" => {
-                let made = self.make(Kind::DefaultDict, &Value::number());
+                let made = self.make(ObjectKind::DefaultDict, &Value::number());
                 let default = self.call(&first, &Call::default());
                 self.add_values(&made, &default);
                 return Some(made);
@@ -139,14 +139,14 @@ impl<'m> Pass<'m> {
             self.items(&call.any());
         }
         Some(match name {
-            "Heaps" => self.make(Kind::Heaps, &Value::number()),
-            "Sum" => self.make(Kind::Sum, &call.any()),
-            "Score" => self.make(Kind::Score, &call.argument(1, "position")),
-            "divisors" => self.make(Kind::List, &Value::number()),
+            "Heaps" => self.make(ObjectKind::Heaps, &Value::number()),
+            "Sum" => self.make(ObjectKind::Sum, &call.any()),
+            "Score" => self.make(ObjectKind::Score, &call.argument(1, "position")),
+            "divisors" => self.make(ObjectKind::List, &Value::number()),
             "board" | "shape" | "regions" => {
-                let square = self.make_tuple(Kind::Tuple, vec![Value::number(); 2]);
-                let cells = self.make(Kind::FrozenSet, &square);
-                if name == "regions" { self.make(Kind::Iterator, &cells) } else { cells }
+                let square = self.make_tuple(ObjectKind::Tuple, vec![Value::number(); 2]);
+                let cells = self.make(ObjectKind::FrozenSet, &square);
+                if name == "regions" { self.make(ObjectKind::Iterator, &cells) } else { cells }
             }
             "pick" | "pick_some" => self.pick(&call.argument(0, "items"), name == "pick_some"),
             "xor" | "mex" | "is_prime" => Value::number(),
@@ -163,11 +163,11 @@ impl<'m> Pass<'m> {
             if self.is_unordered(&one) && (!kind.is_set() || self.holds_set(&items)) {
                 self.order_shows();
             }
-            rest.join(&if kind == Kind::Text { one } else { self.make(kind, &items) });
+            rest.join(&if kind == ObjectKind::Text { one } else { self.make(kind, &items) });
         }
         let chosen = if picks_some { rest.clone() } else { items };
-        let choice = self.make_tuple(Kind::Choice, vec![chosen, rest]);
-        self.make(Kind::Iterator, &choice)
+        let choice = self.make_tuple(ObjectKind::Choice, vec![chosen, rest]);
+        self.make(ObjectKind::Iterator, &choice)
     }
 
     /// The items of an iterator, and whether they come in the order of a set.
@@ -185,12 +185,12 @@ impl<'m> Pass<'m> {
             "repeat" => (first, false),
             "product" | "permutations" => {
                 let items = self.items(&sources);
-                (self.make(Kind::Tuple, &items), unordered)
+                (self.make(ObjectKind::Tuple, &items), unordered)
             }
             // A choice lists its members in the order of the source.
             "combinations" | "combinations_with_replacement" => {
                 let items = self.items(&sources);
-                (self.gather(Kind::Tuple, &items, unordered), unordered)
+                (self.gather(ObjectKind::Tuple, &items, unordered), unordered)
             }
             "map" | "filter" | "filterfalse" | "starmap"
                 if call.positional.len() == 2 && call.spread.is_none() =>
@@ -218,21 +218,21 @@ impl<'m> Pass<'m> {
         let sources = call.any();
         let mut items = Value::number();
         for one in sources.each() {
-            if self.kind(&one) != Kind::Callable {
+            if self.kind(&one) != ObjectKind::Callable {
                 items.join(&self.items(&one));
             }
         }
         match name {
-            "enumerate" => self.make_tuple(Kind::Tuple, vec![Value::number(), items]),
+            "enumerate" => self.make_tuple(ObjectKind::Tuple, vec![Value::number(), items]),
             "zip" if call.spread.is_none() => {
                 let fields = call.positional.iter().map(|source| self.stored_items(source)).collect();
-                self.make_tuple(Kind::Tuple, fields)
+                self.make_tuple(ObjectKind::Tuple, fields)
             }
-            "zip" | "pairwise" => self.make(Kind::Tuple, &items),
+            "zip" | "pairwise" => self.make(ObjectKind::Tuple, &items),
             _ => {
                 // A function among the arguments is called on items, and on what it gave before.
                 let passed = self.make(
-                    Kind::Cell,
+                    ObjectKind::Cell,
                     &Value::union([&items, &call.keyword("initial").cloned().unwrap_or_default()]),
                 );
                 let spread = Some(self.stored_items(&passed));
@@ -246,8 +246,8 @@ impl<'m> Pass<'m> {
                     return items;
                 }
                 self.require_definite(&items);
-                let group = self.make(Kind::Iterator, &items);
-                self.make_tuple(Kind::Tuple, vec![items, group])
+                let group = self.make(ObjectKind::Iterator, &items);
+                self.make_tuple(ObjectKind::Tuple, vec![items, group])
             }
         }
     }
@@ -256,7 +256,7 @@ impl<'m> Pass<'m> {
     fn total(&mut self, op: Operator, source: &Value, start: &Value) -> Value {
         let items = self.items(source);
         let total = self.binary(op, start, &items);
-        if self.is_unordered(source) && self.may_be(&total, |kind| kind != Kind::Heaps) {
+        if self.is_unordered(source) && self.may_be(&total, |kind| kind != ObjectKind::Heaps) {
             self.order_shows();
         }
         total
@@ -265,7 +265,7 @@ impl<'m> Pass<'m> {
     fn extreme(&mut self, call: &Call<'m>) -> Value {
         let mut source = call.argument(0, "");
         if call.positional.len() != 1 || call.spread.is_some() {
-            source = self.gather(Kind::Tuple, &call.any_positional(), call.spread_is_unordered);
+            source = self.gather(ObjectKind::Tuple, &call.any_positional(), call.spread_is_unordered);
         }
         // A lone starred argument may itself be the iterable.
         let mut result = self.items(&source);
@@ -317,7 +317,9 @@ impl<'m> Pass<'m> {
         let is_covered = |item: &Value| {
             let object = self.object(item);
             let has_place = |place| parts.iter().any(|part| is_field(part, place));
-            object.kind == Kind::Tuple && !object.fields.is_empty() && (0..object.fields.len()).all(has_place)
+            object.kind == ObjectKind::Tuple
+                && !object.fields.is_empty()
+                && (0..object.fields.len()).all(has_place)
         };
         !items.is_number() && items.each().iter().all(is_covered)
     }
@@ -326,7 +328,7 @@ impl<'m> Pass<'m> {
         let function = call.argument(0, "");
         let source = call.argument(1, "");
         let items = self.items(&source);
-        let totals = self.make(Kind::Cell, &Value::union([&items, &call.argument(2, "")]));
+        let totals = self.make(ObjectKind::Cell, &Value::union([&items, &call.argument(2, "")]));
         let total = self.stored_items(&totals);
         let result = self.call(&function, &Call::with(vec![total, items]));
         self.add_items(&totals, &result);

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::effects::{Purpose, Scope, Use};
-use super::objects::{Kind, Value};
+use super::objects::{ObjectKind, Value};
 use super::patterns::{self, Exits, Variables};
 use super::state::{State, Status, Variable};
 use super::{Pass, symmetry};
@@ -258,7 +258,7 @@ impl<'m> Pass<'m> {
                 self.order_shows_at(unordered.span);
             }
             let gains_items = match kind {
-                Kind::List => matches!(uses[..], [Use::Append | Use::Claim(_)]),
+                ObjectKind::List => matches!(uses[..], [Use::Append | Use::Claim(_)]),
                 _ => kind.is_dict() && !matches!(uses[..], [Use::Read | Use::Remove]),
             };
             if gains_items {

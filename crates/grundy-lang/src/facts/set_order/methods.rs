@@ -3,7 +3,7 @@
 use super::Pass;
 use super::calls::Call;
 use super::effects::Use;
-use super::objects::{Kind, Value};
+use super::objects::{ObjectKind, Value};
 use super::patterns;
 use super::state::Variable;
 use crate::syntax::{Arguments, Expr, ExprKind};
@@ -62,10 +62,14 @@ impl<'m> Pass<'m> {
                 self.order_shows();
             }
             let value = match kind {
-                Kind::Text => self.text_method(name, call),
-                Kind::Set | Kind::FrozenSet => self.set_method(&one, name, call),
-                Kind::Dict | Kind::Counter | Kind::DefaultDict => self.dict_method(&one, name, call),
-                Kind::Tuple | Kind::Choice | Kind::List | Kind::Heaps => self.list_method(&one, name, call),
+                ObjectKind::Text => self.text_method(name, call),
+                ObjectKind::Set | ObjectKind::FrozenSet => self.set_method(&one, name, call),
+                ObjectKind::Dict | ObjectKind::Counter | ObjectKind::DefaultDict => {
+                    self.dict_method(&one, name, call)
+                }
+                ObjectKind::Tuple | ObjectKind::Choice | ObjectKind::List | ObjectKind::Heaps => {
+                    self.list_method(&one, name, call)
+                }
                 _ => self.unknown_method(&one, call),
             };
             result.join(&value);
@@ -85,7 +89,7 @@ impl<'m> Pass<'m> {
         self.items(&arguments);
         match name {
             "startswith" | "endswith" | "count" | "find" | "rfind" | "index" | "rindex" => Value::number(),
-            "split" => self.make(Kind::List, &Value::text()),
+            "split" => self.make(ObjectKind::List, &Value::text()),
             _ if name.starts_with("is") => Value::number(),
             _ => {
                 self.require_ordered(&arguments);
@@ -138,7 +142,7 @@ impl<'m> Pass<'m> {
 
     fn list_method(&mut self, list: &Value, name: &str, call: &Call<'m>) -> Value {
         let arguments = call.any();
-        let is_mutable = self.kind(list) == Kind::List;
+        let is_mutable = self.kind(list) == ObjectKind::List;
         match name {
             "append" | "appendleft" | "insert" if is_mutable => {
                 self.record(list, if name == "insert" { Use::Other } else { Use::Append });
@@ -177,7 +181,7 @@ impl<'m> Pass<'m> {
                 pass.record(dict, Use::Read);
                 let item = match name {
                     "values" => values,
-                    "items" => pass.make_tuple(Kind::Tuple, vec![keys, values]),
+                    "items" => pass.make_tuple(ObjectKind::Tuple, vec![keys, values]),
                     _ => keys,
                 };
                 (item, unordered)
@@ -197,8 +201,8 @@ impl<'m> Pass<'m> {
                 if unordered && !call.positional.is_empty() {
                     self.order_shows();
                 }
-                let pair = self.make_tuple(Kind::Tuple, vec![keys, values]);
-                self.gather(Kind::List, &pair, unordered)
+                let pair = self.make_tuple(ObjectKind::Tuple, vec![keys, values]);
+                self.gather(ObjectKind::List, &pair, unordered)
             }
             "copy" => {
                 self.record(dict, Use::Read);
@@ -209,7 +213,7 @@ impl<'m> Pass<'m> {
                 self.record(dict, if name == "clear" { Use::Other } else { Use::Remove });
                 Value::number()
             }
-            "update" if self.kind(dict) == Kind::Counter => {
+            "update" if self.kind(dict) == ObjectKind::Counter => {
                 self.extend(dict, &key, Use::Combine("+"));
                 Value::number()
             }

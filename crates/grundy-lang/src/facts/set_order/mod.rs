@@ -23,9 +23,9 @@ mod symmetry;
 
 use std::collections::HashMap;
 
-use self::calls::{Call, Frame, Summary};
+use self::calls::{Call, RunningCall, Summary};
 use self::effects::Scope;
-use self::objects::{Kind, Objects, Value};
+use self::objects::{ObjectKind, Objects, Value};
 use self::state::{State, Variable};
 use crate::annotation::Annotation;
 use crate::contract::{Contract, Entry, Field};
@@ -159,7 +159,7 @@ struct Pass<'m> {
     module: &'m Module,
     learned: Learned<'m>,
     state: State<'m>,
-    frames: Vec<Frame<'m>>,
+    frames: Vec<RunningCall<'m>>,
     /// The loops around the current statement, for `break` and `continue`.
     jumps: Vec<loops::Jumps<'m>>,
     scopes: Vec<Scope<'m>>,
@@ -245,13 +245,13 @@ impl<'m> Pass<'m> {
                 for (place, item) in items.iter().enumerate() {
                     fields.push(self.within(place, self.span, |pass| pass.argument(item)));
                 }
-                return self.make_tuple(Kind::Tuple, fields);
+                return self.make_tuple(ObjectKind::Tuple, fields);
             }
-            Annotation::Heaps => Kind::Heaps,
-            Annotation::Tuple(_) => Kind::Tuple,
-            Annotation::List(_) => Kind::List,
-            Annotation::Set(_) => Kind::Set,
-            Annotation::Cells | Annotation::FrozenSet(_) => Kind::FrozenSet,
+            Annotation::Heaps => ObjectKind::Heaps,
+            Annotation::Tuple(_) => ObjectKind::Tuple,
+            Annotation::List(_) => ObjectKind::List,
+            Annotation::Set(_) => ObjectKind::Set,
+            Annotation::Cells | Annotation::FrozenSet(_) => ObjectKind::FrozenSet,
         };
         let item = annotation.item(0).unwrap_or(&Annotation::Any);
         let items = self.within("item", self.span, |pass| pass.argument(item));
@@ -264,13 +264,13 @@ impl<'m> Pass<'m> {
             _ => Annotation::Fixed(fields.iter().map(|field| field.annotation.clone()).collect()),
         };
         // The parts of a `Sum` may come in any order.
-        let scored = self.unwrapped(position, Kind::Score);
-        let parts = self.unwrapped(&scored, Kind::Sum);
+        let scored = self.unwrapped(position, ObjectKind::Score);
+        let parts = self.unwrapped(&scored, ObjectKind::Sum);
         self.fit(&parts, &annotation);
     }
 
     /// The value, with what its objects of this kind hold in place of them.
-    fn unwrapped(&self, value: &Value, wrapper: Kind) -> Value {
+    fn unwrapped(&self, value: &Value, wrapper: ObjectKind) -> Value {
         let mut inside = Value::number();
         for one in value.each() {
             let object = self.object(&one);

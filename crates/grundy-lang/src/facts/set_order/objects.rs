@@ -14,7 +14,7 @@ const TEXT: ObjectId = 0;
 const FLOAT: ObjectId = 1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum ObjectKind {
     Text,
     Float,
     Tuple,
@@ -37,7 +37,7 @@ pub enum Kind {
     Cell,
 }
 
-impl Kind {
+impl ObjectKind {
     pub fn is_set(self) -> bool {
         matches!(self, Self::Set | Self::FrozenSet)
     }
@@ -124,7 +124,7 @@ pub enum Callable<'m> {
 
 #[derive(Clone)]
 pub struct Object<'m> {
-    pub kind: Kind,
+    pub kind: ObjectKind,
     /// Where it is made, or where it was scrambled.
     pub span: Span,
     /// What a loop over it gives.
@@ -141,7 +141,7 @@ pub struct Object<'m> {
 }
 
 impl Object<'_> {
-    fn new(kind: Kind, span: Span, is_top_level: bool) -> Self {
+    fn new(kind: ObjectKind, span: Span, is_top_level: bool) -> Self {
         Self {
             kind,
             span,
@@ -158,15 +158,15 @@ impl Object<'_> {
 
 pub struct Objects<'m> {
     pub all: Vec<Object<'m>>,
-    by_site: HashMap<(Site, Kind, usize), ObjectId>,
+    by_site: HashMap<(Site, ObjectKind, usize), ObjectId>,
     /// Whether this pass has learned something, so that another is needed.
     pub changed: bool,
 }
 
 impl Default for Objects<'_> {
     fn default() -> Self {
-        let text = Object { items: Value::text(), ..Object::new(Kind::Text, Span::default(), true) };
-        let float = Object::new(Kind::Float, Span::default(), true);
+        let text = Object { items: Value::text(), ..Object::new(ObjectKind::Text, Span::default(), true) };
+        let float = Object::new(ObjectKind::Float, Span::default(), true);
         Self { all: vec![text, float], by_site: HashMap::new(), changed: false }
     }
 }
@@ -177,15 +177,15 @@ impl<'m> Pass<'m> {
         &self.learned.objects.all[one.id()]
     }
 
-    pub(super) fn kind(&self, one: &Value) -> Kind {
+    pub(super) fn kind(&self, one: &Value) -> ObjectKind {
         self.object(one).kind
     }
 
-    pub(super) fn may_be(&self, value: &Value, test: impl Fn(Kind) -> bool) -> bool {
+    pub(super) fn may_be(&self, value: &Value, test: impl Fn(ObjectKind) -> bool) -> bool {
         value.objects.iter().any(|id| test(self.learned.objects.all[*id].kind))
     }
 
-    fn allocate(&mut self, kind: Kind, field_count: usize) -> Value {
+    fn allocate(&mut self, kind: ObjectKind, field_count: usize) -> Value {
         let Objects { all, by_site, .. } = &mut self.learned.objects;
         let id = *by_site.entry((self.site, kind, field_count)).or_insert_with(|| {
             let fields = vec![Value::number(); field_count];
@@ -200,22 +200,22 @@ impl<'m> Pass<'m> {
     }
 
     /// The collection of this kind that the current place makes.
-    pub(super) fn make(&mut self, kind: Kind, items: &Value) -> Value {
+    pub(super) fn make(&mut self, kind: ObjectKind, items: &Value) -> Value {
         let made = self.allocate(kind, 0);
         self.add_items(&made, items);
         made
     }
 
     /// The same for items that come in the order of a set, if `unordered`.
-    pub(super) fn gather(&mut self, kind: Kind, items: &Value, unordered: bool) -> Value {
+    pub(super) fn gather(&mut self, kind: ObjectKind, items: &Value, unordered: bool) -> Value {
         let made = self.make(kind, items);
-        if unordered && !kind.is_set() && kind != Kind::Heaps {
+        if unordered && !kind.is_set() && kind != ObjectKind::Heaps {
             self.mark_scrambled(made.id());
         }
         made
     }
 
-    pub(super) fn make_tuple(&mut self, kind: Kind, fields: Vec<Value>) -> Value {
+    pub(super) fn make_tuple(&mut self, kind: ObjectKind, fields: Vec<Value>) -> Value {
         let made = self.allocate(kind, fields.len());
         self.add_items(&made, &Value::union(&fields));
         let objects = &mut self.learned.objects;
@@ -226,7 +226,7 @@ impl<'m> Pass<'m> {
     }
 
     pub(super) fn make_callable(&mut self, callable: Callable<'m>, owner: &Value) -> Value {
-        let made = self.make(Kind::Callable, owner);
+        let made = self.make(ObjectKind::Callable, owner);
         self.learned.objects.all[made.id()].callable = Some(callable);
         made
     }
@@ -344,7 +344,7 @@ impl<'m> Pass<'m> {
     /// What unpacking one object into `count` names gives.
     pub(super) fn fields(&self, one: &Value, count: usize) -> Vec<Value> {
         let object = self.object(one);
-        if let (Kind::Choice, [chosen, rest]) = (object.kind, &object.fields[..]) {
+        if let (ObjectKind::Choice, [chosen, rest]) = (object.kind, &object.fields[..]) {
             return (1..=count).map(|place| if place < count { chosen } else { rest }).cloned().collect();
         }
         if object.fields.len() == count { object.fields.clone() } else { vec![object.items.clone(); count] }

@@ -2,7 +2,7 @@
 
 use super::Pass;
 use super::effects::Use;
-use super::objects::{Kind, Value};
+use super::objects::{ObjectKind, Value};
 use super::patterns::{self, Accumulation, Step};
 use super::state::{Status, Variable};
 use crate::syntax::{Expr, ExprKind, Operator, Stmt, StmtKind};
@@ -130,7 +130,9 @@ impl<'m> Pass<'m> {
         }
         match sort {
             // Floats round differently in another order, and strings join differently.
-            Step::Operator(..) if self.may_be(&total, |kind| matches!(kind, Kind::Float | Kind::Text)) => {
+            Step::Operator(..)
+                if self.may_be(&total, |kind| matches!(kind, ObjectKind::Float | ObjectKind::Text)) =>
+            {
                 self.order_shows();
             }
             Step::Operator(..) => {
@@ -204,7 +206,7 @@ impl<'m> Pass<'m> {
         }
         for (target, field) in targets.iter().zip(&fields) {
             if let ExprKind::Starred(inner) = &target.kind {
-                let rest = self.gather(Kind::List, field, self.is_unordered(value));
+                let rest = self.gather(ObjectKind::List, field, self.is_unordered(value));
                 self.assign(inner, &rest, None);
             } else {
                 self.assign(target, field, None);
@@ -234,7 +236,7 @@ impl<'m> Pass<'m> {
             if self.kind(&one).is_dict() {
                 self.add_items(&one, key);
                 self.add_values(&one, value);
-            } else if self.kind(&one) == Kind::List {
+            } else if self.kind(&one) == ObjectKind::List {
                 self.require_ordered(&one);
                 self.add_items(&one, value);
             }
@@ -272,12 +274,14 @@ impl<'m> Pass<'m> {
         let mut new = Value::number();
         for one in old.each() {
             match (self.kind(&one), op) {
-                (Kind::List, Operator::Add) if !self.may_be(amount, |kind| kind == Kind::Heaps) => {
+                (ObjectKind::List, Operator::Add)
+                    if !self.may_be(amount, |kind| kind == ObjectKind::Heaps) =>
+                {
                     self.extend(&one, amount, Use::Append);
                 }
-                (Kind::Set, Operator::Or) => self.extend(&one, amount, Use::Add),
-                (Kind::Set, Operator::Subtract) => self.record(&one, Use::Remove),
-                (Kind::Set, _) => self.extend(&one, amount, Use::combining(op)),
+                (ObjectKind::Set, Operator::Or) => self.extend(&one, amount, Use::Add),
+                (ObjectKind::Set, Operator::Subtract) => self.record(&one, Use::Remove),
+                (ObjectKind::Set, _) => self.extend(&one, amount, Use::combining(op)),
                 (kind, _) => {
                     if kind.is_mutable() {
                         self.extend(&one, amount, Use::Other);
