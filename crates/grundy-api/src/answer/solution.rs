@@ -43,6 +43,21 @@ impl Missing {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+enum ValueKind {
+    Nimber,
+    CanonicalForm,
+}
+
+impl ValueKind {
+    fn key(self) -> &'static str {
+        match self {
+            Self::Nimber => "nimber",
+            Self::CanonicalForm => "value",
+        }
+    }
+}
+
 /// A winning move.
 #[derive(Debug)]
 pub struct Line {
@@ -57,8 +72,8 @@ pub struct Solution {
     wishes: Wishes,
     /// With its grounds in words.
     pub answer: Option<(Answer, String)>,
-    /// The JSON key, and the value unless the game has none.
-    value: Option<(&'static str, Option<String>)>,
+    /// Which kind of value was looked for, and the value unless the game has none.
+    value: Option<(ValueKind, Option<String>)>,
     pub lines: Vec<Line>,
     /// The winning moves that were found, and whether those are all.
     found: usize,
@@ -96,8 +111,8 @@ impl Solution {
         let (outcome, worth) = analyst.worth_of(&parts)?;
         let answer = Answer::of_search(analyst, outcome, None);
         self.answer = Some((answer, analyst.path().name.into()));
-        let key = if analyst.game().rules().partisan { "value" } else { "nimber" };
-        self.value = Some((key, worth.map(|worth: Worth| analyst.display(worth)).transpose()?));
+        let kind = if analyst.game().rules().partisan { ValueKind::CanonicalForm } else { ValueKind::Nimber };
+        self.value = Some((kind, worth.map(|worth: Worth| analyst.display(worth)).transpose()?));
         Ok(())
     }
 
@@ -156,9 +171,9 @@ impl Solution {
             pairs.push(("by_parts", true.into()));
         }
         pairs.extend(answer.score.map(|score| ("score", number(&score.to_string()))));
-        pairs.extend(self.value.as_ref().map(|(key, value)| match (*key, value) {
-            ("nimber", Some(nimber)) => (*key, number(nimber)),
-            _ => (*key, value.clone().into()),
+        pairs.extend(self.value.as_ref().map(|(kind, value)| match (kind, value) {
+            (ValueKind::Nimber, Some(nimber)) => (kind.key(), number(nimber)),
+            _ => (kind.key(), value.clone().into()),
         }));
         pairs.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
     }
@@ -167,8 +182,8 @@ impl Solution {
         let Some((answer, grounds)) = &self.answer else { return String::new() };
         let mut lines = vec![("winner", winner(contract, answer.outcome))];
         lines.extend(answer.score.map(|score| ("score", format!("{score:+} for the first player"))));
-        lines.extend(self.value.as_ref().map(|(key, value)| {
-            (*key, value.clone().unwrap_or_else(|| format!("none, {}", why_no_value(contract))))
+        lines.extend(self.value.as_ref().map(|(kind, value)| {
+            (kind.key(), value.clone().unwrap_or_else(|| format!("none, {}", why_no_value(contract))))
         }));
         lines.extend(self.lines.iter().map(|line| {
             let left = show::sum(&contract.position, &line.left);

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::Subject;
 use super::cases::{kinds, label, label_of};
 use super::markdown::{Page, capitalised, code, listed};
-use super::phrases::{action, all_of, remark};
+use super::phrases::{action, advice, all_of, change};
 use super::words::{alternatives, clause, noun};
 
 /// All the moves from an example are shown only if there are no more than this.
@@ -202,8 +202,7 @@ impl Writer<'_> {
             let Some(play) = play else {
                 return capitalised(&format!("{opening}{comma}the game is over, and won."));
             };
-            let choices =
-                play.with.iter().filter(|choice| !choice.ends_with(" is any item")).map(|c| remark(c));
+            let choices = play.with.iter().filter_map(|(name, choice)| advice(name, choice));
             let choices = match listed(choices, "and") {
                 none if none.is_empty() && !play.with.is_empty() => " on any items".into(),
                 none if none.is_empty() => none,
@@ -251,7 +250,7 @@ impl Writer<'_> {
         let cases = listed(lands.iter().map(|&case| label(self.proof, opponent, true, case)).dedup(), "or");
         let cases = if lands.is_empty() { "that is winning".into() } else { format!("of kind {cases}") };
         let effect = |Effect { when, changes }: &Effect| {
-            let changes = listed(changes.iter().map(|change| remark(change)), "and");
+            let changes = listed(changes.iter().map(|(name, rises)| change(name, rises)), "and");
             match when.is_empty() {
                 true => format!("\n- {changes}."),
                 false => format!("\n- If {}, then {changes}.", all_of(when)),

@@ -1,6 +1,6 @@
 //! The pieces of a proof in words: its conditions, its kinds of move and the choices in them.
 
-use grundy_proof::prove::MoveKind;
+use grundy_proof::prove::{Advice, ItemAdvice, MoveKind};
 use itertools::Itertools;
 
 use super::markdown::{code, listed, text};
@@ -55,19 +55,49 @@ fn of_a_pair(conditions: &[String]) -> Option<String> {
     }
 }
 
-/// A remark of the proof's that starts with a name, as "ones falls by 1" or "x is an item with x > 2".
-pub fn remark(remark: &str) -> String {
-    let Some((name, rest)) = remark.split_once(' ') else { return code(remark) };
-    if rest.starts_with("= ") {
-        return code(remark);
+/// What to choose for the variable `name` of a move. `None` if any choice will do.
+pub fn advice(name: &str, advice: &Advice) -> Option<String> {
+    let predicate = match advice {
+        Advice::Item(ItemAdvice::Any) => return None,
+        Advice::Number(value) => return Some(code(&format!("{name} = {value}"))),
+        Advice::Item(ItemAdvice::Where(test)) => return Some(clause(test)),
+        Advice::EveryItem(Some(test)) => format!("holds every item for which {}", clause(test)),
+        Advice::EveryItem(None) => "holds every item".to_owned(),
+        Advice::Item(one) => text(&format!("is {}", item(one))),
+        Advice::SubsetOfSize(size) => text(&format!("is any subset of size {size}")),
+        Advice::Items(items) => {
+            let mut words = items.iter().map(item).collect_vec();
+            if let Some(first) = words.first_mut() {
+                *first = if items[0] == ItemAdvice::Any {
+                    "any one item".to_owned()
+                } else {
+                    format!("just {first}")
+                };
+            }
+            text(&format!("holds {}", words.join(" and ")))
+        }
+    };
+    Some(format!("{} {predicate}", code(name)))
+}
+
+fn item(advice: &ItemAdvice) -> String {
+    match advice {
+        ItemAdvice::Any => "any item".to_owned(),
+        ItemAdvice::Where(test) => format!("an item with {test}"),
+        ItemAdvice::Least => "a least item".to_owned(),
+        ItemAdvice::Greatest => "a greatest item".to_owned(),
+        ItemAdvice::TopBit { term, xor } => format!("an item for which {term} has the top bit of {xor}"),
     }
-    if let Some(test) = rest.strip_prefix("is an item with ") {
-        return clause(test);
-    }
-    match rest.strip_prefix("holds every item with ") {
-        Some(test) => format!("{} holds every item for which {}", code(name), clause(test)),
-        None => format!("{} {}", code(name), text(&rest.replace("just any item", "any one item"))),
-    }
+}
+
+/// How a move may change a quantity, as in "`ones` falls by 1 or stays".
+pub fn change(name: &str, rises: &[i64]) -> String {
+    let words = |rise: &i64| match rise {
+        0 => "stays".to_owned(),
+        1.. => format!("rises by {rise}"),
+        _ => format!("falls by {}", rise.unsigned_abs()),
+    };
+    format!("{} {}", code(name), rises.iter().map(words).join(" or "))
 }
 
 /// What a kind of move does.

@@ -1,13 +1,15 @@
 //! What a method has proved, as text.
 
-use grundy_lang::forms::Term;
+use grundy_lang::forms::{Binder, Fold, Term};
 use itertools::Itertools;
 
 use super::game::{Formula, Game};
 use super::ground::Ground;
+use super::plan::{Choice, Plan};
 use super::proof::Map;
 use super::prover::Prover;
-use super::{Method, MoveKind, Proof, Side};
+use super::symbolic_collections::Selector;
+use super::{Advice, ItemAdvice, Method, MoveKind, Proof, Side};
 
 pub(super) type Names = [(String, Term)];
 
@@ -102,4 +104,46 @@ fn moves(prover: &Prover<'_>, game: &Game) -> Vec<MoveKind> {
         result: printer.result(form),
     };
     forms.map(kind).collect()
+}
+
+/// What a plan chooses in each loop of its move.
+pub(super) fn advice(game: &Game, names: &Names, plan: &Plan) -> Vec<(String, Advice)> {
+    let binders = &game.forms[plan.form].each.binders;
+    let named = |(binder, choice): (&Binder, &Choice)| {
+        (game.vars[binder.bound()[0]].name.clone(), loop_advice(game, names, binder, choice))
+    };
+    binders.iter().zip(&plan.choices).map(named).collect()
+}
+
+fn loop_advice(game: &Game, names: &Names, binder: &Binder, choice: &Choice) -> Advice {
+    let printer = game.printer(names);
+    let item = |selector: &Selector| item_advice(game, names, binder, selector);
+    match (choice, binder) {
+        (Choice::Items(selectors), Binder::Pick { .. }) => Advice::Item(item(&selectors[0])),
+        (Choice::Items(selectors), _) => Advice::Items(selectors.iter().map(item).collect()),
+        (Choice::Count(count), _) => Advice::SubsetOfSize(printer.term(count)),
+        (Choice::Every(Term::Bool(true)), _) => Advice::EveryItem(None),
+        (Choice::Every(test), _) => Advice::EveryItem(Some(printer.term(test))),
+        _ => Advice::Number(
+            choice.number(binder).map(|(_, value, _)| printer.term(&value)).unwrap_or_default(),
+        ),
+    }
+}
+
+fn item_advice(game: &Game, names: &Names, binder: &Binder, selector: &Selector) -> ItemAdvice {
+    let printer = game.printer(names);
+    let var = binder.bound()[0];
+    let item = if let Binder::Pick { .. } = binder { var } else { game.item };
+    let of_item = |term: &Term| printer.term(&term.replace(&Term::Var(game.item), &Term::Var(item)));
+    let xor = |term: &Term| {
+        printer.term(&Term::fold(Fold::Xor, game.over(binder.source().unwrap_or(var), term.clone())))
+    };
+    match selector {
+        Selector::Where(Term::Bool(true)) => ItemAdvice::Any,
+        Selector::Where(test) => ItemAdvice::Where(of_item(test)),
+        Selector::Least => ItemAdvice::Least,
+        Selector::Greatest => ItemAdvice::Greatest,
+        Selector::TopBit(term) => ItemAdvice::TopBit { term: of_item(term), xor: xor(term) },
+        Selector::Unlike(term) => ItemAdvice::Where(format!("{} != {}", of_item(term), xor(term))),
+    }
 }

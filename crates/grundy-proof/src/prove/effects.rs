@@ -73,18 +73,10 @@ pub(super) fn of(
         when: describe::all(game, &[], &when(sizes)),
         changes: told(changes)
             .into_iter()
-            .map(|at| format!("{} {}", named[at].0, changes[at].iter().map(|rise| words(*rise)).join(" or ")))
+            .map(|at| (named[at].0.clone(), changes[at].iter().copied().collect()))
             .collect(),
     };
     Ok(table.iter().map(effect).filter(|effect| !effect.changes.is_empty()).collect())
-}
-
-fn words(rise: i64) -> String {
-    match rise {
-        0 => "stays".to_owned(),
-        1.. => format!("rises by {rise}"),
-        _ => format!("falls by {}", rise.unsigned_abs()),
-    }
 }
 
 /// The integers that a form picks; of two, the lesser and the greater.

@@ -147,7 +147,7 @@ fn told(aim: &Aim<'_>, cases: &[Case], samples: &[Tuple], names: &Names) -> Vec<
 
         let play = |plan: &Plan| Play {
             kind: plan.form,
-            with: plan.words(game, names),
+            with: describe::advice(game, names, plan),
             leaves: game.printer(&[]).result(&game.forms[plan.form]),
         };
         Winning {

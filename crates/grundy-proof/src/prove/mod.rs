@@ -38,7 +38,9 @@ mod workings;
 use std::sync::Arc;
 
 use grundy_lang::{Contract, Diagnostic, Entry, Module};
-pub use proof::{Effect, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Winning};
+pub use proof::{
+    Advice, Effect, ItemAdvice, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Winning,
+};
 pub(crate) use refute::weight_of;
 pub use solver::Solver;
 pub use standing::{Checked, Fit, Scope, Selection, Standing};

@@ -1,7 +1,7 @@
 //! A plan names one move in every position: a form, and what to choose in each of its loops.
 
 use grundy_lang::Value;
-use grundy_lang::forms::{Binder, Fold, Scope, Term, Var};
+use grundy_lang::forms::{Binder, Scope, Term, Var};
 use itertools::Itertools;
 
 use super::game::Game;
@@ -162,50 +162,6 @@ impl Plan {
             Some(steps) => (Term::all(steps) & problem.lower(&each.guard, &env), env),
             None => (Term::Bool(false), env),
         }
-    }
-
-    /// The plan's choices in words.
-    pub fn words(&self, game: &Game, names: &[(String, Term)]) -> Vec<String> {
-        let printer = game.printer(names);
-        let words = |(binder, choice): (&Binder, &Choice)| {
-            let var = binder.bound()[0];
-            let name = &game.vars[var].name;
-            let item = if let Binder::Pick { .. } = binder { var } else { game.item };
-            let about = |term: &Term| term.replace(&Term::Var(game.item), &Term::Var(item));
-            let xor = |term: &Term| {
-                printer.term(&Term::fold(Fold::Xor, game.over(binder.source().unwrap_or(var), term.clone())))
-            };
-            let selector = |selector: &Selector| match selector {
-                Selector::Where(Term::Bool(true)) => "any item".to_owned(),
-                Selector::Where(test) => format!("an item with {}", printer.term(&about(test))),
-                Selector::Least => "a least item".to_owned(),
-                Selector::Greatest => "a greatest item".to_owned(),
-                Selector::TopBit(term) => format!(
-                    "an item for which {} has the top bit of {}",
-                    printer.term(&about(term)),
-                    xor(term)
-                ),
-                Selector::Unlike(term) => {
-                    format!("an item with {} != {}", printer.term(&about(term)), xor(term))
-                }
-            };
-            match (choice, binder) {
-                (Choice::Items(selectors), Binder::Pick { .. }) => {
-                    format!("{name} is {}", selector(&selectors[0]))
-                }
-                (Choice::Items(selectors), _) => {
-                    format!("{name} holds just {}", selectors.iter().map(selector).join(" and "))
-                }
-                (Choice::Count(count), _) => format!("{name} is any subset of size {}", printer.term(count)),
-                (Choice::Every(Term::Bool(true)), _) => format!("{name} holds every item"),
-                (Choice::Every(test), _) => format!("{name} holds every item with {}", printer.term(test)),
-                _ => format!(
-                    "{name} = {}",
-                    choice.number(binder).map(|(_, value, _)| printer.term(&value)).unwrap_or_default()
-                ),
-            }
-        };
-        game.forms[self.form].each.binders.iter().zip(&self.choices).map(words).collect()
     }
 }
 

@@ -86,9 +86,38 @@ pub struct Winning {
 pub struct Play {
     /// An index in [`Proof::moves`].
     pub kind: usize,
-    /// What to choose in each loop, as in `take = n % (m + 1)` or `x is an item with x == 1`.
-    pub with: Vec<String>,
+    /// The variable of each loop, and what to choose for it.
+    pub with: Vec<(String, Advice)>,
     pub leaves: String,
+}
+
+/// What to choose in one loop of a move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// This number, as in `n % (m + 1)`.
+    Number(String),
+    Item(ItemAdvice),
+    /// A subset that holds just these items.
+    Items(Vec<ItemAdvice>),
+    /// Any subset of this size.
+    SubsetOfSize(String),
+    /// The subset of all the items that pass this test, or of all the items.
+    EveryItem(Option<String>),
+}
+
+/// Which item of a collection to choose.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ItemAdvice {
+    Any,
+    /// One that passes this test, as in `x == 1`.
+    Where(String),
+    Least,
+    Greatest,
+    /// One for which `term` has the top bit of `xor`.
+    TopBit {
+        term: String,
+        xor: String,
+    },
 }
 
 /// A kind of losing position.
@@ -110,11 +139,12 @@ pub struct Reply {
     pub effects: Vec<Effect>,
 }
 
-/// What a move does to the named quantities, as in `ones falls by 1`.
+/// What a move does to the named quantities.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Effect {
     pub when: Vec<String>,
-    pub changes: Vec<String>,
+    /// The name of each quantity, and the amounts by which it may rise. A fall is negative.
+    pub changes: Vec<(String, Vec<i64>)>,
 }
 
 /// A question to which the solver answered `unsat`.

@@ -5,7 +5,7 @@ use grundy_lang::Value;
 use itertools::Itertools;
 
 use super::{explained, game, named, provable, solver};
-use crate::prove::{Method, Oracle, Proof, Standing, prove, refute};
+use crate::prove::{Advice, Method, Oracle, Proof, Standing, prove, refute};
 
 #[test]
 fn right_rules_are_proved() {
@@ -71,16 +71,17 @@ fn what_only_looks_right_on_small_inputs_is_unknown_with_its_line() {
 
 #[test]
 fn a_proof_names_the_winning_move() {
+    let number = |name: &str, value: &str| [(name.to_owned(), Advice::Number(value.to_owned()))];
     let proof = explained("Take from a to b");
     assert_eq!((&proof.method, proof.measure.join("")), (&Method::Induction, "n".to_owned()));
     let plays = explained("Take 1 to m, and the last stone loses").sides.remove(0).winning;
     assert!(plays.iter().any(|case| case.play.is_none()), "{plays:?}");
     assert!(
-        plays.iter().flat_map(|case| &case.play).any(|play| play.with == ["k = (n - 1) % (m + 1)"]),
+        plays.iter().flat_map(|case| &case.play).any(|play| play.with == number("k", "(n - 1) % (m + 1)")),
         "{plays:?}"
     );
     let nim = explained("Nim");
-    assert_eq!(nim.sides[0].winning[0].play.as_ref().unwrap().with, ["left = v"]);
+    assert_eq!(nim.sides[0].winning[0].play.as_ref().unwrap().with, number("left", "v"));
     assert!(matches!(
         explained("Dawson's Kayles").method,
         Method::Period { start: 53, length: 34, splits: true, .. }
