@@ -167,7 +167,10 @@ fn board(sets: &[(&str, Vec<Square>)]) -> Option<String> {
 fn rows_of_text(value: &Value) -> Option<String> {
     let Value::Row(items) = value else { return None };
     let rows: Vec<&String> = (items.iter())
-        .map(|item| if let Value::Str(row) = item { Some(row).filter(|row| is_visible(row)) } else { None })
+        .map(|item| match item {
+            Value::Str(row) if is_visible(row) => Some(row),
+            _ => None,
+        })
         .collect::<Option<_>>()?;
     let width = rows.iter().map(|row| row.chars().count()).all_equal_value().ok()?;
     let fits = |length| (2..=WIDEST as usize).contains(&length);

@@ -28,7 +28,8 @@ pub(super) fn describe(fields: &[Field], before: Vec<Value>, result: &[Vec<Value
     };
     let changes = fields.iter().zip(before.iter().zip(after)).filter(|(_, (old, new))| old != new);
     let mut changes = changes.map(|(field, (old, new))| change(field, fields.len() > 1, old, new));
-    Some(changes.join("; ")).filter(|words| !words.is_empty()).unwrap_or_else(|| "pass".into())
+    let words = changes.join("; ");
+    if words.is_empty() { "pass".into() } else { words }
 }
 
 fn change(field: &Field, named: bool, old: &Value, new: &Value) -> String {
@@ -44,7 +45,8 @@ fn change(field: &Field, named: bool, old: &Value, new: &Value) -> String {
             along(item, old, new)
         }
         (_, Value::Str(old), Value::Str(new)) => {
-            let (old, new) = (old.chars().collect_vec(), new.chars().collect_vec());
+            let old = old.chars().collect_vec();
+            let new = new.chars().collect_vec();
             splice(&old, &new, |letters| format!("{:?}", String::from_iter(letters)))
         }
         _ => return format!("set {name} to {}", show::brief(&show::value(annotation, new))),
@@ -91,7 +93,8 @@ fn among(annotation: &Annotation, old: &[Value], new: &[Value]) -> Change {
         Annotation::Cells => show::brief(&items.iter().map(|square| show::square(square)).join(" ")),
         _ => listed(annotation.item(0).unwrap_or(&Annotation::Any), items),
     };
-    let (from, to) = (words(&gone), words(&come));
+    let from = words(&gone);
+    let to = words(&come);
     match (annotation, &gone[..], &come[..]) {
         (_, _, []) => Change::removal(format!("remove {from}")),
         (_, [], _) => Change::addition(format!("add {to}")),
@@ -117,9 +120,12 @@ fn along(item: &Annotation, old: &[Value], new: &[Value]) -> Change {
 /// The one stretch of `old` that differs from `new`.
 fn splice<T: PartialEq>(old: &[T], new: &[T], words: impl Fn(&[T]) -> String) -> Change {
     let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[same..], &new[same..]);
+    let old = &old[same..];
+    let new = &new[same..];
     let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    let (old, new, place) = (&old[..old.len() - tail], &new[..new.len() - tail], same + 1);
+    let old = &old[..old.len() - tail];
+    let new = &new[..new.len() - tail];
+    let place = same + 1;
     let words = |items| show::brief(&words(items));
     match (old, new) {
         (_, []) => Change::removal(format!("remove {} at place {place}", words(old))),

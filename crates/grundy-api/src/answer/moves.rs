@@ -85,7 +85,8 @@ impl Answerer {
         all: bool,
         moves: &mut Moves,
     ) -> Result<(), Error> {
-        let (analyst, basis) = (&mut self.analyst, answer.basis);
+        let analyst = &mut self.analyst;
+        let basis = answer.basis;
         if answer.outcome != Outcome::Win {
             moves.complete = true;
             return Ok(());

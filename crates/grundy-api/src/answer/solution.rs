@@ -130,7 +130,8 @@ impl Solution {
         };
         results.sort_by_cached_key(|entry| (key(entry), entry.1.clone()));
         results.dedup_by_key(|entry| (key(entry).0, key(entry).1));
-        (self.found, self.complete) = (results.len(), moves.complete);
+        self.found = results.len();
+        self.complete = moves.complete;
         results.truncate(if self.wishes.all_moves { usize::MAX } else { SHOWN });
         for (choice, result) in results {
             let mut words = describe(&game.contract().position, start[choice.part].clone(), &result);
@@ -211,8 +212,8 @@ impl Solution {
     }
 
     fn other_moves(&self, outcome: Outcome) -> Option<String> {
-        let (hidden, hint) =
-            (self.found - self.lines.len(), if self.wishes.all_moves { "" } else { " (see --all-moves)" });
+        let hidden = self.found - self.lines.len();
+        let hint = if self.wishes.all_moves { "" } else { " (see --all-moves)" };
         match (self.found, self.complete) {
             _ if outcome != Outcome::Win => None,
             (0, true) => Some("none is needed, as the game is over".into()),

@@ -194,10 +194,18 @@ impl Writer<'_> {
     /// Lists cases whose first `shared` conditions have been stated.
     fn ways(&mut self, cases: &[Winning], shared: usize, player: Option<Player>) {
         let way = |(place, Winning { when, exact, play, example }): (usize, &Winning)| {
-            let test = (when.len() > shared).then(|| format!("if {}", all_of(&when[shared..])));
-            let proviso = if play.is_some() { "if it does what is needed" } else { "if there is no move" };
-            let test = test.or_else(|| (!exact).then(|| proviso.to_owned()));
-            let opening = (place > 0).then(|| "otherwise".to_owned()).into_iter().chain(test).join(", ");
+            let mut phrases = Vec::new();
+            if place > 0 {
+                phrases.push("otherwise".to_owned());
+            }
+            if when.len() > shared {
+                phrases.push(format!("if {}", all_of(&when[shared..])));
+            } else if !exact {
+                let proviso =
+                    if play.is_some() { "if it does what is needed" } else { "if there is no move" };
+                phrases.push(proviso.to_owned());
+            }
+            let opening = phrases.join(", ");
             let comma = if opening.is_empty() { "" } else { ", " };
             let Some(play) = play else {
                 return capitalised(&format!("{opening}{comma}the game is over, and won."));

@@ -94,7 +94,8 @@ impl Play {
             let nimbers = if by_nimbers { nimbers(analyst, &parts)? } else { None };
             turns.push(Turn { player, parts: values, nimbers, choice: described });
             let Some(choice) = choice else { return Ok(Some(Self { inputs: inputs.to_vec(), turns })) };
-            (parts, player) = (in_play(analyst, choice.apply(&parts))?, player.opponent());
+            parts = in_play(analyst, choice.apply(&parts))?;
+            player = player.opponent();
         }
         Ok(None)
     }
@@ -174,13 +175,13 @@ fn nimbers(analyst: &mut Analyst, parts: &[Position]) -> Result<Option<Vec<u64>>
     let mut singles = Vec::new();
     for &part in parts {
         let heaps = matches!(&analyst.game().contract().position[..], [field] if field.annotation == Annotation::Heaps);
-        match analyst.game().values(part)?.first().and_then(Value::items).filter(|_| heaps) {
-            Some(sizes) => {
+        match analyst.game().values(part)?.first().and_then(Value::items) {
+            Some(sizes) if heaps => {
                 for size in sizes {
                     singles.push(analyst.game().position(&[Value::heaps([size.clone()])])?);
                 }
             }
-            None => singles.push(part),
+            _ => singles.push(part),
         }
     }
     singles.into_iter().map(|part| analyst.nimber_of(&[part])).collect()

@@ -48,9 +48,9 @@ impl Subject<'_> {
             name.starts_with(char::is_uppercase)
                 && words.all(|word| ANSWERS.split(' ').all(|answer| answer != word))
         };
-        match self.contract.judge.players.as_ref().filter(|names| names.value.iter().take(2).all(is_name)) {
-            Some(names) => text(&names.value[seat]),
-            None => format!("the {} player", show::winner([Outcome::Win, Outcome::Loss][seat])),
+        match &self.contract.judge.players {
+            Some(names) if names.value.iter().take(2).all(is_name) => text(&names.value[seat]),
+            _ => format!("the {} player", show::winner([Outcome::Win, Outcome::Loss][seat])),
         }
     }
 

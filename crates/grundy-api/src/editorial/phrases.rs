@@ -19,7 +19,10 @@ pub fn all_of(conditions: &[String]) -> String {
     for (condition, words) in conditions.iter().map(|c| (c, clause(c))).unique_by(|(_, words)| words.clone())
     {
         let simple = [" or ", " and ", " for ", " if "].iter().all(|word| !condition.contains(word));
-        let parts = words.split_once("` is ").filter(|_| simple).map(|(a, b)| (a.to_owned(), b.to_owned()));
+        let parts = match words.split_once("` is ") {
+            Some((name, rest)) if simple => Some((name.to_owned(), rest.to_owned())),
+            _ => None,
+        };
         match (&parts, clauses.last_mut()) {
             // A "not" would seem to reach over the "and".
             (Some((name, rest)), Some(last)) if subject.as_ref() == Some(name) && !last.contains(" not ") => {

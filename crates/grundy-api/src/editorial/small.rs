@@ -43,7 +43,9 @@ impl Small {
                     .into_iter()
                     .map(|inputs| analyst.outcome(&inputs).map(|outcome| (inputs, outcome)));
                 let solved: Vec<_> = solved.try_collect()?;
-                sizes.extend((!solved.is_empty()).then_some((size, solved)));
+                if !solved.is_empty() {
+                    sizes.insert(size, solved);
+                }
             }
             Ok(())
         };

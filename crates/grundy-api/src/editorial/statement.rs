@@ -70,16 +70,17 @@ pub fn game(page: &mut Page, subject: &Subject) {
     }
     let fields =
         contract.position.iter().map(|field| format!("{} ({})", code(&field.name), kind(&field.annotation)));
-    let end = match () {
-        () if contract.scoring => "Whoever has more points at the end wins.",
-        () if contract.misere => "Whoever cannot move wins.",
-        () => "Whoever cannot move loses.",
+    let end = if contract.scoring {
+        "Whoever has more points at the end wins."
+    } else if contract.misere {
+        "Whoever cannot move wins."
+    } else {
+        "Whoever cannot move loses."
     };
-    let movers = match contract.partisan() {
-        true => {
-            format!("{} uses `left_moves`, and {} uses `right_moves`. ", subject.player(0), subject.player(1))
-        }
-        false => String::new(),
+    let movers = if contract.partisan() {
+        format!("{} uses `left_moves`, and {} uses `right_moves`. ", subject.player(0), subject.player(1))
+    } else {
+        String::new()
     };
     page.paragraph(format_args!(
         "A position is {}. The players take turns, and {} starts. {}{}{end}{} The code lists the positions that one move can leave:",

@@ -372,10 +372,9 @@ impl Main<'_> {
                 self.lines.push(format!("{words}.push_back(digits_of({value}));"))
             }
             Annotation::Fixed(kinds) => {
-                kinds
-                    .iter()
-                    .enumerate()
-                    .for_each(|(place, kind)| self.words(kind, &format!("get<{place}>({value})"), words));
+                for (place, kind) in kinds.iter().enumerate() {
+                    self.words(kind, &format!("get<{place}>({value})"), words);
+                }
             }
             _ => {
                 let item = self.names.fresh("item");

@@ -118,9 +118,9 @@ fn comment(mark: &str, text: &str) -> String {
         .filter(|word| !word.is_empty());
     let mut lines: Vec<String> = Vec::new();
     for word in words {
-        match lines.last_mut().filter(|line| line.len() + word.len() < COMMENT_WIDTH) {
-            Some(line) => *line += &format!(" {word}"),
-            None => lines.push(format!("{mark} {word}")),
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < COMMENT_WIDTH => *line += &format!(" {word}"),
+            _ => lines.push(format!("{mark} {word}")),
         }
     }
     lines.iter().map(|line| format!("{line}\n")).join("")

@@ -309,9 +309,15 @@ impl Main<'_> {
         let frozen = members(fields, &position).map(|(kind, value)| fit(kind, &value, true)).join(", ");
         let frozen = if fields.len() == 1 { frozen } else { format!("({frozen})") };
         let mut arguments = vec![format!("movers=[{movers}]"), format!("freeze=lambda {position}: {frozen}")];
-        arguments.extend(contract.has(Entry::Ending).then(|| format!("ending={}", call(Entry::Ending))));
-        arguments.extend(contract.misere.then(|| "goal=\"misere\"".into()));
-        arguments.extend(contract.scoring.then(|| "goal=\"scoring\"".into()));
+        if contract.has(Entry::Ending) {
+            arguments.push(format!("ending={}", call(Entry::Ending)));
+        }
+        if contract.misere {
+            arguments.push("goal=\"misere\"".into());
+        }
+        if contract.scoring {
+            arguments.push("goal=\"scoring\"".into());
+        }
         if arguments.len() == 2 && !contract.partisan() && self.program.uses("Sum") {
             arguments.push("by_nimbers=True".into());
         }

@@ -148,7 +148,9 @@ pub fn collect(annotation: &Annotation, mut items: Vec<Value>) -> Result<Value, 
     match annotation {
         Annotation::Heaps => {
             items.sort_unstable();
-            if let Some(least) = items.first().filter(|least| **least < Value::Int(0)) {
+            if let Some(least) = items.first()
+                && *least < Value::Int(0)
+            {
                 return Err(format!("a heap cannot hold {least}"));
             }
             items.drain(..items.partition_point(|size| *size == Value::Int(0)));

@@ -161,7 +161,8 @@ fn measure(word: &str, units: &[(&[&str], f64)]) -> Option<f64> {
     let word = word.trim().to_lowercase();
     let figure = word.trim_end_matches(char::is_alphabetic);
     let (_, scale) = units.iter().find(|(names, _)| names.contains(&&word[figure.len()..]))?;
-    Some(figure.trim().parse::<f64>().ok()? * scale).filter(|amount| *amount > 0.0)
+    let amount = figure.trim().parse::<f64>().ok()? * scale;
+    if amount > 0.0 { Some(amount) } else { None }
 }
 
 pub fn seconds(word: &str) -> Result<Duration, String> {

@@ -65,7 +65,9 @@ impl<'a, R: BufRead> Reader<'a, R> {
             return Ok(false);
         }
         let start = (self.words.line, self.words.taken);
-        (self.case, self.first_line, self.empty_rows) = (self.case + 1, start.0, 0);
+        self.case += 1;
+        self.first_line = start.0;
+        self.empty_rows = 0;
         self.lines(&self.format.case)?;
         if self.format.cases != Cases::One && start == (self.words.line, self.words.taken) {
             return Err(self.failure(format!("case {} has nothing to read", self.case).into(), None));
@@ -310,7 +312,10 @@ impl<'a, R: BufRead> Reader<'a, R> {
                     .fold(failure, |failure, subject| failure.note(format!("reading {subject}")))
             }
         };
-        let earlier = self.doubt().filter(|_| self.ragged != Some((self.case, line)) || item.is_some());
-        earlier.into_iter().fold(failure, Failure::note)
+        let is_on_ragged_line = item.is_none() && self.ragged == Some((self.case, line));
+        match self.doubt() {
+            Some(doubt) if !is_on_ragged_line => failure.note(doubt),
+            _ => failure,
+        }
     }
 }

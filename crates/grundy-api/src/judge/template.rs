@@ -373,10 +373,17 @@ fn output(contract: &Contract) -> Result<Vec<Piece>, Diagnostic> {
             rest = after;
             continue;
         }
-        let name;
-        (name, rest) = (rest.split_once('}').filter(|_| brace == "{")).ok_or_else(|| {
-            fault("a brace has no partner").help("write {{ or }} for a brace that is to be printed")
-        })?;
+        let name = match rest.split_once('}') {
+            Some((name, after)) if brace == "{" => {
+                rest = after;
+                name
+            }
+            _ => {
+                return Err(
+                    fault("a brace has no partner").help("write {{ or }} for a brace that is to be printed")
+                );
+            }
+        };
         let (_, piece) = names.iter().find(|(known, _)| *known == name.trim()).ok_or_else(|| {
             fault(&format!("{} has no meaning", quote(&format!("{{{name}}}"))))
                 .help("there are {case}, {winner}, {score}, {move} and the inputs' names")

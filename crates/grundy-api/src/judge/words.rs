@@ -147,11 +147,13 @@ impl<R: BufRead> Words<R> {
             return Err(Fault::Ended);
         }
         if self.zeros > 0 {
-            (self.zeros, self.taken) = (self.zeros - 1, self.taken + 1);
+            self.zeros -= 1;
+            self.taken += 1;
             return Ok("0");
         }
         let length = self.measure()?;
-        (self.at, self.taken) = (self.at + length, self.taken + 1);
+        self.at += length;
+        self.taken += 1;
         let word =
             str::from_utf8(&self.buffer[self.at - length..self.at]).expect("words end between characters");
         if word.contains(char::REPLACEMENT_CHARACTER) {
@@ -165,11 +167,17 @@ impl<R: BufRead> Words<R> {
         while (numbers.len() as u64) < most && self.seek(true)? && self.zeros == 0 {
             let mut end = self.at;
             let mut number = 0;
-            while let Some(digit @ b'0'..=b'9') = self.buffer.get(end).filter(|_| end - self.at < 18) {
-                (end, number) = (end + 1, number * 10 + i64::from(digit - b'0'));
+            while end - self.at < 18
+                && let Some(digit @ b'0'..=b'9') = self.buffer.get(end)
+            {
+                end += 1;
+                number = number * 10 + i64::from(digit - b'0');
             }
             match self.buffer.get(end).copied() {
-                Some(b' ' | b'\n') => (self.at, self.taken) = (end, self.taken + 1),
+                Some(b' ' | b'\n') => {
+                    self.at = end;
+                    self.taken += 1;
+                }
                 None if self.refill()? => continue,
                 _ => break,
             }
@@ -194,7 +202,8 @@ impl<R: BufRead> Words<R> {
             numbers.push(number);
             at += 1 + length;
         }
-        (self.at, self.taken) = (at, self.taken + (numbers.len() - before) as u64);
+        self.at = at;
+        self.taken += (numbers.len() - before) as u64;
     }
 
     /// Takes the rest of the line if it is all zeros, and otherwise takes nothing.
@@ -205,7 +214,8 @@ impl<R: BufRead> Words<R> {
                 self.zeros = passed;
                 return Ok(false);
             }
-            (self.at, passed) = (self.at + 1, passed + 1);
+            self.at += 1;
+            passed += 1;
         }
         self.taken += passed;
         Ok(true)

@@ -106,7 +106,8 @@ impl Draw<'_> {
             (_, Annotation::Int) => &[Low, High, Even, Even, Even, Digits, Digits],
             _ => &[Low, High, Even, Even, Digits, LowOrHigh, LowOrEven],
         };
-        (drawn.input, drawn.spread) = (index, *spreads.choose(self.random)?);
+        drawn.input = index;
+        drawn.spread = *spreads.choose(self.random)?;
         if self.random.random_bool(0.1) {
             drawn.occupied.clear();
         }
@@ -140,7 +141,8 @@ impl Draw<'_> {
             Aim::Corner => &[Spread::Low, Spread::High],
             Aim::Anywhere => &[Spread::Even, Spread::Digits, Spread::Digits],
         };
-        let (bounds, spread) = (self.bounds(knob)?, *spreads.choose(self.random)?);
+        let bounds = self.bounds(knob)?;
+        let spread = *spreads.choose(self.random)?;
         self.number(bounds, spread).try_into().ok()
     }
 
@@ -202,14 +204,18 @@ impl Draw<'_> {
         length: usize,
         item: &mut dyn FnMut(&mut Self, &mut Drawn) -> Option<Value>,
     ) -> Option<Value> {
-        let (slack, mut own, mut items) = (self.slack, HashSet::new(), Vec::new());
+        let slack = self.slack;
+        let mut own = HashSet::new();
+        let mut items = Vec::new();
         self.slack += 2 * length as i128;
         for _ in 0..20 * length {
             let (found, taken) = match annotation {
                 Annotation::Cells => (self.square(drawn.input)?, &mut drawn.occupied),
                 _ => (item(self, drawn)?, &mut own),
             };
-            items.extend(taken.insert(found.clone()).then_some(found));
+            if taken.insert(found.clone()) {
+                items.push(found);
+            }
             if items.len() == length {
                 break;
             }
@@ -231,7 +237,9 @@ impl Draw<'_> {
             1 => items.sort_unstable_by(|a, b| b.cmp(a)),
             2 if length > 0 => items = vec![items[0].clone(); length],
             3..=5 => {
-                (0..length / 2).for_each(|index| items[length - 1 - index] = items[index].clone());
+                for index in 0..length / 2 {
+                    items[length - 1 - index] = items[index].clone();
+                }
                 if self.random.random_bool(0.5) {
                     items.shuffle(self.random);
                 }

@@ -89,8 +89,8 @@ impl<'a> Limits<'a> {
             let annotation = &self.format.inputs[index].annotation;
             if *annotation == Annotation::Cells {
                 let board = self.format.boards[index].ok_or(r#"needs two corners, such as ("A1", "H8")"#)?;
-                let (columns, rows) =
-                    (between(board.low.0, board.high.0), between(board.low.1, board.high.1));
+                let columns = between(board.low.0, board.high.0);
+                let rows = between(board.low.1, board.high.1);
                 return Ok(vec![(Knob::Column(index), columns), (Knob::Row(index), rows)]);
             }
             if std::iter::successors(Some(annotation), |outer| outer.item(0))
@@ -232,7 +232,9 @@ pub fn to_value(number: i128) -> Value {
 
 /// Visits every quantity of a case that has a knob.
 fn measure(format: &Format, values: &[Value], counts: &[i64], visit: &mut impl FnMut(Knob, i128)) {
-    counts.iter().enumerate().for_each(|(index, &count)| visit(Knob::Count(index), count.into()));
+    for (index, &count) in counts.iter().enumerate() {
+        visit(Knob::Count(index), count.into());
+    }
     for (input, (field, value)) in format.inputs.iter().zip(values).enumerate() {
         measure_value(input, Knob::Length(input), &field.annotation, value, visit);
     }
@@ -245,16 +247,22 @@ fn measure_value(
     value: &Value,
     visit: &mut impl FnMut(Knob, i128),
 ) {
-    if let Some(count) = length_of(value).filter(|_| !matches!(annotation, Annotation::Fixed(_))) {
+    if !matches!(annotation, Annotation::Fixed(_))
+        && let Some(count) = length_of(value)
+    {
         visit(length, count.into());
     }
     match value {
         Value::Int(_) | Value::Big(_) => {
-            number(value).into_iter().for_each(|number| visit(Knob::Number(input), number))
+            if let Some(number) = number(value) {
+                visit(Knob::Number(input), number);
+            }
         }
         Value::Bool(_) => {}
         Value::Str(word) => {
-            word.chars().for_each(|letter| visit(Knob::Letter(input), u32::from(letter).into()))
+            for letter in word.chars() {
+                visit(Knob::Letter(input), u32::from(letter).into());
+            }
         }
         Value::Set(items) if *annotation == Annotation::Cells => {
             for (column, row) in items.iter().filter_map(crate::input::squares::from_value) {

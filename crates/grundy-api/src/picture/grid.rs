@@ -118,7 +118,9 @@ impl Sheet<'_> {
             canvas.heat_scale(largest);
             canvas.key(LOSS, if block == 1 { Cell::Nimber(0).meaning() } else { "all 0" });
         } else {
-            self.census.outcomes().for_each(|cell| canvas.key(Colour::of(cell, 0), cell.meaning()));
+            for cell in self.census.outcomes() {
+                canvas.key(Colour::of(cell, 0), cell.meaning());
+            }
         }
         if self.census.gaps {
             canvas.key(PAPER, "not a legal input");
@@ -178,7 +180,10 @@ pub fn draw_row(
     let across = fold_width(period, usual, usual.max(60));
     let first = axis.values.start / across;
     let last = (axis.values.start + axis.len().max(1) - 1) / across;
-    let placed = |x, y| Some((first + y) * across + x).filter(|n| axis.values.contains(n)).and_then(cell);
+    let placed = |x, y| {
+        let n = (first + y) * across + x;
+        if axis.values.contains(&n) { cell(n) } else { None }
+    };
     let sheet = Sheet { across, down: last - first + 1, census, cell: &placed };
     let mut canvas = sheet.paint();
     canvas.bottom_axis(&format!("{} mod {across}", axis.name), sheet.column_ticks(0));

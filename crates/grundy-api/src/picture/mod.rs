@@ -98,7 +98,11 @@ impl Census {
     }
 
     fn outcomes(self) -> impl Iterator<Item = Cell> {
-        [Cell::Win, Cell::Loss].into_iter().chain(self.draws.then_some(Cell::Draw))
+        let mut outcomes = vec![Cell::Win, Cell::Loss];
+        if self.draws {
+            outcomes.push(Cell::Draw);
+        }
+        outcomes.into_iter()
     }
 }
 

@@ -130,7 +130,9 @@ impl Pen {
             Some(_) => vec!["Nimbers".into(), key(Some(Cell::Nimber(0)), Cell::Loss.meaning())],
             None => self.census.outcomes().map(|cell| key(Some(cell), cell.meaning())).collect(),
         };
-        keys.extend(self.census.gaps.then(|| key(None, "not a legal input")));
+        if self.census.gaps {
+            keys.push(key(None, "not a legal input"));
+        }
         keys.join("; ")
     }
 }

@@ -45,7 +45,7 @@ pub fn compare(analyst: &mut Analyst) -> Result<Comparison, Error> {
             if pace.is_hopeless_after_another() {
                 return Break(Ok(Comparison::OutOfReach));
             }
-            let inputs = tidied_inputs(&format, raw).filter(|_| limits.allow(raw, counts));
+            let inputs = if limits.allow(raw, counts) { tidied_inputs(&format, raw) } else { None };
             match compare_one(analyst, inputs, &mut agreed) {
                 Ok(None) => Continue(()),
                 Ok(Some(wrong)) => Break(Ok(Comparison::Differs(wrong))),

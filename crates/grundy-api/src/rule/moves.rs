@@ -63,7 +63,8 @@ fn second_loses(analyst: &mut Analyst, parts: &[Position]) -> Result<bool, Error
     {
         return Ok(!wins);
     }
-    let (mut replies, mut stuck) = (Choices::new(parts, Player::Right), true);
+    let mut replies = Choices::new(parts, Player::Right);
+    let mut stuck = true;
     while let Some(reply) = analyst.next_choice(&mut replies)? {
         if !first_wins(analyst, &reply.apply(parts))? {
             return Ok(false);
@@ -109,7 +110,10 @@ fn likely_inputs(fields: &[Field], started: bool, mut parts: Vec<Vec<Value>>) ->
         part.truncate(fields.len());
         return parts.pop();
     }
-    let ([field], true) = (fields, started) else { return None };
+    if !started {
+        return None;
+    }
+    let [field] = fields else { return None };
     let scalar = field.annotation.item(0) == Some(&Annotation::Int);
     let items = parts.into_iter().map(|mut part| if scalar { part.swap_remove(0) } else { Value::Row(part) });
     let collected = match field.annotation {

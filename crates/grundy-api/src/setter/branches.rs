@@ -30,7 +30,8 @@ impl Branches {
         if matches!(game.options().engine, Engine::Compiled) {
             return Err("that takes Python, which --engine compiled forbids");
         }
-        let (source, tests) = (game.module().source.clone(), tests_of(game.module()));
+        let source = game.module().source.clone();
+        let tests = tests_of(game.module());
         if tests.is_empty() {
             return Err("no test was found in it");
         }
@@ -76,7 +77,8 @@ impl Branches {
 
 /// The places of the tests in `first_wins`, and in the functions that it uses.
 fn tests_of(module: &Module) -> Vec<Span> {
-    let (mut names, mut tests) = (vec![Entry::FirstWins.name()], BTreeSet::new());
+    let mut names = vec![Entry::FirstWins.name()];
+    let mut tests = BTreeSet::new();
     let mut next = 0;
     while let Some(&name) = names.get(next) {
         let is_rule = next == 0;
@@ -104,10 +106,15 @@ fn tests_of(module: &Module) -> Vec<Span> {
 fn add_tests(condition: &Expr, tests: &mut BTreeSet<Span>) {
     match &condition.kind {
         ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::None => {}
-        ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().for_each(|part| add_tests(part, tests)),
+        ExprKind::And(parts) | ExprKind::Or(parts) => {
+            for part in parts {
+                add_tests(part, tests);
+            }
+        }
         ExprKind::Unary(Unary::Not, part) => add_tests(part, tests),
         ExprKind::Conditional(_, then, orelse) => {
-            [then, orelse].into_iter().for_each(|part| add_tests(part, tests))
+            add_tests(then, tests);
+            add_tests(orelse, tests);
         }
         _ => drop(tests.insert(condition.span)),
     }
@@ -119,7 +126,8 @@ fn wrapped(text: &str, tests: &[Span]) -> String {
     let marks = tests.iter().enumerate().flat_map(|(number, test)| {
         [(test.start, u32::MAX - test.end, format!(" _record({number}, (")), (test.end, 0, "))".to_owned())]
     });
-    let (mut copy, mut done) = (String::new(), 0);
+    let mut copy = String::new();
+    let mut done = 0;
     for (at, _, mark) in marks.sorted() {
         copy += &text[done..at as usize];
         copy += &mark;

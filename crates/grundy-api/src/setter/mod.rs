@@ -97,10 +97,11 @@ impl<'a> Setter<'a> {
     pub fn trial(&mut self, raw: Vec<Value>) -> Result<Option<Trial>, Failure> {
         self.options.budget.check()?;
         let fields = &self.format.inputs;
-        let written = self.format.write(&raw).filter(|written| self.limits.allow(&raw, &written.counts));
-        let (Some(written), Some(inputs)) = (written, tidied_inputs(self.format, &raw)) else {
+        let Some(written) = self.format.write(&raw) else { return Ok(None) };
+        if !self.limits.allow(&raw, &written.counts) {
             return Ok(None);
-        };
+        }
+        let Some(inputs) = tidied_inputs(self.format, &raw) else { return Ok(None) };
         match self.referee.game().legal(&inputs) {
             Ok(true) => {}
             // A `legal` that trips over a made-up input has not allowed it.
@@ -143,9 +144,11 @@ impl<'a> Setter<'a> {
 
     fn fill(&mut self, small: &mut Small, up_to: u64, most: usize) -> Result<(), Failure> {
         // `LIMITS` may leave out many, so more are looked at than are wanted.
-        let (mut spare, mut barren) = (most.saturating_mul(20), 0);
+        let mut spare = most.saturating_mul(20);
+        let mut barren = 0;
         for size in 0..=up_to {
-            let (mut found, format) = (Vec::new(), self.format);
+            let mut found = Vec::new();
+            let format = self.format;
             self.referee.game().inputs(size, &mut |_, inputs| {
                 found.push(inputs.to_vec());
                 Ok(if found.len() < spare { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
@@ -161,15 +164,17 @@ impl<'a> Setter<'a> {
             }
             let mut trials = Vec::new();
             for mut raw in found {
-                format
-                    .inputs
-                    .iter()
-                    .zip(&mut raw)
-                    .for_each(|(field, value)| self.shuffle(&field.annotation, value));
+                for (field, value) in format.inputs.iter().zip(&mut raw) {
+                    self.shuffle(&field.annotation, value);
+                }
                 trials.extend(self.trial(raw)?);
             }
-            trials.iter().for_each(|trial| self.limits.observe(&trial.raw, &trial.written.counts));
-            small.up_to = if trials.is_empty() { small.up_to } else { size };
+            for trial in &trials {
+                self.limits.observe(&trial.raw, &trial.written.counts);
+            }
+            if !trials.is_empty() {
+                small.up_to = size;
+            }
             small.trials.extend(trials);
         }
         Ok(())
@@ -234,11 +239,15 @@ impl<'a> Setter<'a> {
             let exact =
                 matches!(aim, Aim::Least | Aim::Greatest | Aim::Corner | Aim::Longest) && like.is_none();
             let slack = (1 << (attempt / 4)) - 1 + if exact { 0 } else { self.random.random_range(0..4) };
-            let (format, limits, random) = (self.format, &self.limits, &mut self.random);
+            let format = self.format;
+            let limits = &self.limits;
+            let random = &mut self.random;
             let mut draw = Draw { format, limits, random, aim, scale, slack, room: room.min(MOST_ITEMS) };
             let raw = draw.case(like.map(|like| (&like.raw[..], &like.written)));
             room -= room.min(MOST_ITEMS) - draw.room;
-            if let Some(trial) = raw.map(|raw| self.trial(raw)).transpose()?.flatten() {
+            if let Some(raw) = raw
+                && let Some(trial) = self.trial(raw)?
+            {
                 return Ok(Some(trial));
             }
         }

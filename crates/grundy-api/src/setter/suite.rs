@@ -52,7 +52,8 @@ pub fn build(setter: &mut Setter, count: usize) -> Result<Suite, Failure> {
     let game = setter.referee.game();
     let branches = game.has_rule().then(|| Branches::of(game));
     let unknown = branches.as_ref().and_then(|branches| branches.as_ref().err()).map(|reason| Err(*reason));
-    let (branches, keep) = (branches.and_then(Result::ok), count.clamp(4, 200));
+    let branches = branches.and_then(Result::ok);
+    let keep = count.clamp(4, 200);
     let mut builder =
         Builder { setter, branches, kinds: BTreeMap::new(), keep, files: Vec::new(), texts: HashSet::new() };
     builder.fill(count)?;
@@ -100,7 +101,9 @@ impl Builder<'_, '_> {
         for round in 1..=rounds {
             let ranks = if most > 1 { 1..self.keep } else { round..round + 1 };
             let files = self.setter.files(ranks.flat_map(|rank| self.largest(rank)).collect());
-            files.into_iter().for_each(|file| self.add_below(file, count));
+            for file in files {
+                self.add_below(file, count);
+            }
         }
         for attempt in 0..count.saturating_mul(4) {
             if self.files.len() >= count {
@@ -116,7 +119,8 @@ impl Builder<'_, '_> {
     fn survey(&mut self) -> Result<(), Failure> {
         let mut follow_moves = true;
         for step in 1..=STEPS {
-            let (scale, mut bytes) = (f64::from(step) / f64::from(STEPS), 0);
+            let scale = f64::from(step) / f64::from(STEPS);
+            let mut bytes = 0;
             let mut wins = Vec::new();
             let mut winners = BTreeSet::new();
             for aim in [Aim::Anywhere, Aim::Longest].into_iter().cycle().take(TRIES / 10) {
@@ -187,12 +191,16 @@ impl Builder<'_, '_> {
     }
 
     fn add(&mut self, trials: Vec<Trial>) {
-        self.setter.files(trials).into_iter().for_each(|file| self.add_below(file, usize::MAX));
+        for file in self.setter.files(trials) {
+            self.add_below(file, usize::MAX);
+        }
     }
 
     /// Adds as many of the cases as go in one file.
     fn add_first(&mut self, trials: Vec<Trial>) {
-        self.setter.files(trials).into_iter().take(1).for_each(|file| self.add_below(file, usize::MAX));
+        if let Some(file) = self.setter.files(trials).into_iter().next() {
+            self.add_below(file, usize::MAX);
+        }
     }
 
     fn add_below(&mut self, file: Vec<Trial>, count: usize) {

@@ -295,7 +295,9 @@ impl RuleSearch<'_> {
     }
 
     fn result(mut self, limit: Option<Limit>) -> Result<Discovery, Halt> {
-        if let Some((_, source, standing)) = self.best.take().filter(|(tree, ..)| self.stands(tree)) {
+        if let Some((tree, source, standing)) = self.best.take()
+            && self.stands(&tree)
+        {
             return Ok(Discovery::Rule { source, standing });
         }
         if let Some(inputs) = self.table.drawn.take() {

@@ -222,7 +222,9 @@ impl AtomBuilder<'_> {
     fn remainders(&mut self, subject: (Subject, u32), values: &[i64], modulus: i64) {
         let residues = residues(values, modulus);
         let mut below = Rows::default();
-        for (residue, &equal) in (0..).zip(&residues).take(if modulus == 2 { 1 } else { usize::MAX }) {
+        // Modulo 2, the test for one residue is the opposite of that for the other.
+        let tested = if modulus == 2 { 1 } else { residues.len() };
+        for (residue, &equal) in (0..).zip(&residues).take(tested) {
             self.add(subject, Some(modulus), Check::Equal(residue), equal);
             below = below | equal;
             if (1..modulus - 2).contains(&residue) {

@@ -92,10 +92,14 @@ impl Cases<'_> {
     fn settled_by(&self, formula: &Formula, rows: Rows, bound: u32) -> Option<(usize, bool, Rows)> {
         let wrong = rows - formula.right;
         let affordable = self.atoms.atoms.partition_point(|atom| atom.cost + formula.cost < bound);
-        let side = |(atom, &passes): (usize, &Rows)| match () {
-            () if (wrong & passes).is_empty() => Some((atom, true, rows & passes)),
-            () if (wrong - passes).is_empty() => Some((atom, false, rows - passes)),
-            () => None,
+        let side = |(atom, &passes): (usize, &Rows)| {
+            if (wrong & passes).is_empty() {
+                Some((atom, true, rows & passes))
+            } else if (wrong - passes).is_empty() {
+                Some((atom, false, rows - passes))
+            } else {
+                None
+            }
         };
         let sides = self.atoms.passes[..affordable].iter().enumerate().filter_map(side);
         let worth =

@@ -50,8 +50,9 @@ pub fn source(definition: &Definition, module: &Module) -> String {
         format!("{gap}from {} import {}\n", LIBRARY[*place].0, names.iter().join(", "))
     };
     let imports: String = file.imports.iter().map(line).collect();
-    let blocks = Some(imports.trim_start()).filter(|imports| !imports.is_empty());
-    blocks.into_iter().chain(file.functions.iter().map(String::as_str)).join("\n\n")
+    let imports = imports.trim_start();
+    let functions = file.functions.iter().join("\n\n");
+    if imports.is_empty() { functions } else { format!("{imports}\n\n{functions}") }
 }
 
 struct File<'a> {

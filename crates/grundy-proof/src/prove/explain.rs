@@ -200,7 +200,10 @@ fn leaves(
         }
         for side in &sides {
             // A test that can go only one way here is not worth a mention.
-            let path = path.iter().chain(if sides.len() > 1 { listed(side) } else { &[] }).cloned().collect();
+            let mut path = path.clone();
+            if sides.len() > 1 {
+                path.extend_from_slice(listed(side));
+            }
             open.push((path, assume(&rest, side, names)));
         }
     }

@@ -47,9 +47,10 @@ pub(super) fn find(
         };
         let best =
             guesses.iter().map(falling).enumerate().min_by_key(|(_, forms)| std::cmp::Reverse(forms.len()));
-        let Some((at, falls)) = best.filter(|(_, forms)| !forms.is_empty() && tries < MOST_GUESSES) else {
+        let (at, falls) = best.unwrap_or_default();
+        if falls.is_empty() || tries >= MOST_GUESSES {
             return Err(claim.stuck("no simple quantity is bounded below and falls on every move", None));
-        };
+        }
         let quantity =
             guesses.remove(at).into_iter().fold(0.into(), |total: Term, (at, weight)| match weight {
                 0.. => total + Term::Int(weight) * features[at].clone(),
@@ -97,7 +98,9 @@ fn confirm(
         premise & Term::any(fails)
     })?;
     if let Some(model) = model {
-        model.shown.inspect(|position| _ = samples.add(position));
+        if let Some(position) = &model.shown {
+            samples.add(position);
+        }
         return Ok(None);
     }
     let largest = game.constants().last().copied().unwrap_or(0);

@@ -34,7 +34,8 @@ pub(super) fn unrolled(binder: &Binder, turns: usize) -> Option<(Term, Term)> {
     let Binder::While { var, first, next, test } = binder else { return None };
     let at = |term: &Term, value: &Term| term.replace(&Term::Var(*var), value);
     let values = std::iter::successors(Some(first.clone()), |value| {
-        Some(at(next, value)).filter(|next| next.size() < 200)
+        let following = at(next, value);
+        if following.size() < 200 { Some(following) } else { None }
     });
     let values = values.take(turns + 1).collect_vec();
     Some((values.get(turns)?.clone(), Term::all(values.iter().map(|value| at(test, value)))))
@@ -116,7 +117,8 @@ impl Choice {
             scope.bind(vars[1], Value::Row(rest));
             scope
         };
-        Some(ways.into_iter().map(bind).collect_vec()).filter(|ways| !ways.is_empty())
+        let scopes = ways.into_iter().map(bind).collect_vec();
+        if scopes.is_empty() { None } else { Some(scopes) }
     }
 }
 
@@ -144,8 +146,8 @@ fn allowed(game: &Game, scope: &Scope, selector: &Selector, items: &[Value]) -> 
             values.iter().map(passes).collect()
         }
     };
-    Some((0..items.len()).filter(|at| passes[*at]).unique_by(|at| &items[*at]).collect_vec())
-        .filter(|places| !places.is_empty())
+    let places = (0..items.len()).filter(|at| passes[*at]).unique_by(|at| &items[*at]).collect_vec();
+    if places.is_empty() { None } else { Some(places) }
 }
 
 impl Plan {

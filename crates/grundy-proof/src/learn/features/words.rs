@@ -73,8 +73,12 @@ impl Word {
 
 /// The lists of integers that a string stands for, with their names.
 pub fn as_numbers(word: &Word) -> Vec<(String, Quantity<Vec<i64>>)> {
-    let few = word.special().iter().take(if word.alphabet.len() <= 3 { 3 } else { 0 });
-    let mut lists = few.flat_map(|&letter| [word.runs(letter), word.places(letter)]).collect_vec();
+    let mut lists = Vec::new();
+    if word.alphabet.len() <= 3 {
+        for &letter in word.special().iter().take(3) {
+            lists.extend([word.runs(letter), word.places(letter)]);
+        }
+    }
     if word.alphabet.len() > 2 && word.alphabet.iter().all(char::is_ascii_digit) {
         let digits =
             |text: Vec<char>| text.iter().filter_map(|digit| digit.to_digit(10)).map(i64::from).collect();

@@ -22,6 +22,9 @@ use crate::prove::{Method, Proof, describe};
 const LARGEST_CONSTANT: i64 = 20_000;
 const MOST_HEAPS: u64 = 1 << 21;
 
+/// The most heaps on which the rule is compared with the values, before the solver is asked.
+const MOST_COMPARED: usize = 1 << 17;
+
 /// The longest table that is put in a query.
 const LONGEST_TABLE: u64 = 20_000;
 
@@ -51,10 +54,12 @@ fn prove(prover: &mut Prover<'_>, readings: &mut Readings, splits: bool) -> Step
     if !one_heap || !valued {
         return Err(Failed::Unfit);
     }
-    let (shape, first) = guess(game)
-        .filter(|shape| shape.splits.is_empty() != splits)
-        .and_then(|shape| first_values(game, shape.regular).map(|first| (shape, first)))
-        .ok_or(Failed::Unfit)?;
+    let shape = guess(game).ok_or(Failed::Unfit)?;
+    let has_splits = !shape.splits.is_empty();
+    if has_splits != splits {
+        return Err(Failed::Unfit);
+    }
+    let first = first_values(game, shape.regular).ok_or(Failed::Unfit)?;
     prover.safe(game, &game.inputs, &game.legal, &game.input_risks)?;
     confirm(prover, game, &shape)?;
     let mut sequence = if game.has_nimbers() {
@@ -102,12 +107,16 @@ fn prove(prover: &mut Prover<'_>, readings: &mut Readings, splits: bool) -> Step
 
 /// Replays the least heap on which the rule and the values differ, if the heap is the input.
 fn replay_first_miss(prover: &mut Prover<'_>, game: &Game, sequence: &Sequence) -> Step<()> {
+    if !game.is_direct() {
+        return Ok(());
+    }
     let differs = |(heap, value): &(i64, &u16)| {
         let mut scope = game.scope(&[Value::Int(*heap)]);
         scope.holds(&game.legal) == Some(true) && scope.holds(&game.claim.term) == Some(**value == 0)
     };
-    let miss = (0..).zip(sequence.values()).take(if game.is_direct() { 1 << 17 } else { 0 }).find(differs);
-    prover.replay(miss.map(|(heap, _)| vec![heap.into()]).into_iter().collect())
+    let miss = (0..).zip(sequence.values()).take(MOST_COMPARED).find(differs);
+    let Some((heap, _)) = miss else { return Ok(()) };
+    prover.replay(vec![vec![heap.into()]])
 }
 
 /// The heaps that a form leaves, with 0 for one that it may leave out.
@@ -123,8 +132,11 @@ fn heaps(form: &Form) -> Option<Vec<Term>> {
 
 /// The takes and splits that two large heaps have.
 fn guess(game: &Game) -> Option<Shape> {
-    let regular =
-        2 * Some(game.constants().last().copied().unwrap_or(0)).filter(|most| *most <= LARGEST_CONSTANT)? + 2;
+    let largest = game.constants().last().copied().unwrap_or(0);
+    if largest > LARGEST_CONSTANT {
+        return None;
+    }
+    let regular = 2 * largest + 2;
     let mut takes = BTreeSet::new();
     let mut splits = BTreeMap::new();
     let left_out = game.forms.iter().flat_map(|form| &form.each.item).any(|part| part.only().is_none());
@@ -136,7 +148,13 @@ fn guess(game: &Game) -> Option<Shape> {
         let terms = heaps(form)?;
         game.scope(&[heap.into()]).each(&form.each, &mut |scope| {
             match terms.iter().map(|term| scope.value(term)).collect::<Option<Vec<_>>>()?[..] {
-                [left] => _ = takes.insert(small(heap.checked_sub(left)?).filter(|take| *take > 0)?),
+                [left] => {
+                    let take = small(heap.checked_sub(left)?)?;
+                    if take == 0 {
+                        return None;
+                    }
+                    takes.insert(take);
+                }
                 [a, b] => {
                     let (least, unequal) =
                         splits.entry(small(heap.checked_sub(a)?.checked_sub(b)?)?).or_insert((heap, true));
@@ -149,7 +167,11 @@ fn guess(game: &Game) -> Option<Shape> {
         })?;
     }
     let split = |(take, (least, unequal))| {
-        Some(Split { take, least: small(least).filter(|least| take + least > 0)?, unequal })
+        let least = small(least)?;
+        if take + least == 0 {
+            return None;
+        }
+        Some(Split { take, least, unequal })
     };
     Some(Shape {
         regular,
@@ -169,7 +191,9 @@ fn first_values(game: &Game, regular: i64) -> Option<Vec<u16>> {
     for heap in 0..regular {
         let position = [Value::Int(heap)];
         let mut scope = game.scope(&[heap.into()]);
-        scope.holds(&faulty).filter(|faulty| !faulty)?;
+        if scope.holds(&faulty)? {
+            return None;
+        }
         let value = |part: &Vec<Value>| values.get(usize::try_from(part[0].as_int()?).ok()?).copied();
         let total =
             |parts: &Vec<Vec<Value>>| parts.iter().try_fold(0, |total, part| Some(total ^ value(part)?));
@@ -178,11 +202,14 @@ fn first_values(game: &Game, regular: i64) -> Option<Vec<u16>> {
             .iter()
             .map(total)
             .collect::<Option<BTreeSet<u16>>>()?;
-        values.push(match () {
-            () if has_nimbers => (0..=u16::MAX).find(|value| !seen.contains(value))?,
-            () if !scope.holds(&playing)? => scope.holds(&game.ending.win)?.into(),
-            () if seen.is_empty() => game.misere.into(),
-            () => seen.contains(&0).into(),
+        values.push(if has_nimbers {
+            (0..=u16::MAX).find(|value| !seen.contains(value))?
+        } else if !scope.holds(&playing)? {
+            scope.holds(&game.ending.win)?.into()
+        } else if seen.is_empty() {
+            game.misere.into()
+        } else {
+            seen.contains(&0).into()
         });
     }
     Some(values)
