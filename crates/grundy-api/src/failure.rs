@@ -14,7 +14,7 @@ pub enum FailureKind {
     Bad,
     /// A rule is shown to be wrong.
     Refuted,
-    /// A fair question has no answer, or a limit was reached.
+    /// A valid question has no answer, or a limit was reached.
     Unknown,
     Interrupted,
     /// Whoever was reading the output has gone away.
@@ -29,7 +29,7 @@ pub struct Failure(Box<Details>);
 struct Details {
     kind: FailureKind,
     diagnostic: Diagnostic,
-    /// Further ways out, which follow the diagnostic's help.
+    /// Further suggestions, which follow the diagnostic's help.
     other_help: Vec<String>,
     /// The text that the diagnostic points into, if that is not the game file.
     source: Option<Source>,
@@ -46,7 +46,7 @@ impl Failure {
         Self::new(FailureKind::Bad, Diagnostic::new(message))
     }
 
-    /// A fair question that has no answer here.
+    /// A valid question that grundy cannot answer.
     pub fn unknown(message: impl Into<String>) -> Self {
         Self::new(FailureKind::Unknown, Diagnostic::new(message))
     }
@@ -80,7 +80,7 @@ impl Failure {
         self
     }
 
-    /// Adds another way out to the help.
+    /// Adds another suggestion to the help.
     #[must_use]
     pub fn or_else_try(mut self, help: &str) -> Self {
         self.0.other_help.push(help.to_owned());

@@ -11,7 +11,7 @@ use crate::rule::samples;
 /// Copies grow to the full size in this many stages.
 const STAGES: u32 = 40;
 const COPIES_A_STAGE: u32 = 3;
-/// Growth is measured from the last stage that was this many times cheaper than the first that is too dear.
+/// Growth is measured from the last stage that was this many times cheaper than the first that is too slow.
 const CHEAPER: u64 = 100;
 /// A forecast is rough, so it must be this many times what the time limit affords.
 const MARGIN: u64 = 20;

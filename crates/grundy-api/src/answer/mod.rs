@@ -153,7 +153,7 @@ impl Answerer {
         self.rule.withheld()
     }
 
-    /// What stands behind an answer, in words.
+    /// The method or the rule that gave an answer, in words.
     pub fn grounds(&self, basis: Basis) -> String {
         match &self.rule {
             RuleState::InUse(rule) if basis.is_rule() => rule.grounds(),
@@ -254,7 +254,7 @@ impl Answerer {
         Ok(search(&mut self.analyst, inputs)?)
     }
 
-    /// Whether a search that is foreseen to fail is left out. It is, where a rule was to have taken its place.
+    /// Whether to skip a search that is forecast to fail. That is done only where a rule was meant to answer.
     fn may_give_up(&mut self) -> bool {
         let game = self.analyst.game();
         // Search on one heap may end at any moment with a proved period, which no forecast can tell.
@@ -281,7 +281,7 @@ impl Answerer {
     }
 }
 
-/// Whether this is, letter for letter, a file of the catalogue whose rule the tests prove.
+/// Whether this is the exact text of a catalogue game whose rule the tests prove.
 fn is_proved(text: &str) -> bool {
     crate::game::catalogue::games().any(|game| game.text == text && game.is_proved())
 }

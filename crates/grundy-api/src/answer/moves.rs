@@ -12,7 +12,7 @@ use grundy_run::{Error, effort};
 use super::{Answer, Answerer, Basis, attempt};
 use crate::rule::moves as by_rule;
 
-/// So many winning moves are enough to pick the first few from.
+/// The most winning moves that are gathered, from which the first few are shown.
 const PLENTY: usize = 256;
 
 /// The first player's winning moves.

@@ -143,7 +143,7 @@ impl Answerer {
         let Some(basis) = self.rule.basis() else { return Ok(None) };
         let claim = self.analyst.first_wins(inputs)?;
         if basis == Basis::CheckedRule {
-            let challenge = |analyst: &mut _| challenge::by_law(analyst, inputs);
+            let challenge = |analyst: &mut _| challenge::by_consistency(analyst, inputs);
             let found = attempt(&mut self.analyst, &mut self.challenges, inputs, challenge)?;
             if let Some(refutation) = found.flatten() {
                 self.reject(&refutation.reason);

@@ -18,14 +18,14 @@ use crate::show;
 
 const LONGEST: usize = 9;
 const CANDIDATES: usize = 200;
-/// No more moves than this are looked at in one position.
+/// The most moves that are looked at in one position.
 const MOST_MOVES: usize = 200;
 
 /// A position, and the move that is made from it unless play has ended.
 struct Turn {
     player: Player,
     parts: Vec<Vec<Value>>,
-    /// Each part's, if they add up by xor.
+    /// The nimber of each part, if the game has nimbers.
     nimbers: Option<Vec<u64>>,
     choice: Option<String>,
 }

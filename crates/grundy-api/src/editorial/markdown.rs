@@ -8,7 +8,7 @@ use itertools::Itertools;
 pub fn text(words: &str) -> String {
     let line =
         words.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).join(" ");
-    // A list starts with a sign, or with a number and a stop.
+    // Markdown takes a leading `-` or `+`, or a number and a full stop, as the start of a list.
     let marker = line.find(|c: char| !c.is_ascii_digit()).filter(|&place| {
         let sign = if place == 0 { "+-=" } else { ".)" };
         line[place..].starts_with(|c| sign.contains(c))
@@ -78,7 +78,7 @@ impl Page {
     pub fn table(&mut self, header: &[String], rows: &[Vec<String>]) {
         let used =
             (0..header.len()).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect_vec();
-        // A bar ends a cell even inside code.
+        // A vertical bar ends a table cell even inside code, so it must be escaped.
         let cell = |cell: &String| cell.replace('|', "\\|");
         let line =
             |row: &[String]| format!("| {} |", used.iter().map(|&column| cell(&row[column])).join(" | "));

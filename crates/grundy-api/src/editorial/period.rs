@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::Subject;
 use super::markdown::Page;
 
-/// No more values than this are listed.
+/// The most values that are listed.
 const MOST_SHOWN: usize = 400;
 
 pub fn write(

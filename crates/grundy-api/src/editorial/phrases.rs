@@ -24,7 +24,7 @@ pub fn all_of(conditions: &[String]) -> String {
             _ => None,
         };
         match (&parts, clauses.last_mut()) {
-            // A "not" would seem to reach over the "and".
+            // After a "not", the reader would take the "and" to be negated too.
             (Some((name, rest)), Some(last)) if subject.as_ref() == Some(name) && !last.contains(" not ") => {
                 *last += &format!(" and {rest}");
             }

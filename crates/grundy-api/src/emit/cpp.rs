@@ -121,7 +121,7 @@ fn relied_on(rule: &Rule, format: &Format) -> Limits {
     limits
 }
 
-/// A bound as C++. One that needs more than 128 bits holds of every `Int` anyway.
+/// A bound as C++. Every `Int` is within a bound that needs more than 128 bits, so that needs no check.
 fn bound(value: &BigInt) -> String {
     let farthest = BigInt::from(i128::MAX);
     number(value.clamp(&-&farthest, &farthest).to_i128().unwrap_or_default())

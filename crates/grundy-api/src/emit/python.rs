@@ -144,7 +144,7 @@ struct Main<'a> {
     program: &'a Program<'a>,
     limits: &'a Limits,
     names: Variables,
-    /// What makes `Heaps` of sizes.
+    /// The Python function that turns a list of sizes into `Heaps`.
     heaps: &'static str,
     /// The file that takes the answers, if the game file may print too.
     answers: Option<String>,
@@ -191,7 +191,7 @@ impl Main<'_> {
     }
 
     /// Whether a position that a move leaves is an input, with the same moves for whoever is to play.
-    /// It has no counts, so it cannot be held to their limits.
+    /// A position has no counts, so their limits cannot be checked on it.
     fn rule_judges_moves(&self) -> bool {
         let contract = self.game.contract();
         !contract.has(Entry::Start) && !contract.partisan() && self.limits.counts.iter().all(Option::is_none)
@@ -277,7 +277,7 @@ impl Main<'_> {
         let fields = &contract.position;
         let mut body = format!("return {replies}.lead(Sum(*{after})) < 0");
         if has_rule && self.rule_judges_moves() {
-            // The rule speaks only of legal inputs, and perhaps only of those within the limits.
+            // The rule holds only for legal inputs, and perhaps only for those within the limits.
             let position = format!("{after}[0]");
             let mut covered = vec![format!("len({after}) == 1")];
             for ((annotation, value), limits) in members(fields, &position).zip(&self.limits.inputs) {

@@ -35,7 +35,7 @@ impl Listed {
         Ok(Description { name: self.name, summary, rule })
     }
 
-    /// Whether its rule has the label for which the tests prove it.
+    /// Whether its rule is labelled as proved. The tests prove every rule that has that label.
     pub fn is_proved(self) -> bool {
         self.text.lines().any(|line| line.starts_with("# Proved"))
     }

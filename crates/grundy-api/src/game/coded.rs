@@ -34,7 +34,7 @@ pub fn generate(word: &str) -> Option<Result<Source, Failure>> {
     }))
 }
 
-/// The code that `word` may be a slip for.
+/// The code that `word` may be a misspelling of.
 pub fn suggest(word: &str) -> Option<String> {
     match word.split_once(':') {
         Some((family, code)) => closest(family, FAMILIES).map(|family| format!("{family}:{code}")),

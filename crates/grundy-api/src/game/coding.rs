@@ -57,7 +57,7 @@ impl Coding {
             Some((label, _)) => Encoding::for_label(label.as_bytes()),
             None => Encoding::for_label(name.as_bytes()).or_else(|| Encoding::for_label(bare.as_bytes())),
         };
-        // The line was read as ASCII, so it cannot be true of any other kind.
+        // The `coding` line was read as ASCII, so a coding that does not extend ASCII cannot be right.
         encoding.filter(|encoding| encoding.is_ascii_compatible()).map(Self::Other)
     }
 

@@ -53,7 +53,7 @@ fn missing(game: &Path, word: &str) -> Failure {
     }
 }
 
-/// A Python file in `folder` that `stem` may be a slip for.
+/// A Python file in `folder` that `stem` may be a misspelling of.
 fn similar_file(folder: &Path, stem: &str) -> Option<String> {
     let mut names = Vec::new();
     for entry in Path::new(".").join(folder).read_dir().ok()?.flatten() {
@@ -73,7 +73,7 @@ fn similar_file(folder: &Path, stem: &str) -> Option<String> {
     Some(folder.join(found).display().to_string())
 }
 
-/// A game of the catalogue that `stem` may be a slip for, or the start of.
+/// A game of the catalogue that `stem` may be a misspelling of, or the start of.
 fn similar_game(stem: &str) -> Option<String> {
     if let Some(game) = catalogue::find(stem) {
         return Some(game.name.to_owned());

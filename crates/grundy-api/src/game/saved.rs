@@ -65,7 +65,7 @@ fn coding_of(bytes: &[u8], file: &str) -> Result<Coding, Failure> {
     })
 }
 
-/// Makes no-break spaces and their kin plain, if the code has any. Where only strings do, they are data.
+/// Replaces no-break and other odd spaces by plain ones. They stay if they are only in strings.
 fn plain_spaces(text: String) -> String {
     let is_odd = |c: char| !c.is_ascii() && text::is_blank(c);
     let mut rest = &*text;

@@ -116,7 +116,7 @@ fn argument(
     }
 }
 
-/// Refuses `1,000` where commas also part items, unless it can only be a list.
+/// Refuses `1,000` where commas also separate items, unless it can only be a list.
 fn refuse_thousands(text: &str, place: Range<usize>, among_others: bool) -> Result<(), Diagnostic> {
     let raw = &text[place];
     let bare = tree::depth(raw) == 0 && !raw.contains(['[', '(', '{']);
@@ -133,7 +133,7 @@ fn refuse_thousands(text: &str, place: Range<usize>, among_others: bool) -> Resu
     .help(format!("write {} or {}", word.replace(',', ""), word.replace(',', " "))))
 }
 
-/// Deals a run of nodes out to the inputs. One collection with no brackets takes what the others leave.
+/// Divides a run of nodes among the inputs. One collection with no brackets takes what the others leave.
 fn spread(contract: &Contract, nodes: &[Node]) -> Result<Vec<Value>, Diagnostic> {
     let fields = &contract.inputs;
     let open_ended = |field: &Field| width(&field.annotation).is_none();

@@ -143,7 +143,7 @@ pub fn loose(word: &str) -> Value {
     }
 }
 
-/// The collection of these items. A set that is given an item twice is a slip, never passed over.
+/// The collection of these items. It is an error to give a set the same item twice.
 pub fn collect(annotation: &Annotation, mut items: Vec<Value>) -> Result<Value, String> {
     match annotation {
         Annotation::Heaps => {

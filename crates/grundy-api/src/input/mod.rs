@@ -57,7 +57,7 @@ fn fit_json(contract: &Contract, line: &str) -> Result<Vec<Value>, Diagnostic> {
     if line.contains(char::REPLACEMENT_CHARACTER) {
         return Err(Diagnostic::new("this is not UTF-8 text"));
     }
-    // In a string, an odd space is data.
+    // Odd spaces are made plain, unless they may be inside a string.
     let line =
         if line.contains('"') { line.into() } else { line.replace(is_invisible, "").replace(is_blank, " ") };
     let json = serde_json::from_str(&line).map_err(|error| {

@@ -9,11 +9,11 @@ use num_traits::{Signed, Zero};
 
 use crate::text::quote;
 
-/// Python reads no longer number by default.
+/// The most digits that Python reads in a number by default.
 const MOST_DIGITS: usize = 4300;
 /// Just below the bits of 10 to the power `MOST_DIGITS`.
 const MOST_BITS: u64 = 14_284;
-/// What print puts between groups of three digits.
+/// The characters that printed text puts between groups of three digits.
 pub const THIN_SPACES: [char; 2] = ['\u{2009}', '\u{202f}'];
 const SUPERSCRIPTS: &str = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
@@ -166,7 +166,7 @@ fn measure(word: &str, units: &[(&[&str], f64)]) -> Option<f64> {
 }
 
 pub fn seconds(word: &str) -> Result<Duration, String> {
-    // Far enough off to be no limit, and near enough to add to any clock.
+    // So long that it is no real limit, yet short enough to add to the clock without overflow.
     const LONGEST: f64 = 1e9;
     measure(word, &[(&["", "s", "sec"], 1.0), (&["ms"], 1e-3), (&["m", "min"], 60.0), (&["h"], 3600.0)])
         .map(|seconds| Duration::from_secs_f64(seconds.min(LONGEST)))

@@ -1,4 +1,4 @@
-//! Takes cases from a stream, one at a time. A claimed count allocates nothing.
+//! Takes cases from a stream, one at a time. No memory is reserved for a count before its items arrive.
 
 use std::io::BufRead;
 use std::path::Path;
@@ -24,10 +24,10 @@ pub struct Reader<'a, R> {
     budget: Budget,
     values: Vec<Value>,
     counts: Vec<i64>,
-    /// Kept between collections, for its room.
+    /// A buffer that is used again for each collection.
     numbers: Vec<i64>,
     total: Option<u64>,
-    /// The case in hand, from 1, and the line on which it starts.
+    /// The current case, from 1, and the line on which it starts.
     case: u64,
     first_line: u64,
     /// How far the innermost unfinished collection has got, for messages.
@@ -86,12 +86,12 @@ impl<'a, R: BufRead> Reader<'a, R> {
         &self.values
     }
 
-    /// The number of the case in hand, from 1.
+    /// The number of the current case, from 1.
     pub fn case(&self) -> u64 {
         self.case
     }
 
-    /// Where the case in hand is.
+    /// Where the current case is in the input.
     pub fn place(&self) -> String {
         format!("in case {}, which starts on line {} of {}", self.case, self.first_line, self.name)
     }

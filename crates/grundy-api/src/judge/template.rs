@@ -330,7 +330,7 @@ fn depth(annotation: &Annotation) -> usize {
     }
 }
 
-/// Refuses text for the contest's output that a terminal would obey, since there it cannot be spelled out.
+/// Refuses control characters in the contest's output, where they cannot be shown as escapes.
 fn check_printable(name: &str, text: &str, span: Span) -> Result<(), Diagnostic> {
     match text.chars().find(|&c| is_command(c)) {
         Some(c) => {

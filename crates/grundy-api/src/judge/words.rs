@@ -71,7 +71,7 @@ pub fn plain_blanks(text: &str) -> Cow<'_, str> {
 fn short_number(bytes: [u8; 8]) -> Option<(i64, usize)> {
     const EACH: u64 = u64::MAX / 0xff;
     let digits = u64::from_le_bytes(bytes) ^ (EACH * u64::from(b'0'));
-    // A byte's top bit is set if it is above 9. A carry spoils only the bytes after such a one.
+    // A byte's top bit is set if it is above 9. A carry affects only the bytes after the first such byte.
     let length = ((digits.wrapping_add(EACH * 0x76) | digits) & (EACH << 7)).trailing_zeros() as usize / 8;
     if length == 0 || !matches!(bytes.get(length), Some(b' ' | b'\n')) {
         return None;

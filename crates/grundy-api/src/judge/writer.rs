@@ -12,7 +12,7 @@ use crate::text::is_blank;
 /// One case as text, ready to be joined to others that have the same header.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Written {
-    /// The header, parted where the number of cases goes.
+    /// The header, split where the number of cases goes.
     pub header: Vec<String>,
     pub case: String,
     /// The value of each of [`Format::counts`].
@@ -90,7 +90,7 @@ impl Format {
                 };
                 others.iter().all(|&other| other == index).then(|| (index, root(at, length)))
             });
-            // A count that nothing pins down, such as one side of `cells[n * m]`, is 1.
+            // A count that the inputs do not determine, such as one side of `cells[n * m]`, is 1.
             let (index, count) = solved.unwrap_or((first_unknown, 1));
             counts[index] = Some(count);
         }

@@ -19,9 +19,9 @@ pub const MOST_ITEMS: usize = 5_000_000;
 pub enum Aim {
     Least,
     Greatest,
-    /// Each quantity at one of its ends.
+    /// Each quantity is at its lower or its upper bound.
     Corner,
-    /// As long as may be, with random items.
+    /// Collections have their greatest length, and random items.
     Longest,
     Anywhere,
 }
@@ -32,9 +32,9 @@ enum Spread {
     Low,
     High,
     Even,
-    /// Every number of digits is as likely.
+    /// Each number of digits is equally likely.
     Digits,
-    /// Each is the lowest, or else high or anything: rules tend to treat the smallest sizes apart.
+    /// Many numbers are the lowest allowed, since rules often treat the smallest sizes as special cases.
     LowOrHigh,
     LowOrEven,
 }
@@ -46,7 +46,7 @@ pub struct Draw<'a> {
     pub aim: Aim,
     /// From 0 to 1: the share of each range's digits that is in use.
     pub scale: f64,
-    /// How far from an end still counts as the end.
+    /// How far from its bound a value may be when the bound is aimed at.
     pub slack: i128,
     /// The items that may still be drawn.
     pub room: usize,
@@ -58,7 +58,7 @@ struct Drawn {
     counts: Vec<i64>,
     input: usize,
     spread: Spread,
-    /// Squares to keep off, since pieces seldom share one.
+    /// The squares that are already taken. Pieces seldom share a square.
     occupied: HashSet<Value>,
 }
 
@@ -92,7 +92,7 @@ impl Draw<'_> {
     fn input(&mut self, drawn: &mut Drawn, index: usize, lengths: &[Length]) -> Option<Value> {
         use Spread::*;
         let annotation = &self.format.inputs[index].annotation;
-        // Pairs and rows are often a tree or a graph, which random numbers are not.
+        // Pairs and rows often describe a tree or a graph, and random numbers would seldom form one.
         let nested = annotation.item(0).is_some_and(|item| item.item(0).is_some());
         if nested && *annotation != Annotation::Cells && !self.limits.is_stated(Knob::Number(index)) {
             return None;

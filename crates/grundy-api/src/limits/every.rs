@@ -10,9 +10,9 @@ use crate::input::squares;
 use crate::judge::format::{Format, Item, Length, Size};
 use crate::judge::writer;
 
-/// No more values of one item are held in a list.
+/// The most values that are listed for one item.
 const MOST_HELD: usize = 1 << 20;
-/// No longer collection is listed.
+/// The greatest length of a collection that is listed.
 const LONGEST: i128 = 1 << 12;
 
 /// Why a listing ended early.
@@ -151,7 +151,7 @@ fn held(values: Values) -> Option<Vec<Value>> {
 
 /// Every collection of `length` of these items, without those that differ only in an order that is ignored.
 fn collections(annotation: &Annotation, items: &[Value], length: usize) -> Values {
-    // Rows of places are cheaper to step through than rows of values.
+    // It is cheaper to step through rows of indices than rows of values.
     let places = 0..items.len();
     let rows: Box<dyn Iterator<Item = Vec<usize>>> = match annotation {
         Annotation::Heaps => Box::new(places.combinations_with_replacement(length)),

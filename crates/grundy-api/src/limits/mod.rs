@@ -1,4 +1,4 @@
-//! `LIMITS`: which inputs may be generated. Where it is silent, the small inputs show what is usual.
+//! `LIMITS`: which inputs may be generated. What it does not bound stays within the range of the small inputs.
 
 pub mod draw;
 pub mod every;
@@ -17,7 +17,7 @@ const LARGEST: i128 = 10_i128.pow(36);
 /// The most cases in one input, unless `LIMITS` says.
 const USUAL_CASES: i128 = 100;
 
-/// A quantity that has bounds. All but the first two belong to the input of that index.
+/// A quantity that `LIMITS` can bound. In all but the first two, the number is the index of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Knob {
     Cases,
@@ -113,7 +113,7 @@ impl<'a> Limits<'a> {
         Ok(vec![(knob, Bounds { low, high })])
     }
 
-    /// The knob that a count or an `int` input of a length answers to.
+    /// The knob whose bounds apply to a count or an `int` input that a length uses.
     pub fn knob(&self, leaf: &Size) -> Knob {
         match *leaf {
             Size::Count(index) => {
@@ -203,7 +203,7 @@ impl<'a> Limits<'a> {
         within
     }
 
-    /// Learns from a small input.
+    /// Widens the ranges that `LIMITS` does not state, so that they include this small input.
     pub fn observe(&mut self, values: &[Value], counts: &[i64]) {
         measure(self.format, values, counts, &mut |knob, amount| {
             let bounds = self.seen.entry(knob).or_insert(Bounds { low: amount, high: amount });

@@ -90,7 +90,7 @@ impl Sheet<'_> {
         canvas
     }
 
-    /// Parts the squares, and writes nimbers in them if they fit.
+    /// Draws lines between the squares, and writes nimbers in them if they fit.
     fn detail(&self, canvas: &mut Canvas) {
         let unit = self.unit();
         let right = self.across as f64 * unit;

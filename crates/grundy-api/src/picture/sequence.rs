@@ -97,7 +97,7 @@ fn specks(canvas: &mut Canvas, points: impl Iterator<Item = (Point, Colour)>) {
     let mut colours = vec![None; columns * rows];
     for ((x, y), colour) in points {
         let speck = &mut colours[(y / SPECK) as usize * columns + (x / SPECK) as usize];
-        // Zeros are what one looks for, so nothing hides them.
+        // Zeros matter most, so they are drawn on top.
         if *speck != Some(LOSS) {
             *speck = Some(colour);
         }

@@ -21,7 +21,7 @@ fn digits(n: u64) -> usize {
     n.to_string().len()
 }
 
-/// A near one in the 6 × 6 × 6 cube, which nearly every terminal has.
+/// A close colour in the 6 × 6 × 6 cube, which nearly every terminal has.
 fn ansi(colour: Colour) -> Option<anstyle::Color> {
     let [red, green, blue] = colour.0.map(|level| if level < 56 { 0 } else { (level.max(75) - 35) / 40 });
     Some(Ansi256Color(16 + 36 * red + 6 * green + blue).into())

@@ -101,7 +101,7 @@ impl Problem {
         input::from_json(self.game()?, json)
     }
 
-    /// An open game, for work that leaves no trace in it.
+    /// An open game, for work that does not affect later results.
     fn game(&mut self) -> Result<&mut GameFile, Failure> {
         if self.solving.is_none() && self.unused.is_none() {
             self.unused = Some(self.take_game()?);
@@ -112,7 +112,7 @@ impl Problem {
         }
     }
 
-    /// An open game for one question to keep.
+    /// An open game, which the caller owns from then on.
     fn take_game(&mut self) -> Result<GameFile, Failure> {
         match self.unused.take() {
             Some(game) => Ok(game),

@@ -122,7 +122,7 @@ fn failed_run(setter: &mut Setter, finding: Finding) -> Result<FailedRun, Failur
     let Finding { file, case, run, .. } = finding;
     let trial = &file[case];
     let expected = setter.output(&file)?;
-    // The finding stands even if there is no time left to look for a move.
+    // The failure is reported even if there is no time left to look for a winning move.
     let winning = setter.patiently(|setter| winning_move(setter, trial)).ok().flatten().flatten();
     let (move_in_words, after_move) = winning.unzip();
     Ok(FailedRun {

@@ -1,4 +1,4 @@
-//! Rules of grundy's own finding.
+//! Rules that grundy discovers.
 
 use grundy_lang::Contract;
 use grundy_proof::discover::{self, Discovery, Wanted};

@@ -13,7 +13,7 @@ use crate::limits::{Limits, tidied_inputs};
 
 /// The work that an input counts for, by its weight and beside its search.
 const STEPS_AN_INPUT: u64 = 8;
-/// The pace says nothing before this many inputs.
+/// The cost of an input is not estimated before this many have been compared.
 const FEWEST_TO_JUDGE: u64 = 64;
 
 pub enum Comparison {

@@ -1,4 +1,4 @@
-//! Judges moves by a rule, which speaks only of legal inputs with the first player to move.
+//! Judges moves by a rule, which applies only to legal inputs with the first player to move.
 //!
 //! A position that is no such input is judged by the replies to it, and failing that by search.
 
@@ -74,7 +74,7 @@ fn second_loses(analyst: &mut Analyst, parts: &[Position]) -> Result<bool, Error
     Ok(!(stuck && rules.goal == Goal::Misere))
 }
 
-/// What the rule says of `parts`, if it speaks of them.
+/// What the rule says of `parts`, if they are the start of some legal inputs.
 fn claim(analyst: &mut Analyst, parts: &[Position]) -> Result<Option<bool>, Error> {
     let Some(inputs) = inputs_for(analyst, parts)? else { return Ok(None) };
     analyst.first_wins(&inputs).map(Some)

@@ -15,7 +15,7 @@ const SECOND_CHANCE: u64 = 10;
 /// The work that making a sample counts for.
 const STEPS_A_SAMPLE: u64 = 50;
 
-/// Tries the file's rule on its small inputs, and on small likenesses of `like`.
+/// Tries the file's rule on its small inputs, and on tiny copies of `like`.
 pub fn run(analyst: &mut Analyst, like: Option<&[Value]>, steps: u64) -> Result<Check, Error> {
     let check = compare(analyst, like, steps)?;
     if check.inputs >= FEWEST || check.counterexample.is_some() {

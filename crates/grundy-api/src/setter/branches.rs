@@ -11,10 +11,10 @@ use grundy_run::file::{Engine, GameFile, Options};
 use grundy_run::{Error, effort};
 use itertools::Itertools;
 
-/// How often the rule may fail or be too slow before it is left alone.
+/// How often the rule may fail or be too slow before its branches are no longer recorded.
 const CHANCES: u32 = 3;
 
-/// Branch `2 * i` is test `i` failing, and the next is its holding.
+/// Branch `2 * i` means that test `i` is false, and branch `2 * i + 1` that it is true.
 pub type Taken = BTreeSet<usize>;
 
 pub struct Branches {

@@ -51,9 +51,9 @@ pub struct Setter<'a> {
     pub format: &'a Format,
     options: Options,
     random: ChaCha8Rng,
-    /// The largest scale at which answers are to be had.
+    /// The largest scale at which inputs can be answered in time.
     reach: f64,
-    /// For inputs that only search can answer. Once it is used up, each gets little.
+    /// The work for inputs that only search can answer. Once it is used up, each gets only a quick search.
     searching: Allowance,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Setter<'a> {
         effort::share(&self.options.budget, effort::QUICK_GENERATED_ANSWERS, 500)
     }
 
-    /// The case with these inputs as written, if it may be set.
+    /// The case with these inputs as written, if they are legal and the format and `LIMITS` allow them.
     pub fn trial(&mut self, raw: Vec<Value>) -> Result<Option<Trial>, Failure> {
         self.options.budget.check()?;
         let fields = &self.format.inputs;
@@ -104,7 +104,7 @@ impl<'a> Setter<'a> {
         let Some(inputs) = tidied_inputs(self.format, &raw) else { return Ok(None) };
         match self.referee.game().legal(&inputs) {
             Ok(true) => {}
-            // A `legal` that trips over a made-up input has not allowed it.
+            // An input on which `legal` raises counts as not legal.
             Ok(false) | Err(grundy_run::Error::Fault(_)) => return Ok(None),
             Err(stop) => return Err(stop.into()),
         }
@@ -180,7 +180,7 @@ impl<'a> Setter<'a> {
         Ok(())
     }
 
-    /// Where order means nothing to the game, a solution must not count on it.
+    /// Shuffles heaps and sets, so that a solution cannot rely on their order.
     fn shuffle(&mut self, annotation: &Annotation, value: &mut Value) {
         if let (Annotation::Heaps, Value::Row(items)) | (_, Value::Set(items)) = (annotation, value) {
             items.shuffle(&mut self.random);
@@ -235,7 +235,7 @@ impl<'a> Setter<'a> {
     fn draw(&mut self, aim: Aim, scale: f64, like: Option<&Trial>) -> Result<Option<Trial>, Failure> {
         let mut room = 2 * MOST_ITEMS;
         for attempt in 0..ATTEMPTS {
-            // An end itself may not be legal, so later attempts stray further from it.
+            // A value at a bound may not be legal, so later attempts go further from the bound.
             let exact =
                 matches!(aim, Aim::Least | Aim::Greatest | Aim::Corner | Aim::Longest) && like.is_none();
             let slack = (1 << (attempt / 4)) - 1 + if exact { 0 } else { self.random.random_range(0..4) };
@@ -254,7 +254,7 @@ impl<'a> Setter<'a> {
         Ok(None)
     }
 
-    /// Parts cases into inputs that the format and `LIMITS` allow.
+    /// Groups cases into input files that the format and `LIMITS` allow.
     pub fn files(&self, trials: Vec<Trial>) -> Vec<Vec<Trial>> {
         let (least, most) = self.limits.cases();
         let mut files: Vec<(Vec<Trial>, usize)> = Vec::new();

@@ -20,7 +20,7 @@ const STEP_BYTES: usize = 8 << 20;
 /// Past this many kinds, a new one is kept only if it takes a new branch.
 const MOST_KINDS: usize = 24;
 
-/// A winner's seat, and the branches that the rule takes.
+/// A kind of case: the winner's index in `PLAYERS`, and the branches that the rule takes.
 type CaseKind = (usize, Taken);
 
 pub struct Suite {
@@ -185,7 +185,7 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    /// Of each kind, the case that is this far below the largest.
+    /// One case of each kind: the largest for rank 0, the second largest for rank 1, and so on.
     fn largest(&self, rank: usize) -> Vec<Trial> {
         self.kinds.values().filter_map(|trials| trials.iter().nth_back(rank)).cloned().collect()
     }

@@ -1,4 +1,4 @@
-//! The human's moves, numbered as they are listed. Of a billion, only those asked for are made.
+//! The human's moves, numbered as they are listed. There may be billions, so each is made only when it is asked for.
 
 use std::collections::HashMap;
 
@@ -50,7 +50,7 @@ fn words(text: &str) -> Vec<String> {
 }
 
 impl<'a> Menu<'a> {
-    /// Moves that are few are sorted by their words; the order of a set in the rules is no help to a reader.
+    /// A short list is sorted by its words, since the order in which the rules give moves may be arbitrary.
     pub fn new(state: &'a State, analyst: &mut Analyst) -> Result<Self, Error> {
         let mut menu =
             Self { state, unlisted: state.choices(), listed: Vec::new(), places: HashMap::new(), printed: 0 };

@@ -10,7 +10,7 @@ use grundy_run::analyst::{Analyst, Choice};
 use super::state::State;
 use crate::answer::{Answerer, Basis};
 
-/// How many moves are looked at for the sake of style, once the outcome is settled.
+/// How many moves are compared, to choose among those that have the same outcome.
 const FIRST_MOVES: usize = 64;
 
 pub struct Opponent {
@@ -28,7 +28,7 @@ impl Opponent {
         self.answerer.analyst()
     }
 
-    /// Whether it goes by more than a rule that has only been checked.
+    /// Whether its play rests on search or a proof, and not on a rule that is only checked.
     pub fn is_perfect(&self) -> bool {
         self.basis != Basis::CheckedRule
     }
@@ -51,7 +51,7 @@ impl Opponent {
         if let Some(choice) = self.drawing(state)? {
             return Ok((choice, Outcome::Draw));
         }
-        // All is lost, so leave the most room for a mistake.
+        // Every move loses, so choose the one that gives the other player the most room for a mistake.
         let mut ranked = Vec::new();
         for choice in first {
             ranked.push((self.first_moves(&state.after(&choice)?)?.len(), choice));
@@ -66,7 +66,7 @@ impl Opponent {
             .collect()
     }
 
-    /// A winning move may lead round in a circle, but taking a position's winning moves in turn cannot.
+    /// One winning move may lead back here for ever, so each visit takes the next winning move.
     fn winning(&mut self, state: &State, visits: usize) -> Result<Option<Choice>, Error> {
         let mut found = BTreeSet::new();
         self.answerer.moves_from(&state.parts, state.mover, self.basis, &mut |choice| {
@@ -77,7 +77,7 @@ impl Opponent {
     }
 
     fn drawing(&mut self, state: &State) -> Result<Option<Choice>, Error> {
-        // A rule speaks only of games with no draws.
+        // A rule is used only in games with no draws.
         let searched = matches!(self.basis, Basis::Search | Basis::Theorem);
         let analyst = self.analyst();
         if searched && analyst.outcome_of(&state.parts, state.mover)? == Outcome::Draw {

@@ -33,7 +33,7 @@ pub struct TableOptions {
 /// Is given each row as it is solved. Its failure ends the table.
 pub type RowSink<'a> = dyn FnMut(&Row<'_>) -> Result<(), Failure> + 'a;
 
-/// What is left when the rows have gone by. Its JSON and its text are the summary.
+/// The result of a table once all its rows have been given. Its JSON and its text are the summary.
 #[derive(Debug)]
 pub struct Table {
     pub summary: Summary,
@@ -55,7 +55,7 @@ impl Problem {
             && !(contract.has(Entry::Inputs) || contract.scoring || (value && contract.partisan()))
     }
 
-    /// What a table calls its rows' worth, if they have one.
+    /// The name of the column for nimbers, values or scores, if the table has one.
     pub fn worth_column(&self, value: bool) -> Option<&'static str> {
         if self.contract.scoring {
             Some("score")

@@ -29,7 +29,7 @@ const LEAST_CONSTANT: i64 = 16;
 const MOST_CONSTANTS: usize = 32;
 
 pub struct Candidates {
-    /// The input whose likenesses are drawn.
+    /// The input of which scaled-down copies are drawn.
     like: Option<Vec<Value>>,
     /// `None` if the file has no `LIMITS`, or no format in which they can be read.
     format: Option<Format>,
@@ -41,7 +41,7 @@ impl Candidates {
         let contract = analyst.game().contract();
         let format = contract.judge.limits.as_ref().and_then(|_| Format::of(contract).ok());
         let like = match in_hand {
-            // A file's own `inputs` may stand for conditions that `legal` leaves out, and a likeness would break.
+            // A file's own `inputs` may stand for conditions that `legal` leaves out, and a copy would break.
             _ if contract.has(Entry::Inputs) => None,
             Some(inputs) => Some(inputs.to_vec()),
             None if format.is_some() => None,
@@ -85,7 +85,7 @@ impl Candidates {
         Ok(found.choose(&mut self.random).cloned())
     }
 
-    /// Inputs that hold a number from the file's text, since that is where a game or a rule changes its ways.
+    /// Inputs that hold a number from the file's text, since a game or a rule often changes there.
     pub fn at_constants(&mut self, analyst: &mut Analyst) -> Vec<Vec<Value>> {
         let mut found = Vec::new();
         for constant in constants(analyst.game().module()).into_iter().take(MOST_CONSTANTS) {

@@ -1,7 +1,7 @@
 //! Tries hard to refute a rule that is about to be trusted.
 //!
-//! Ever larger inputs are searched for as long as that is possible. Beyond that, the rule is held to the law that
-//! the true outcomes keep: no lost position has a move to a lost one, and every won position has one.
+//! Ever larger inputs are searched for as long as that is possible. Beyond that, the rule must be consistent
+//! with itself: no lost position has a move to a lost one, and every won position has one.
 
 mod candidates;
 
@@ -32,9 +32,9 @@ const MOST_ROUNDS: u32 = 400;
 const INPUT_SHARE: u64 = 8;
 /// The work that making an input counts for, by its weight.
 const STEPS_A_CANDIDATE: u64 = 40;
-/// How many positions in a row are held to the law, from each input.
+/// How many positions in a row are tested for consistency, from each input.
 const LINE: usize = 4;
-/// Play goes on by one of this many first moves.
+/// A random move is chosen from this many of the first.
 const WIDTH: usize = 64;
 
 /// Looks for a refutation on the prover's `suspects`, at sizes up to that of `in_hand`, and across `LIMITS`.
@@ -52,7 +52,7 @@ pub fn refute(
     if let Some(refutation) = found.flatten() {
         return Ok(Some(refutation));
     }
-    for test in [by_search, by_law] {
+    for test in [by_search, by_consistency] {
         let found =
             analyst.optional(steps / 2, |analyst| climb(analyst, &mut candidates, test, steps / 2))?;
         if let Some(refutation) = found.flatten() {
@@ -66,7 +66,9 @@ type Test = fn(&mut Analyst, &[Value]) -> Result<Option<Refutation>, Error>;
 
 fn on_each(analyst: &mut Analyst, all: &[Tuple], steps: u64) -> Result<Option<Refutation>, Error> {
     for inputs in all {
-        if let Some(refutation) = on_made_up(analyst, inputs, steps, |it| by_law(it, inputs))?.flatten() {
+        if let Some(refutation) =
+            on_made_up(analyst, inputs, steps, |it| by_consistency(it, inputs))?.flatten()
+        {
             return Ok(Some(refutation));
         }
     }
@@ -129,8 +131,8 @@ fn by_search(analyst: &mut Analyst, inputs: &[Value]) -> Result<Option<Refutatio
     Ok(wrong.map(|wrong| Refutation::by(analyst.game().contract(), &wrong)))
 }
 
-/// Holds the rule to the law at these inputs, and at a few positions that play reaches from them.
-pub fn by_law(analyst: &mut Analyst, inputs: &[Value]) -> Result<Option<Refutation>, Error> {
+/// Tests that the rule is consistent at these inputs, and at a few positions that play reaches from them.
+pub fn by_consistency(analyst: &mut Analyst, inputs: &[Value]) -> Result<Option<Refutation>, Error> {
     if analyst.game().rules().goal == Goal::Scoring {
         return Ok(None);
     }
@@ -169,7 +171,7 @@ fn outcome_if_over(analyst: &mut Analyst, parts: &[Position]) -> Result<Option<O
     Ok(Some(if analyst.game().rules().goal == Goal::Misere { Outcome::Win } else { Outcome::Loss }))
 }
 
-/// The next inputs of which the rule speaks: after the winning move or any other, and a reply if it takes one.
+/// The next inputs that the rule applies to: after the winning move or any other, and a reply if needed.
 fn play_on(
     analyst: &mut Analyst,
     parts: &[Position],
