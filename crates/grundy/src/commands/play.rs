@@ -45,7 +45,8 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
         );
     }
     session.interact();
-    let (human, place) = if args.second { (Player::Right, "second") } else { (Player::Left, "first") };
+    let human = if args.second { Player::Right } else { Player::Left };
+    let place = if args.second { "second" } else { "first" };
     let mut game = timed(session, || {
         let mut problem = session.open(&args.game)?;
         let inputs = args.inputs.read(&mut problem)?;

@@ -17,7 +17,8 @@ pub struct Program {
 
 impl Program {
     pub fn of(game: &str, language: &str) -> Self {
-        let (scratch, is_cpp) = (Scratch::with_game(game), language == "cpp");
+        let scratch = Scratch::with_game(game);
+        let is_cpp = language == "cpp";
         let text = scratch.run(&["emit", "game.py", "--lang", language, "--trust-rule"]).ok();
         scratch.write(if is_cpp { "solution.cpp" } else { "solution.py" }, &text);
         if is_cpp {
@@ -57,7 +58,8 @@ pub fn emit(game: &str, language: &str) -> Run {
 fn alice_and_bob_is_exact_at_full_limits() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let case = |case: usize| {
-        let (count, largest) = ([50, 1 + case % 50][case % 2], [1, 2, 3, 1000][case / 2 % 4]);
+        let count = [50, 1 + case % 50][case % 2];
+        let largest = [1, 2, 3, 1000][case / 2 % 4];
         format!("{count}\n{}\n", (0..count).map(|_| random.random_range(1..=largest)).join(" "))
     };
     let input = format!("4000\n{}", (0..4000).map(case).join(""));
@@ -89,7 +91,8 @@ fn cpp_keeps_pythons_meaning() {
     let case = |case: usize| {
         let [a, b] =
             [0; 2].map(|_| random.random_range(0..=1_000_000_000_u64) >> random.random_range(0..30_u32));
-        let (length, largest) = (random.random_range(3..=9), [3, 1000][case % 2]);
+        let length = random.random_range(3..=9);
+        let largest = [3, 1000][case % 2];
         let row = (0..length).map(|_| random.random_range(-largest..=largest)).join(" ");
         let word: String =
             (0..length).map(|_| ['a', 'a', 'b', '1', '?'][random.random_range(0..5)]).collect();
@@ -98,7 +101,8 @@ fn cpp_keeps_pythons_meaning() {
     let input = (0..2100).map(case).join("");
     let [cpp, python] = Program::both(include_str!("emit_rules.py"));
     assert!(cpp.text.contains("The rule is neither proved nor checked."));
-    let (found, expected) = (cpp.run(&input).ok(), python.run(&input).ok());
+    let found = cpp.run(&input).ok();
+    let expected = python.run(&input).ok();
     assert!((900..1200).contains(&expected.matches("True").count()));
     assert_eq!(found.lines().zip_eq(expected.lines()).position(|(a, b)| a != b), None);
 }

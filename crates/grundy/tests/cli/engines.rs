@@ -54,7 +54,8 @@ fn the_child_dies_with_a_killed_grundy() {
     let game = "def moves(n):\n    print('stuck')\n    sum(range(10**9))\n    print('alive')\n";
     let scratch = Scratch::with_game(game);
     let mut grundy = scratch.command(GRUNDY).args(SOLVE).stderr(Stdio::piped()).spawn().unwrap();
-    let (mut stderr, mut said) = (BufReader::new(grundy.stderr.take().unwrap()), String::new());
+    let mut stderr = BufReader::new(grundy.stderr.take().unwrap());
+    let mut said = String::new();
     stderr.read_line(&mut said).unwrap();
     grundy.kill().unwrap();
     grundy.wait().unwrap();

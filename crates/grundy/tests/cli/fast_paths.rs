@@ -26,7 +26,8 @@ fn a_short_prefix_proves_no_period() {
 #[test]
 fn games_that_agree_for_long_are_told_apart() {
     let sums = |up_to| ["octal:0.161", "octal:0.36"].map(|code| summary(code, up_to)["nimber_sum"].clone());
-    let ([a, b], [c, d]) = (sums("518"), sums("519"));
+    let [a, b] = sums("518");
+    let [c, d] = sums("519");
     assert!(a == b && c != d && a.is_number());
 }
 
@@ -80,7 +81,8 @@ fn agrees_with_search(source: &str, input: &[&str], paths: &[&str]) {
         )
     };
     let hidden = source.replace("):\n for ", "):\n if 0.5 > 1: return\n for ");
-    let ((fast, named), searched) = (solve(source), solve(&hidden));
+    let (fast, named) = solve(source);
+    let searched = solve(&hidden);
     assert!(named, "{source}");
     assert_eq!((fast, false), searched, "{source}");
 }

@@ -46,10 +46,11 @@ fn alice_and_bob_is_exact_at_full_limits() {
         wins(ones, steps, &mut known);
     }
     let random = &mut ChaCha8Rng::seed_from_u64(1500);
-    let (mut input, mut expected) = (String::from("4000\n"), String::new());
+    let mut input = String::from("4000\n");
+    let mut expected = String::new();
     for case in 1..=4000 {
-        let (length, others) =
-            (if case % 2 == 0 { 50 } else { random.random_range(1..=50) }, [0, 1, 2, 25, 50][case % 5]);
+        let length = if case % 2 == 0 { 50 } else { random.random_range(1..=50) };
+        let others = [0, 1, 2, 25, 50][case % 5];
         let highest = [2, 3, 1000][case % 3];
         let mut heaps = (0..length)
             .map(|at| if at < others { random.random_range(1..=highest) } else { 1 })

@@ -130,7 +130,8 @@ fn a_test_set_has_the_extremes_and_every_case_of_the_rule() {
     let scratch = compiled(ACCEPTED);
     let report = scratch.run(&["tests", "alice-and-bob", "-o", "set", "--count", "8", "--json"]).json();
     assert_eq!(report["rule"], json!({"branches": 8, "missed": []}));
-    let (mut boards, mut counts) = (Vec::new(), Vec::new());
+    let mut boards = Vec::new();
+    let mut counts = Vec::new();
     for (input, answers) in test_set(&scratch, "set") {
         assert!(Run::of(&mut scratch.command("./solution"), &input).ok() == answers);
         counts.extend(numbers(input.lines().next().unwrap()));

@@ -29,7 +29,8 @@ fn solve_gives_the_winner_the_moves_and_the_basis() {
 #[test]
 fn moves_are_sorted_and_cut_to_ten_unless_all_are_wanted() {
     let source = "def moves(n):\n    return range(29, 0, -1) if n == 30 else []\n";
-    let (some, all) = (solved(source, &["30"]), solved(source, &["30", "--all-moves"]));
+    let some = solved(source, &["30"]);
+    let all = solved(source, &["30", "--all-moves"]);
     assert_eq!(
         (&some["moves"], &some["all_moves"]),
         (&(1..=10).map(|n| json!([n])).collect(), &json!(false))
@@ -51,8 +52,8 @@ fn a_playable_move_is_shown_at_the_full_limits_of_the_founding_problems() {
     assert!(text.contains("basis:  proved rule (the file's"), "{text}");
 
     let rank = |rank| "ABCDEFGH".chars().map(move |file| format!("{file}{rank} "));
-    let (white, black): (String, String) =
-        (rank(1).chain(rank(2)).collect(), rank(7).chain(rank(8)).skip(1).collect());
+    let white: String = rank(1).chain(rank(2)).collect();
+    let black: String = rank(7).chain(rank(8)).skip(1).collect();
     let text = grundy(&["solve", "amateur-chess", &white, &black]).ok();
     assert!(text.contains("(Cuber QQ)") && text.contains(" from white\n"), "{text}");
 }
@@ -130,7 +131,8 @@ fn a_bad_line_of_a_batch_shifts_no_answer() {
 fn a_table_has_the_same_rows_in_every_form() {
     let table = |args: &[&str]| on(TAKE_ONE_OR_TWO, "table", &[&["--up-to", "2", "--value"], args].concat());
     assert_eq!(table(&["--csv"]).ok(), "n,winner,nimber\n0,second,0\n1,first,1\n2,first,2\n");
-    let (rows, summary) = (table(&["--json"]).json(), table(&["--json", "--summary"]).json());
+    let rows = table(&["--json"]).json();
+    let summary = table(&["--json", "--summary"]).json();
     assert_eq!(rows["rows"][2], json!({"inputs": [2], "winner": "first", "nimber": 2}));
     for (key, value) in [("positions", 3), ("second_wins", 1), ("nimber_sum", 3), ("nimber_max", 2)] {
         assert_eq!((&rows[key], &summary[key]), (&json!(value), &json!(value)), "{key}");

@@ -80,7 +80,8 @@ impl Run {
     pub fn of(command: &mut Command, stdin: impl AsRef<[u8]>) -> Self {
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
+        let mut pipe = child.stdin.take().unwrap();
+        let stdin = stdin.as_ref();
         let output = thread::scope(|scope| {
             scope.spawn(move || pipe.write_all(stdin));
             child.wait_with_output().unwrap()
