@@ -2,13 +2,12 @@
 
 use std::io::Write;
 
+use clap::Command;
 use clap::builder::PossibleValuesParser;
-use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 use grundy_api::{Failure, catalogue};
 use itertools::Itertools;
 
-use super::Cli;
 use crate::exit::Exit;
 use crate::output::Out;
 use crate::session::Session;
@@ -27,13 +26,13 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args, _: &Session) -> Result<Exit, Failure> {
+pub fn run(args: &Args, cli: Command, _: &Session) -> Result<Exit, Failure> {
     let names = || catalogue::games().map(|game| game.name);
     let takes_game = |command: &Command| command.get_arguments().any(|arg| arg.get_id() == "game");
     let offer_names = |arg: clap::Arg| {
         if arg.get_id() == "game" { arg.value_parser(PossibleValuesParser::new(names())) } else { arg }
     };
-    let mut cli = Cli::command().mut_subcommands(|command| command.mut_args(offer_names));
+    let mut cli = cli.mut_subcommands(|command| command.mut_args(offer_names));
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut cli, "grundy", &mut script);
     let script = String::from_utf8_lossy(&script);

@@ -18,6 +18,8 @@ mod tests;
 
 use grundy_api::Failure;
 
+use clap::CommandFactory;
+
 use crate::exit::Exit;
 use crate::session::{Flags, Session};
 
@@ -77,7 +79,7 @@ impl Command {
             Self::Play(args) => play::run(args, session),
             Self::Games(args) => games::run(args, session),
             Self::Show(args) => show::run(args, session),
-            Self::Completions(args) => completions::run(args, session),
+            Self::Completions(args) => completions::run(args, Cli::command(), session),
         }
     }
 }
