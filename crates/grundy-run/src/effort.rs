@@ -97,6 +97,8 @@ pub const GENERATED_ANSWERS: u64 = 15 * SECOND;
 pub const QUICK_GENERATED_ANSWERS: u64 = 250 * MILLISECOND;
 /// Following the branches of a rule on one input.
 pub const BRANCHES: u64 = SECOND;
+/// Making the input that a solution fails on smaller.
+pub const SHRINKING: u64 = 20 * SECOND;
 
 // Editorials.
 

@@ -1,10 +1,12 @@
 //! Makes a failing input smaller for as long as it is legal and fails in the same way.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
+use grundy_core::Budget;
 use grundy_lang::{Annotation, Value};
+use grundy_run::effort;
 
+use super::candidate::End;
 use super::{Finding, Stress};
 use crate::failure::Failure;
 use crate::judge::format::{Length, Size};
@@ -12,22 +14,27 @@ use crate::judge::writer::length_of;
 use crate::limits::{self, Knob};
 use crate::setter::Trial;
 
-/// Shrinking ends after this many runs, or this long.
-const MOST_RUNS: u32 = 3000;
-const LONGEST: Duration = Duration::from_secs(20);
+/// The solution's own work cannot be counted, so these are counted in its place: each run, each byte of input,
+/// and each run that had to be stopped.
+const STEPS_A_RUN: u64 = effort::SHRINKING / 3000;
+const STEPS_A_BYTE: u64 = 1;
+const STEPS_A_STOPPED_RUN: u64 = effort::SHRINKING / 4;
 
 struct Shrinker<'s, 'a> {
     stress: &'s mut Stress<'a>,
     best: Finding,
-    runs: u32,
-    until: Instant,
+    budget: Budget,
+    /// The count of work at which shrinking ends.
+    until: u64,
 }
 
 impl Stress<'_> {
     /// Shrinks the finding. If a limit cuts that short, the finding is the smallest so far.
     pub(super) fn shrink(&mut self) -> Result<(), Failure> {
         let Some(best) = self.finding.take() else { return Ok(()) };
-        let mut shrinker = Shrinker { stress: self, best, runs: 0, until: Instant::now() + LONGEST };
+        let budget = self.setter.referee.game().options().budget.clone();
+        let until = budget.work() + effort::SHRINKING;
+        let mut shrinker = Shrinker { stress: self, best, budget, until };
         let result = shrinker.run();
         self.finding = Some(shrinker.best);
         result
@@ -53,6 +60,11 @@ fn thin_out(
         step = if step > 1 { step.div_ceil(2) } else { 0 };
     }
     Ok(())
+}
+
+/// The work of writing or reading a case.
+fn steps_for(trial: &Trial) -> u64 {
+    trial.written.case.len() as u64 * STEPS_A_BYTE
 }
 
 /// Cuts items from a collection, or characters from a word.
@@ -102,13 +114,20 @@ impl Shrinker<'_, '_> {
         if file.len() < least || file.iter().any(|trial| trial.written.header != file[0].written.header) {
             return Ok(Some(false));
         }
-        self.runs += 1;
-        let same = self.stress.mark(file)?.filter(|finding| finding.flaw == self.best.flaw);
-        Ok(Some(same.map(|finding| self.best = finding).is_some()))
+        self.budget.record(STEPS_A_RUN + file.iter().map(steps_for).sum::<u64>());
+        let Some(finding) = self.stress.mark(file)? else { return Ok(Some(false)) };
+        if matches!(finding.run.end, End::TimedOut | End::Flooded) {
+            self.budget.record(STEPS_A_STOPPED_RUN);
+        }
+        if finding.flaw != self.best.flaw {
+            return Ok(Some(false));
+        }
+        self.best = finding;
+        Ok(Some(true))
     }
 
     fn is_spent(&self) -> bool {
-        self.runs >= MOST_RUNS || Instant::now() > self.until
+        self.budget.work() >= self.until
     }
 
     /// Tries one case with a change to its inputs.
@@ -116,6 +135,7 @@ impl Shrinker<'_, '_> {
         if self.is_spent() {
             return Ok(None);
         }
+        self.budget.record(steps_for(&self.best.file[case]));
         let mut raw = self.best.file[case].raw.clone();
         change(&mut raw);
         if raw == self.best.file[case].raw {
