@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use grundy_core::value::{self, EvalError, Form, OutcomeClass, Values};
-use grundy_core::{Budget, Limit, Player};
+use grundy_core::{Limit, Player};
 use grundy_lang::{Diagnostic, Source};
 use serde::{Serialize, Serializer};
 
 use crate::failure::Failure;
+use crate::options::Options;
 use crate::picture;
 use crate::report::Stopped;
 
@@ -68,8 +69,13 @@ fn as_letter<S: Serializer>(outcome: &OutcomeClass, serializer: S) -> Result<S::
 }
 
 /// Works out a value such as `{0|*} + ^`, or a comparison such as `^^ > *`.
-pub fn evaluate(text: &str, options: EvalOptions, budget: Budget) -> Result<Evaluation, Stopped<Evaluation>> {
-    let mut values = Values::new(budget);
+pub fn evaluate(
+    text: &str,
+    options: EvalOptions,
+    common: &Options,
+) -> Result<Evaluation, Stopped<Evaluation>> {
+    common.report_progress();
+    let mut values = Values::new(common.budget.clone());
     let form = match values.evaluate(text) {
         Ok(value::Evaluation::Value(form)) => form,
         Ok(value::Evaluation::Comparison { holds, order }) => {

@@ -14,8 +14,8 @@
 //! # Ok::<(), grundy_api::Failure>(())
 //! ```
 //!
-//! The library never prints, exits or handles signals. Remarks go to [`Options::on_event`], and a [`Budget`]
-//! limits or cancels the work.
+//! The library never prints, exits or handles signals. Remarks and progress go to [`Options::on_event`], and a
+//! [`Budget`] limits or cancels the work. The two engines are the Cargo features `jit` and `python`.
 
 mod answer;
 mod calculator;
@@ -39,9 +39,10 @@ mod square;
 mod stress;
 pub mod text;
 
-pub use grundy_core::{Budget, Limit, Outcome, Player};
+pub use grundy_core::{Budget, Limit, Outcome, Player, Progress};
 pub use grundy_lang::printable::printable;
-pub use grundy_lang::{Annotation, Contract, Source, Value};
+pub use grundy_lang::{Annotation, Contract, Diagnostic, Source, Value};
+pub use grundy_proof::prove::{Smt, SmtError, SmtSession, Z3};
 pub use grundy_run::file::Engine;
 
 pub use self::answer::{Basis, Rules, WinningMove};

@@ -1,10 +1,12 @@
 //! The right output for a case, by `OUTPUT` or by the file's `write`.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use grundy_core::Outcome;
 use grundy_lang::syntax::ParameterKind;
 use grundy_lang::{Diagnostic, Value};
+use grundy_proof::prove::Smt;
 use grundy_run::analyst::{Analyst, Choice};
 use grundy_run::file::{GameFile, Position};
 
@@ -35,7 +37,7 @@ pub struct Ruling {
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(game: GameFile, format: &'a Format, rules: Rules) -> Result<Self, Failure> {
+    pub fn new(game: GameFile, smt: Arc<dyn Smt>, format: &'a Format, rules: Rules) -> Result<Self, Failure> {
         let asked = parameters_of_write(&game)?;
         let needs = |name: &str, piece| match &asked {
             Some(asked) => asked.iter().any(|parameter| parameter == name),
@@ -43,7 +45,7 @@ impl<'a> Referee<'a> {
         };
         let shows_score = needs("score", Piece::Score);
         let shows_moves = needs("moves", Piece::Move);
-        let mut answerer = Answerer::new(Analyst::new(game), rules);
+        let mut answerer = Answerer::new(Analyst::new(game), smt, rules);
         if shows_score {
             answerer.need_scores();
         }

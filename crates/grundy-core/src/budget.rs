@@ -1,5 +1,6 @@
 //! Limits on time and memory, shared by everything that works on one question.
 
+mod progress;
 mod work;
 
 use std::cell::Cell;
@@ -7,7 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use crate::memory::{MemoryMeter, ProcessMemory};
+pub use self::progress::Progress;
+use crate::memory::{MemoryMeter, Resident};
 
 /// Which limit was reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +40,7 @@ struct Shared {
     meter: Meter,
     interrupted: AtomicBool,
     positions: AtomicU64,
+    reporter: progress::Reporter,
     work: work::Work,
 }
 
@@ -73,7 +76,7 @@ impl Default for Budget {
 impl Budget {
     /// A budget that starts now. `memory` bounds the process's resident bytes.
     pub fn new(time: Option<Duration>, memory: Option<usize>) -> Self {
-        let meter = MemoryMeter::new(|| {});
+        let meter = MemoryMeter::new(Resident::total_only, || {});
         meter.set_limit(memory);
         Self::with_meter(time, Meter::Own(meter))
     }
@@ -91,6 +94,7 @@ impl Budget {
             meter,
             interrupted: AtomicBool::new(false),
             positions: AtomicU64::new(0),
+            reporter: progress::Reporter::new(),
             work: work::Work::new(time),
         }))
     }
@@ -112,8 +116,12 @@ impl Budget {
             return Err(Limit::Interrupted);
         }
         self.0.work.check()?;
-        if self.now() >= self.0.deadline.load(Relaxed) {
+        let now = self.now();
+        if now >= self.0.deadline.load(Relaxed) {
             return Err(Limit::Time);
+        }
+        if self.0.reporter.is_due(now) {
+            self.0.reporter.report(now, self.positions());
         }
         let Some(limit) = self.memory_limit() else { return Ok(()) };
         if CHECKS.replace(CHECKS.get() + 1).is_multiple_of(CHECKS_PER_READING) {
@@ -167,8 +175,8 @@ impl Budget {
 
     /// Counts a child process's memory towards the limit, until the result is dropped.
     #[doc(hidden)]
-    pub fn watch_child(&self, process: u32) -> WatchedChild {
-        WatchedChild { budget: self.clone(), process, resident: 0 }
+    pub fn outside_memory(&self) -> OutsideMemory {
+        OutsideMemory { budget: self.clone(), bytes: 0 }
     }
 
     /// The time until the deadline, if there is one.
@@ -198,6 +206,12 @@ impl Budget {
         self.0.positions.fetch_add(positions, Relaxed);
     }
 
+    /// Has [`Budget::check`] call `listener` about ten times a second. It replaces any earlier listener.
+    #[doc(hidden)]
+    pub fn on_progress(&self, listener: impl Fn(Progress) + Send + 'static) {
+        self.0.reporter.set_listener(Box::new(listener), self.now());
+    }
+
     /// How often this thread has checked a memory limit, which is a measure of the work that it has done.
     #[doc(hidden)]
     pub fn checks_on_this_thread() -> u64 {
@@ -210,27 +224,23 @@ impl Budget {
     }
 }
 
-/// A child process whose memory counts towards a budget.
+/// Memory that a child process holds, and that counts towards a budget until this is dropped.
 #[derive(Debug)]
-pub struct WatchedChild {
+pub struct OutsideMemory {
     budget: Budget,
-    process: u32,
-    resident: usize,
+    bytes: usize,
 }
 
-impl WatchedChild {
-    /// Measures the child again, for the budget's next check. `None` if there is no limit or no way to measure.
-    pub fn measure(&mut self) -> Option<ProcessMemory> {
-        self.budget.memory_limit()?;
-        let usage = ProcessMemory::of(self.process)?;
-        self.budget.meter().resize_child(self.resident, usage.resident);
-        self.resident = usage.resident;
-        Some(usage)
+impl OutsideMemory {
+    /// Records how many bytes the child holds now.
+    pub fn set(&mut self, bytes: usize) {
+        self.budget.meter().resize_child(self.bytes, bytes);
+        self.bytes = bytes;
     }
 }
 
-impl Drop for WatchedChild {
+impl Drop for OutsideMemory {
     fn drop(&mut self) {
-        self.budget.meter().resize_child(self.resident, 0);
+        self.set(0);
     }
 }

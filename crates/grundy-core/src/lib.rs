@@ -73,4 +73,4 @@ pub use budget::{Budget, Limit};
 pub use game::{Game, Goal, Move, Outcome, Player, Rules, Stop};
 pub use search::Solver;
 #[doc(hidden)]
-pub use {budget::WatchedChild, kernels::prefetch, memory::MemoryMeter, memory::ProcessMemory};
+pub use {budget::OutsideMemory, budget::Progress, kernels::prefetch, memory::MemoryMeter, memory::Resident};

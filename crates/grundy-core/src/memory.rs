@@ -24,19 +24,22 @@ pub struct MemoryMeter {
     children: AtomicUsize,
     /// The bytes allocated or freed since the last reading.
     turnover: AtomicUsize,
+    /// Asks the system what is resident.
+    measure: fn() -> Option<Resident>,
     /// Makes the allocator give freed blocks back to the system.
     release: fn(),
 }
 
 impl MemoryMeter {
     /// A meter with no limit. It calls `release` before it says that something does not fit.
-    pub const fn new(release: fn()) -> Self {
+    pub const fn new(measure: fn() -> Option<Resident>, release: fn()) -> Self {
         Self {
             limit: AtomicUsize::new(usize::MAX),
             allocated: AtomicIsize::new(0),
             overhead: AtomicUsize::new(0),
             children: AtomicUsize::new(0),
             turnover: AtomicUsize::new(0),
+            measure,
             release,
         }
     }
@@ -79,11 +82,11 @@ impl MemoryMeter {
         }
     }
 
-    /// Asks the system what is resident.
+    /// Takes a new reading.
     pub(crate) fn read(&self) {
         self.turnover.store(0, Relaxed);
-        if let Some(usage) = ProcessMemory::of_this_process() {
-            let overhead = usage.resident.saturating_sub(self.allocated()).max(usage.in_files);
+        if let Some(resident) = (self.measure)() {
+            let overhead = resident.total.saturating_sub(self.allocated()).max(resident.in_files);
             self.overhead.store(overhead, Relaxed);
         }
     }
@@ -112,32 +115,18 @@ impl MemoryMeter {
     }
 }
 
-/// What the system says of one process, in bytes.
+/// What this process has in physical memory, in bytes.
 #[derive(Clone, Copy, Debug)]
-pub struct ProcessMemory {
-    /// All that is in physical memory.
-    pub resident: usize,
-    /// The part of it that is mapped from files, such as code.
+pub struct Resident {
+    /// All of it.
+    pub total: usize,
+    /// The part that is mapped from files, such as code.
     pub in_files: usize,
-    /// The addresses that `RLIMIT_DATA` counts, whether they are resident or not.
-    pub data: usize,
 }
 
-impl ProcessMemory {
-    fn of_this_process() -> Option<Self> {
-        Self::of("self").or_else(|| {
-            let resident = memory_stats::memory_stats()?.physical_mem;
-            Some(Self { resident, in_files: 0, data: 0 })
-        })
-    }
-
-    /// `None` if the process has gone, or the system has no `/proc`.
-    pub(crate) fn of(process: impl std::fmt::Display) -> Option<Self> {
-        let text = std::fs::read_to_string(format!("/proc/{process}/statm")).ok()?;
-        let bytes = |column: usize| {
-            let pages: usize = text.split(' ').nth(column)?.parse().ok()?;
-            Some(pages * page_size::get())
-        };
-        Some(Self { resident: bytes(1)?, in_files: bytes(2)?, data: bytes(5)? })
+impl Resident {
+    /// A reading that leaves `in_files` at 0, which is all that a meter needs if it counts no allocations.
+    pub fn total_only() -> Option<Self> {
+        Some(Self { total: memory_stats::memory_stats()?.physical_mem, in_files: 0 })
     }
 }

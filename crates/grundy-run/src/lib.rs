@@ -3,12 +3,18 @@
 //!
 //! A [`file::GameFile`] is a [`grundy_core::Game`]. The [`analyst`] answers questions about its inputs,
 //! by search or by one of the [`fast`] paths that its move forms allow.
+//!
+//! Each engine is a Cargo feature: `jit` and `python`. A file that needs an absent engine gives an error.
 
 pub mod analyst;
 pub mod effort;
 pub mod error;
 pub mod fast;
+// Parts of a key's layout serve only the compiled engine.
+#[cfg_attr(not(feature = "jit"), allow(dead_code))]
 pub mod file;
+mod folder;
+#[cfg_attr(not(feature = "jit"), path = "no_native.rs")]
 mod native;
 mod python;
 

@@ -8,6 +8,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use grundy_core::MemoryMeter;
+use grundy_process::memory;
 
 use crate::exit::Exit;
 use crate::{output, system};
@@ -23,7 +24,7 @@ const PAST_THE_LIMIT: &str = "error: the memory limit was reached
 ";
 const REFUSED: &str = "error: the memory limit was reached: the system has no more to give\n";
 
-pub static METER: MemoryMeter = MemoryMeter::new(release_freed_blocks);
+pub static METER: MemoryMeter = MemoryMeter::new(memory::resident, release_freed_blocks);
 
 struct Allocator;
 
@@ -57,8 +58,15 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
-/// Sets the limit. Call it before any other thread starts.
-pub fn set_limit(limit: Option<usize>) {
+/// Sets the limit: the one that is wanted, or else half of what is free. Call it before any other thread starts.
+pub fn set_limit(wanted: Option<usize>) {
+    let wanted = wanted.or_else(|| Some(memory::spare()? / 2));
+    // Stacks and the C library take addresses that a budget does not count.
+    let addresses = memory::address_space().map(|space| space / 2);
+    if addresses.is_some() {
+        save_address_space();
+    }
+    let limit = wanted.into_iter().chain(addresses).min();
     METER.set_limit(limit);
     // glibc copies a block of up to 32 MiB to grow it, and keeps the old one. A small limit has no room for that.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -71,6 +79,15 @@ pub fn set_limit(limit: Option<usize>) {
             libc::mallopt(libc::M_MMAP_THRESHOLD, largest_kept);
             libc::mallopt(libc::M_TRIM_THRESHOLD, 2 * largest_kept);
         }
+    }
+}
+
+/// Stops the C library from setting aside 64 MB of addresses for each thread.
+fn save_address_space() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` only sets a parameter, and no other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }
 
@@ -126,7 +143,7 @@ fn end_run(message: &str) -> ! {
             output::try_flush();
             // SAFETY: the pointer and the length are those of `message`.
             unsafe { libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len()) };
-            system::kill_children();
+            grundy_process::kill_all_children();
         }
     }
     system::exit_now(Exit::Unknown)

@@ -9,22 +9,25 @@ use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use grundy_api::printable;
+use grundy_api::{Progress, printable};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+/// Work that is quicker than this gets no progress bar.
+const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 
 /// One buffer for the process, so that what is known gets printed however the run ends.
 static STDOUT: LazyLock<Mutex<BufWriter<io::Stdout>>> =
     LazyLock::new(|| Mutex::new(BufWriter::with_capacity(1 << 16, io::stdout())));
 static ON_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
-static PROGRESS: Mutex<Progress> = Mutex::new(Progress { bar: None, mid_line: false });
+static PROGRESS: Mutex<ProgressLine> = Mutex::new(ProgressLine { bar: None, mid_line: false });
 
-struct Progress {
+struct ProgressLine {
     bar: Option<ProgressBar>,
     /// The bar would wipe out a line that is not finished.
     mid_line: bool,
 }
 
-impl Progress {
+impl ProgressLine {
     fn clear(&mut self) {
         if let Some(bar) = self.bar.take() {
             bar.finish_and_clear();
@@ -143,9 +146,9 @@ pub fn rendered_message(text: &str) {
 }
 
 /// Draws the progress bar, until the next thing is printed.
-pub fn show_progress(positions: u64, elapsed: Duration, limit: Option<Duration>) {
+pub fn show_progress(Progress { elapsed, positions }: Progress, limit: Option<Duration>) {
     let Ok(mut progress) = PROGRESS.try_lock() else { return };
-    if progress.mid_line {
+    if progress.mid_line || elapsed < PROGRESS_AFTER {
         return;
     }
     let bar = progress.bar.get_or_insert_with(|| {

@@ -2,18 +2,19 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use grundy_api::{Budget, Event, Failure, Limit, Options, Problem, Source, number};
+use grundy_process::memory;
 use serde::Serialize;
 
+use crate::allocator;
 use crate::arguments::GameArg;
 use crate::output::{self, Out, lock};
-use crate::{allocator, system};
 
 /// The flags that every command takes.
 #[derive(clap::Args, Debug)]
@@ -58,31 +59,23 @@ pub struct Session {
     game: Mutex<Option<Source>>,
     interrupted: AtomicBool,
     interactive: AtomicBool,
-    awaiting_input: AtomicBool,
 }
 
 impl Session {
     pub fn new(flags: Flags) -> Self {
-        // Stacks and the C library take addresses that a budget does not count.
-        let addresses = system::address_space().map(|space| space / 2);
-        if addresses.is_some() {
-            system::save_address_space();
-        }
-        let wanted = flags.memory_limit.or_else(|| system::spare_memory().map(|spare| spare / 2));
-        allocator::set_limit(wanted.into_iter().chain(addresses).min());
+        allocator::set_limit(flags.memory_limit);
         Self {
             budget: Mutex::new(Budget::metered(flags.time_limit, &allocator::METER)),
             flags,
             game: Mutex::default(),
             interrupted: AtomicBool::default(),
             interactive: AtomicBool::default(),
-            awaiting_input: AtomicBool::default(),
         }
     }
 
     /// Sizes the thread pool. Left alone, it starts when it is first used, which most runs never do.
     pub fn start_threads(&self) -> Result<(), Failure> {
-        let scarce = system::address_space().is_some_and(|space| space < 1 << 30);
+        let scarce = memory::address_space().is_some_and(|space| space < 1 << 30);
         let Some(threads) = self.flags.threads.or(scarce.then_some(1)) else { return Ok(()) };
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(|error| {
             let threads = grundy_api::text::counted(threads.into(), "thread");
@@ -138,32 +131,34 @@ impl Session {
         Problem::open(self.source(game)?, self.options())
     }
 
-    fn options(&self) -> Options {
+    /// The flags and the current budget, as the library takes them.
+    pub fn options(&self) -> Options {
         let engine = match self.flags.engine {
             Engine::Auto => grundy_api::Engine::Auto,
             Engine::Compiled => grundy_api::Engine::Compiled,
             Engine::Python => grundy_api::Engine::Python,
         };
         let verbose = self.flags.verbose;
+        let time_limit = self.flags.time_limit;
+        let has_bar = io::stderr().is_terminal() && !self.is_interactive();
         let on_event = Arc::new(move |event: Event<'_>| match event {
             Event::Note(text) => print_note(text),
             Event::Detail(text) if verbose => print_note(text),
-            Event::Detail(_) => {}
+            Event::Progress(progress) if has_bar => output::show_progress(progress, time_limit),
+            Event::Detail(_) | Event::Progress(_) => {}
         });
-        Options { engine, budget: self.budget(), on_event }
+        Options { engine, budget: self.budget(), on_event, ..Options::default() }
     }
 
     /// The bytes of a file, or of stdin for `None` or `-`.
     pub fn read(&self, path: Option<&Path>) -> Result<impl BufRead + '_, Failure> {
-        let from: Box<dyn Read> = match path.filter(|path| *path != Path::new("-")) {
-            Some(path) => Box::new(File::open(path).map_err(|error| Failure::file("read", path, &error))?),
-            None => Box::new(Stdin(self)),
+        let from: Box<dyn Read> = match path {
+            Some(path) if path != Path::new("-") => {
+                Box::new(File::open(path).map_err(|error| Failure::file("read", path, &error))?)
+            }
+            _ => Box::new(Stdin),
         };
         Ok(BufReader::with_capacity(1 << 16, from))
-    }
-
-    pub fn is_awaiting_input(&self) -> bool {
-        self.awaiting_input.load(Relaxed)
     }
 
     /// Prints a remark on stderr.
@@ -179,7 +174,7 @@ impl Session {
     /// Prints a failure on stderr.
     pub fn report(&self, failure: &Failure) {
         let mut failure = failure.clone();
-        if failure.limit() == Some(Limit::Memory) && system::address_space().is_some() {
+        if failure.limit() == Some(Limit::Memory) && memory::address_space().is_some() {
             failure = failure
                 .help("grundy takes at most half of what `ulimit -v` leaves; raise that, or --memory-limit");
         }
@@ -192,16 +187,13 @@ fn print_note(note: &str) {
 }
 
 /// Stdin, for which results are flushed first: whoever is at the other end may be waiting for them.
-struct Stdin<'a>(&'a Session);
+struct Stdin;
 
-impl Read for Stdin<'_> {
+impl Read for Stdin {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // An error stays in the buffer, for the next write to find.
         let _ = Out.flush();
-        self.0.awaiting_input.store(true, Relaxed);
         output::hide_progress();
-        let count = io::stdin().read(buffer);
-        self.0.awaiting_input.store(false, Relaxed);
-        count
+        io::stdin().read(buffer)
     }
 }

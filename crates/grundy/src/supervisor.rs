@@ -1,6 +1,6 @@
-//! Runs a command on a thread of its own, and watches it: progress, Ctrl-C and the time limit.
+//! Runs a command on a thread of its own, and watches it: Ctrl-C and the time limit.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -16,7 +16,6 @@ use crate::system;
 /// Nested syntax and recursive rules need depth. Pages that are never touched cost nothing.
 const STACK: usize = 512 << 20;
 const TICK: Duration = Duration::from_millis(100);
-const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 /// How long work may take to stop by itself, and to say what it knows.
 const GRACE_AFTER_INTERRUPT: Duration = Duration::from_millis(700);
 const GRACE_AFTER_DEADLINE: Duration = Duration::from_secs(3);
@@ -30,7 +29,8 @@ pub fn supervise(
     let for_worker = Arc::clone(&session);
     system::on_interrupt(move || for_handler.interrupt());
     let (done, result) = mpsc::channel();
-    let stack = system::address_space().map_or(STACK, |space| (space / 8).clamp(1 << 20, STACK));
+    let stack =
+        grundy_process::memory::address_space().map_or(STACK, |space| (space / 8).clamp(1 << 20, STACK));
     let worker = thread::Builder::new().name("grundy".into()).stack_size(stack).spawn(move || {
         let result = for_worker.start_threads().and_then(|()| work(&for_worker));
         let _ = done.send(finish(&for_worker, result));
@@ -57,7 +57,6 @@ fn finish(session: &Session, result: Result<Exit, Failure>) -> Exit {
 }
 
 fn watch(session: &Session, result: &Receiver<Exit>) -> Exit {
-    let on_terminal = io::stderr().is_terminal();
     let started = Instant::now();
     let mut interrupted: Option<Instant> = None;
     loop {
@@ -72,27 +71,25 @@ fn watch(session: &Session, result: &Receiver<Exit>) -> Exit {
             }
         }
         // A dialogue outlives Ctrl-C, and each gets its own grace.
-        interrupted = session.interrupted().then(|| interrupted.unwrap_or_else(Instant::now));
-        if interrupted.is_some_and(|since| since.elapsed() > GRACE_AFTER_INTERRUPT) {
+        if !session.interrupted() {
+            interrupted = None;
+        } else if interrupted.get_or_insert_with(Instant::now).elapsed() > GRACE_AFTER_INTERRUPT {
             abandon(session, Limit::Interrupted, Exit::Interrupted);
         }
         if session.is_interactive() {
             continue;
         }
-        let elapsed = started.elapsed();
-        let limit = session.time_limit();
-        if limit.is_some_and(|limit| elapsed.saturating_sub(limit) > GRACE_AFTER_DEADLINE) {
+        if let Some(limit) = session.time_limit()
+            && started.elapsed().saturating_sub(limit) > GRACE_AFTER_DEADLINE
+        {
             abandon(session, Limit::Time, Exit::Unknown);
-        }
-        if on_terminal && elapsed > PROGRESS_AFTER && !session.is_awaiting_input() {
-            output::show_progress(session.budget().positions(), elapsed, limit);
         }
     }
 }
 
 /// Ends work that does not look at its budget, such as a read that never returns.
 fn abandon(session: &Session, limit: Limit, exit: Exit) -> ! {
-    system::kill_children();
+    grundy_process::kill_all_children();
     // Printing may itself be what is stuck, so it gets a thread and a moment.
     thread::scope(|scope| {
         let _ = thread::Builder::new().spawn_scoped(scope, || {

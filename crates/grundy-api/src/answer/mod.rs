@@ -8,9 +8,12 @@ mod rule_state;
 mod ruling;
 mod solution;
 
+use std::sync::Arc;
+
 pub use describe::describe_move;
 use grundy_core::{Game, Goal, Outcome, Player};
 use grundy_lang::{Annotation, Value};
+use grundy_proof::prove::Smt;
 use grundy_run::Error;
 use grundy_run::analyst::Analyst;
 use grundy_run::effort::{self, Allowance};
@@ -87,6 +90,7 @@ impl Answer {
 
 pub struct Answerer {
     analyst: Analyst,
+    smt: Arc<dyn Smt>,
     rules: Rules,
     rule: RuleState,
     /// The work that search has had while a rule could still be looked for.
@@ -102,7 +106,7 @@ pub struct Answerer {
 }
 
 impl Answerer {
-    pub fn new(mut analyst: Analyst, rules: Rules) -> Self {
+    pub fn new(mut analyst: Analyst, smt: Arc<dyn Smt>, rules: Rules) -> Self {
         let game = analyst.game();
         let rule = if rules == Rules::None {
             RuleState::Absent { withheld: None }
@@ -115,6 +119,7 @@ impl Answerer {
         };
         Self {
             analyst,
+            smt,
             rules,
             rule,
             searched: 0,

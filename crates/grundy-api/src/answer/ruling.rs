@@ -27,7 +27,7 @@ impl Answerer {
         let searched = std::mem::take(searched);
         self.rule = RuleState::Undiscovered { withheld: None };
         let how = Examination { hasty: true, like: in_hand };
-        match rule::examine(&mut self.analyst, &how) {
+        match rule::examine(&mut self.analyst, &self.smt, &how) {
             Ok(examined) => self.consider_own_rule(examined, in_hand)?,
             Err(Error::Fault(fault)) => self.reject(&format!("trying it on small inputs failed: {fault}")),
             Err(stop) => return Err(stop),
@@ -89,7 +89,7 @@ impl Answerer {
         }
         let steps =
             if has_withheld_rule { effort::DISCOVERY_OF_ANOTHER } else { effort::DISCOVERY_FOR_ANSWER };
-        let found = discovery::find_within(&mut self.analyst, wanted, steps)?;
+        let found = discovery::find_within(&mut self.analyst, &self.smt, wanted, steps)?;
         let Some(Discovered { game, standing }) = found else { return Ok(()) };
         self.analyst.set_rule(game);
         match &standing {

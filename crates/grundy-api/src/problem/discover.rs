@@ -59,7 +59,7 @@ impl Problem {
     /// Looks for a winning rule, and tries to prove it.
     pub fn discover(&mut self) -> Result<Discovery, Failure> {
         let mut analyst = Analyst::new(self.take_game()?);
-        Ok(match discovery::run(&mut analyst, Wanted::Any)? {
+        Ok(match discovery::run(&mut analyst, &self.options.smt, Wanted::Any)? {
             discover::Discovery::Rule { source, standing } => found(analyst.game(), source, &standing),
             nothing => not_found(&self.contract, &nothing),
         })

@@ -47,12 +47,12 @@ impl Problem {
     /// Explains the file's rule, or a discovered one. With `trust_rule`, it may be one that is only checked.
     pub fn editorial(&mut self, trust_rule: bool) -> Result<Editorial, Failure> {
         let mut analyst = Analyst::new(self.take_game()?);
-        let mut standing = match programs::choose(&mut analyst, trust_rule)? {
+        let mut standing = match programs::choose(&mut analyst, &self.options.smt, trust_rule)? {
             Ok(standing) => standing,
             Err(refusal) => return Ok(self.refuse_editorial(refusal)),
         };
         match &mut standing {
-            Standing::Proved(proof) => rule::explain(&mut analyst, proof)?,
+            Standing::Proved(proof) => rule::explain(&mut analyst, &self.options.smt, proof)?,
             Standing::Checked(checked) => {
                 self.options.note(&words::why_unproved(&checked.unproved, &self.source))
             }

@@ -38,7 +38,7 @@ impl Problem {
                 let unexamined = Standing::Unknown(Diagnostic::new("none has been tried"));
                 program(game, language, Some(&unexamined))?;
             }
-            match programs::choose(&mut analyst, trust_rule)? {
+            match programs::choose(&mut analyst, &self.options.smt, trust_rule)? {
                 Ok(standing) => Some(standing),
                 Err(refusal) => {
                     allow_search(&mut analyst, &self.options, language, refusal)?;

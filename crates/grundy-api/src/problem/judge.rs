@@ -44,7 +44,7 @@ impl Problem {
         let game = self.take_game()?;
         let format = Format::of(game.contract())?;
         let read = game.module().function("read").cloned();
-        let mut referee = Referee::new(game, &format, options.rules)?;
+        let mut referee = Referee::new(game, self.options.smt.clone(), &format, options.rules)?;
         referee.answerer.prefer_proved_rule();
         let mut judge = Judge { referee, output, text: String::new() };
         match read {

@@ -43,6 +43,7 @@ pub struct Problem {
 impl Problem {
     /// Loads a game on its engine. [`load`](crate::load) gives the source of a path or a name.
     pub fn open(source: Source, options: Options) -> Result<Self, Failure> {
+        options.report_progress();
         let game = GameFile::open(source.clone(), options.for_game_file())?;
         Ok(Self {
             source,
@@ -87,6 +88,7 @@ impl Problem {
     /// Goes on under another budget, as after an interrupt or a deadline. What was learnt is forgotten.
     pub fn restart(&mut self, budget: Budget) {
         self.options.budget = budget;
+        self.options.report_progress();
         self.unused = None;
         self.solving = None;
     }

@@ -48,7 +48,7 @@ impl Problem {
     pub fn prove(&mut self) -> Result<ProofReport, Stopped<ProofReport>> {
         self.require_rule("prove")?;
         let mut oracle = Real::new(Analyst::new(self.take_game()?));
-        let mut solver = Solver::new(self.options.budget.clone()).patient();
+        let mut solver = Solver::new(self.options.smt.clone(), self.options.budget.clone()).patient();
         match prove::prove(&mut oracle, &mut solver) {
             Ok(standing) => Ok(self.proof_report(standing)),
             Err(Halt::Limit(limit)) => {

@@ -101,7 +101,8 @@ impl Problem {
     fn answerer(&mut self, options: SolveOptions) -> Result<&mut Answerer, Failure> {
         self.solving.take_if(|solving| solving.rules != options.rules || solving.value != options.value);
         if self.solving.is_none() {
-            let mut answerer = Answerer::new(Analyst::new(self.take_game()?), options.rules);
+            let mut answerer =
+                Answerer::new(Analyst::new(self.take_game()?), self.options.smt.clone(), options.rules);
             if options.value {
                 answerer.need_scores();
             }

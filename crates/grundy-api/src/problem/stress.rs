@@ -74,7 +74,8 @@ impl Problem {
         options: StressOptions,
     ) -> Result<StressReport, Stopped<StressReport>> {
         let format = Format::of(&self.contract).map_err(Failure::from)?;
-        let setter = Setter::new(self.take_game()?, &format, options.seed, options.rules)?;
+        let setter =
+            Setter::new(self.take_game()?, self.options.smt.clone(), &format, options.seed, options.rules)?;
         let mut stress = Stress { setter, candidate, tally: Tally::default(), finding: None };
         let mut stopped = limit_reached(stress.run(options.up_to, options.runs))?;
         let mut report = StressReport {

@@ -61,7 +61,8 @@ impl Problem {
         save: &mut dyn FnMut(File) -> Result<(), Failure>,
     ) -> Result<TestSet, Failure> {
         let format = Format::of(&self.contract)?;
-        let mut setter = Setter::new(self.take_game()?, &format, options.seed, options.rules)?;
+        let mut setter =
+            Setter::new(self.take_game()?, self.options.smt.clone(), &format, options.seed, options.rules)?;
         let suite = suite::build(&mut setter, options.count)?;
         if suite.files.is_empty() {
             return Err(setter::nothing_to_set());

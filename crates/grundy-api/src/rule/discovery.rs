@@ -1,9 +1,11 @@
 //! Rules that grundy discovers.
 
+use std::sync::Arc;
+
 use grundy_lang::Contract;
 use grundy_proof::discover::{self, Discovery, Wanted};
 use grundy_proof::oracle::{Halt, Real};
-use grundy_proof::prove::{self, Standing};
+use grundy_proof::prove::{self, Smt, Standing};
 use grundy_run::Error;
 use grundy_run::analyst::Analyst;
 use grundy_run::file::GameFile;
@@ -22,10 +24,10 @@ pub struct Discovered {
     pub standing: Standing,
 }
 
-pub fn run(analyst: &mut Analyst, wanted: Wanted) -> Result<Discovery, Error> {
+pub fn run(analyst: &mut Analyst, smt: &Arc<dyn Smt>, wanted: Wanted) -> Result<Discovery, Error> {
     // Under a bounded effort, the caller can do without a rule.
     let budget = analyst.budget();
-    let mut solver = super::solver(&budget, budget.effort_left().is_some());
+    let mut solver = super::solver(smt, &budget, budget.effort_left().is_some());
     discover::discover(&mut Real::new(analyst), &mut solver, wanted).map_err(|halt| match halt {
         Halt::Limit(limit) => limit.into(),
         Halt::Fault(diagnostic) => Error::Fault(diagnostic),
@@ -33,8 +35,12 @@ pub fn run(analyst: &mut Analyst, wanted: Wanted) -> Result<Discovery, Error> {
 }
 
 /// A rule, or else the reason why there is none.
-pub fn find(analyst: &mut Analyst, wanted: Wanted) -> Result<Result<Discovered, String>, Error> {
-    match run(analyst, wanted)? {
+pub fn find(
+    analyst: &mut Analyst,
+    smt: &Arc<dyn Smt>,
+    wanted: Wanted,
+) -> Result<Result<Discovered, String>, Error> {
+    match run(analyst, smt, wanted)? {
         Discovery::Rule { source, standing } => {
             let game = analyst.game().with_appended(&source)?;
             Ok(Ok(Discovered { game, standing }))
@@ -44,12 +50,17 @@ pub fn find(analyst: &mut Analyst, wanted: Wanted) -> Result<Result<Discovered, 
 }
 
 /// As [`find`], within `steps`, for a caller that can do without a rule.
-pub fn find_within(analyst: &mut Analyst, wanted: Wanted, steps: u64) -> Result<Option<Discovered>, Error> {
+pub fn find_within(
+    analyst: &mut Analyst,
+    smt: &Arc<dyn Smt>,
+    wanted: Wanted,
+    steps: u64,
+) -> Result<Option<Discovered>, Error> {
     if !analyst.game().has_inputs() {
         return Ok(None);
     }
     let steps = grundy_run::effort::share(&analyst.budget(), steps, 2);
-    Ok(analyst.unless_faulty(steps, |analyst| find(analyst, wanted))?.and_then(Result::ok))
+    Ok(analyst.unless_faulty(steps, |analyst| find(analyst, smt, wanted))?.and_then(Result::ok))
 }
 
 /// Whether the prover can read the moves, without which no rule can be proved.

@@ -13,10 +13,12 @@ pub mod samples;
 pub mod trial;
 pub mod words;
 
+use std::sync::Arc;
+
 use grundy_core::Budget;
 use grundy_lang::{Diagnostic, Value};
 use grundy_proof::oracle::{Halt, Real, Tuple};
-use grundy_proof::prove::{self, Checked, Proof, Selection, Solver, Standing};
+use grundy_proof::prove::{self, Checked, Proof, Selection, Smt, Solver, Standing};
 use grundy_run::analyst::Analyst;
 use grundy_run::{Error, effort};
 
@@ -43,10 +45,10 @@ pub struct Examined {
 }
 
 /// Tries to prove the file's rule, and failing that compares it with search on small inputs.
-pub fn examine(analyst: &mut Analyst, how: &Examination) -> Result<Examined, Error> {
+pub fn examine(analyst: &mut Analyst, smt: &Arc<dyn Smt>, how: &Examination) -> Result<Examined, Error> {
     let budget = analyst.budget();
     let mut oracle = Real::new(&mut *analyst);
-    let mut solver = solver(&budget, how.hasty);
+    let mut solver = solver(smt, &budget, how.hasty);
     let proof_steps = if how.hasty { effort::PROOF_FOR_ANSWER } else { effort::PROOF_FOR_PROGRAM };
     let steps = effort::share(&budget, proof_steps, 2);
     let before = budget.work();
@@ -85,10 +87,10 @@ fn check(analyst: &mut Analyst, how: &Examination, unproved: Diagnostic) -> Resu
 }
 
 /// Lists the cases of a proof of the analyst's rule. The proof stays as it is if that fails or takes too long.
-pub fn explain(analyst: &mut Analyst, proof: &mut Proof) -> Result<(), Error> {
+pub fn explain(analyst: &mut Analyst, smt: &Arc<dyn Smt>, proof: &mut Proof) -> Result<(), Error> {
     let budget = analyst.budget();
     let steps = effort::share(&budget, effort::PROOF_FOR_PROGRAM, 2);
-    let explain = || prove::explain(proof, &mut Real::new(analyst), &mut solver(&budget, false));
+    let explain = || prove::explain(proof, &mut Real::new(analyst), &mut solver(smt, &budget, false));
     match effort::optional(&budget, steps, Halt::limit, explain) {
         Ok(Some(explained)) => *proof = explained,
         Ok(None) | Err(Halt::Fault(_)) => {}
@@ -97,7 +99,7 @@ pub fn explain(analyst: &mut Analyst, proof: &mut Proof) -> Result<(), Error> {
     Ok(())
 }
 
-fn solver(budget: &Budget, hasty: bool) -> Solver {
-    let solver = Solver::new(budget.clone());
+fn solver(smt: &Arc<dyn Smt>, budget: &Budget, hasty: bool) -> Solver {
+    let solver = Solver::new(smt.clone(), budget.clone());
     if hasty { solver.hasty() } else { solver }
 }

@@ -1,10 +1,12 @@
 //! The rule for a program or an editorial, which must hold for inputs that grundy never sees.
 
+use std::sync::Arc;
+
 use grundy_core::{Player, Solver};
 use grundy_lang::Diagnostic;
 use grundy_proof::discover::Wanted;
 use grundy_proof::oracle::Tuple;
-use grundy_proof::prove::{Checked, Scope, Selection, Standing};
+use grundy_proof::prove::{Checked, Scope, Selection, Smt, Standing};
 use grundy_run::analyst::Analyst;
 use grundy_run::{Error, effort};
 use rand::SeedableRng;
@@ -36,14 +38,14 @@ type Decision = Result<Standing, Refusal>;
 /// Chooses the file's rule or a discovered one, which is then appended to the analyst's game.
 ///
 /// With `trust`, the rule may be one that has no proof.
-pub fn choose(analyst: &mut Analyst, trust: bool) -> Result<Decision, Error> {
+pub fn choose(analyst: &mut Analyst, smt: &Arc<dyn Smt>, trust: bool) -> Result<Decision, Error> {
     if !analyst.game().has_rule() {
-        return match discovery::find(analyst, Wanted::Any)? {
+        return match discovery::find(analyst, smt, Wanted::Any)? {
             Ok(found) => adopt(analyst, found, trust),
             Err(reason) => Ok(Err(Refusal::NoRule(reason))),
         };
     }
-    let examined = match examine(analyst, &Examination { hasty: false, like: None }) {
+    let examined = match examine(analyst, smt, &Examination { hasty: false, like: None }) {
         // A rule may read a table that is only as large as `LIMITS` needs.
         Err(Error::Fault(fault)) => {
             let unproved = Diagnostic::new(format!("it fails outside LIMITS: {}", fault.message));
@@ -57,7 +59,8 @@ pub fn choose(analyst: &mut Analyst, trust: bool) -> Result<Decision, Error> {
     if let Err(Refusal::Unproved(reason)) = &decision
         && !slow_to_prove
         && discovery::could_prove(analyst.game())
-        && let Some(found) = discovery::find_within(analyst, Wanted::Proved, effort::DISCOVERY_OF_ANOTHER)?
+        && let Some(found) =
+            discovery::find_within(analyst, smt, Wanted::Proved, effort::DISCOVERY_OF_ANOTHER)?
         && found.standing.is_proved()
     {
         (analyst.game().options().note)(&format!("a rule that was discovered and proved is used: {reason}"));

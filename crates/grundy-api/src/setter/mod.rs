@@ -4,8 +4,10 @@ mod branches;
 pub mod suite;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use grundy_lang::{Annotation, Diagnostic, Value};
+use grundy_proof::prove::Smt;
 use grundy_run::analyst::Analyst;
 use grundy_run::effort::{self, Allowance};
 use grundy_run::file::{GameFile, Options};
@@ -58,7 +60,13 @@ pub struct Setter<'a> {
 }
 
 impl<'a> Setter<'a> {
-    pub fn new(game: GameFile, format: &'a Format, seed: u64, rules: Rules) -> Result<Self, Failure> {
+    pub fn new(
+        game: GameFile,
+        smt: Arc<dyn Smt>,
+        format: &'a Format,
+        seed: u64,
+        rules: Rules,
+    ) -> Result<Self, Failure> {
         if let Some(read) = game.module().function("read") {
             let fault = Diagnostic::at(
                 read.name_span,
@@ -68,7 +76,7 @@ impl<'a> Setter<'a> {
         }
         let limits = Limits::of(game.contract(), format)?;
         let options = game.options().clone();
-        let mut referee = Referee::new(game, format, rules)?;
+        let mut referee = Referee::new(game, smt, format, rules)?;
         referee.answerer.examine_rule(None)?;
         let random = ChaCha8Rng::seed_from_u64(seed);
         let searching = Allowance::new(effort::share(&options.budget, effort::GENERATED_ANSWERS, 6));

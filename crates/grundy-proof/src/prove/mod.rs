@@ -42,7 +42,7 @@ pub use proof::{
     Advice, Effect, ItemAdvice, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Winning,
 };
 pub(crate) use refute::weight_of;
-pub use solver::Solver;
+pub use solver::{Smt, SmtError, SmtSession, Solver, Z3};
 pub use standing::{Checked, Fit, Scope, Selection, Standing};
 
 use self::game::Game;

@@ -1,11 +1,13 @@
 //! Real games and a real solver, for this crate's tests.
 
+use std::sync::Arc;
+
 use grundy_core::Budget;
 use grundy_lang::Source;
 use grundy_run::analyst::Analyst;
 use grundy_run::file::{Engine, GameFile, Options};
 
-use super::Solver;
+use super::{Solver, Z3};
 use crate::oracle::{Oracle, Real};
 
 pub(crate) fn oracle(source: &str) -> impl Oracle + use<> {
@@ -23,5 +25,5 @@ fn open(source: &str, engine: Engine) -> Real {
 
 /// The `z3` on the PATH.
 pub(crate) fn solver() -> Solver {
-    Solver::new(Budget::default())
+    Solver::new(Arc::new(Z3::default()), Budget::default())
 }

@@ -1,9 +1,9 @@
 """The protocol: one line of JSON each way.
 
-A request is `[slot, most]`, which draws up to `most` more items from the stream in that slot, or
-`[slot, most, skip, operation, *arguments]`, which first puts a new stream there. The reply has the `items`,
-the number of positions `solved` so far, the `work` and the processor `time` that went into it, and `done`,
-`fault` or `memory` if the stream has ended.
+A request is `[channel, most]`, which draws up to `most` more items from the stream on that channel, or
+`[channel, most, skip, operation, *arguments]`, which first puts a new stream there. The reply has the
+`items`, the number of positions `solved` so far, the `work` and the processor `time` that went into it, and
+`done`, `fault` or `memory` if the stream has ended.
 """
 
 from __future__ import annotations
@@ -109,24 +109,24 @@ class Server:
     def write(self, wanted: list[str], names: list[str], inputs: Any, facts: list[Any]) -> Iterable[Any]:
         return [write(self.game, wanted, names, inputs, facts)]
 
-    def open(self, slot: int, skip: int, operation: str, *arguments: Any) -> None:
+    def open(self, channel: int, skip: int, operation: str, *arguments: Any) -> None:
         # Dropping a search closes it, which must happen before another starts.
-        self.streams.pop(slot, None)
+        self.streams.pop(channel, None)
         stream = iter(getattr(self, operation)(*arguments))
-        self.streams[slot] = islice(stream, skip, None) if skip else stream
+        self.streams[channel] = islice(stream, skip, None) if skip else stream
 
     def work(self) -> int:
         return self.searcher.work if self.searcher else 0
 
-    def reply(self, slot: int, most: int, *opening: Any) -> dict[str, Any]:
+    def reply(self, channel: int, most: int, *opening: Any) -> dict[str, Any]:
         items: list[Any] = []
         try:
             if opening:
-                self.open(slot, *opening)
+                self.open(channel, *opening)
             enough = self.work() + SLICE_WORK
             # The clock is cheaper to read than the processor time, which cannot run ahead of it.
             earliest = monotonic() + SLICE_TIME
-            for item in self.streams[slot]:
+            for item in self.streams[channel]:
                 if item is not PAUSE:
                     items.append(item)
                     most -= 1

@@ -30,11 +30,11 @@ pub(super) fn open(
         if options.engine != Engine::Python {
             turn_to_python(module, options, &unreadable(module))?;
         }
-        return Python::describe(module.clone(), options.budget.clone())
+        return Python::describe(module.clone(), options.python.clone(), options.budget.clone())
             .map(|(python, contract)| (contract, None, python));
     };
-    let python = Python::new(module.clone(), &contract, options.budget.clone());
-    if options.engine == Engine::Python {
+    let python = Python::new(module.clone(), &contract, options.python.clone(), options.budget.clone());
+    if options.engine == Engine::Python || (options.engine == Engine::Auto && !cfg!(feature = "jit")) {
         return Ok((contract, None, python));
     }
     let mut native = Native::new(module.clone(), &contract, options.budget.clone());

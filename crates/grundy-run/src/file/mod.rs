@@ -1,7 +1,6 @@
 //! A game file as a [`Game`], whichever engine runs it.
 
 mod engine;
-pub(crate) mod folder;
 mod inputs;
 mod interned;
 mod judge;
@@ -9,6 +8,7 @@ mod sizes;
 
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use grundy_core::{Budget, Game, Goal, Move, Outcome, Player, Rules};
@@ -16,6 +16,7 @@ use grundy_lang::{Annotation, Contract, Diagnostic, Entry, Module, Source, Value
 
 use self::interned::Interned;
 use crate::Error;
+use crate::folder;
 use crate::native::Native;
 pub use crate::native::UNSOLVED;
 use crate::python::{self, Python, Question};
@@ -38,6 +39,8 @@ pub enum Engine {
 pub struct Options {
     pub engine: Engine,
     pub budget: Budget,
+    /// The Python to start, in place of the usual `python3`.
+    pub python: Option<PathBuf>,
     /// Tells the user one line.
     pub note: Arc<dyn Fn(&str) + Send + Sync>,
 }
@@ -45,7 +48,7 @@ pub struct Options {
 /// Either engine, no limits and no notes.
 impl Default for Options {
     fn default() -> Self {
-        Self { engine: Engine::Auto, budget: Budget::default(), note: Arc::new(|_| {}) }
+        Self { engine: Engine::Auto, budget: Budget::default(), python: None, note: Arc::new(|_| {}) }
     }
 }
 
@@ -170,7 +173,10 @@ impl GameFile {
     ///
     /// `None` if it already runs so, or if Python may not be started or is not there.
     pub fn in_cpython(&self) -> Result<Option<Self>, Error> {
-        if self.native.is_none() || self.options.engine == Engine::Compiled || !python::is_installed() {
+        if self.native.is_none()
+            || self.options.engine == Engine::Compiled
+            || !python::is_installed(self.options.python.as_deref())
+        {
             return Ok(None);
         }
         let options = Options { engine: Engine::Python, note: Arc::new(|_| {}), ..self.options.clone() };

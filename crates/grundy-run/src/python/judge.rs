@@ -5,7 +5,7 @@ use grundy_lang::contract::Field;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use super::link::{Slot, Stream};
+use super::link::{Channel, Stream};
 use super::{Python, no_answer, wire, with_key};
 use crate::Error;
 
@@ -26,15 +26,12 @@ pub(crate) struct Facts<'a> {
 
 impl Python {
     pub(crate) fn read(&self, path: &str) -> Stream<Reading> {
-        Stream::new(
-            Slot::Cases,
-            format!(r#""read",{}"#, json!(path)),
-            self.inputs,
-            |json, count| match json {
+        Stream::new(Channel::Cases, format!(r#""read",{}"#, json!(path)), self.inputs, |json, count| {
+            match json {
                 Json::Array(case) => wire::key(case.first()?, count).map(Reading::Case),
                 _ => json.as_u64().map(Reading::Unread),
-            },
-        )
+            }
+        })
     }
 
     pub(crate) fn write(
@@ -55,6 +52,6 @@ impl Python {
         let request = format!(
             r#"{request},[["case",{case}],["winner",{winner}],["score",{score}],["moves",[{moves}]]]"#
         );
-        Ok(self.first_answers(Slot::Call, request)?[0].as_str().ok_or_else(no_answer)?.to_owned())
+        Ok(self.first_answers(Channel::Call, request)?[0].as_str().ok_or_else(no_answer)?.to_owned())
     }
 }

@@ -1,5 +1,6 @@
 //! Streams of items from the child, which is started when first needed and again after it is stopped.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,8 @@ use crate::Error;
 
 /// A child that has not replied this long after a deadline is killed. One that has, keeps its tables.
 const PATIENCE: Duration = Duration::from_secs(1);
-/// During a bounded effort, a call is stuck if it takes this long, and this many times what the effort is worth.
+/// During a bounded effort, a call is stuck after this much processor time, and this many times what the
+/// effort is worth.
 const STUCK: Duration = Duration::from_secs(2);
 const SLOWEST: u64 = 4;
 /// The processor time of a quicker reply is mostly noise.
@@ -24,16 +26,16 @@ const STEPS_AN_ITEM: u64 = 50;
 const FIRST_DRAW: usize = 256;
 const LARGEST_DRAW: usize = 1 << 14;
 
-/// The child keeps one stream open in each slot. A stream that lost its slot is opened again.
+/// The child keeps one stream open on each channel. A stream that lost its channel is opened again.
 #[derive(Clone, Copy)]
-pub(super) enum Slot {
+pub(super) enum Channel {
     Call,
     Inputs,
     Cases,
     Search,
 }
 
-/// Who may draw from the stream in a slot.
+/// Who may draw from the stream on a channel.
 enum Holder {
     Ticket(u64),
     /// Nothing has come of this request yet, so whoever repeats it after a deadline takes up the work.
@@ -42,7 +44,7 @@ enum Holder {
 
 /// Items that the child makes as they are asked for.
 pub(crate) struct Stream<T> {
-    slot: Slot,
+    channel: Channel,
     /// The operation and its arguments, as JSON with commas between.
     request: String,
     /// Is given `parameters` too: how many a key in an item has.
@@ -57,12 +59,21 @@ pub(crate) struct Stream<T> {
 
 impl<T> Stream<T> {
     pub(super) fn new(
-        slot: Slot,
+        channel: Channel,
         request: String,
         parameters: usize,
         decode: fn(&Json, usize) -> Option<T>,
     ) -> Self {
-        Self { slot, request, decode, parameters, ticket: None, first_draw: FIRST_DRAW, drawn: 0, end: None }
+        Self {
+            channel,
+            request,
+            decode,
+            parameters,
+            ticket: None,
+            first_draw: FIRST_DRAW,
+            drawn: 0,
+            end: None,
+        }
     }
 
     /// For a stream that is drawn from only once, and so should give all that there is time for.
@@ -79,6 +90,8 @@ impl<T> Stream<T> {
 pub(super) struct Link {
     module: Arc<Module>,
     contract: Option<Contract>,
+    /// The Python to start, in place of the usual one.
+    path: Option<PathBuf>,
     budget: Budget,
     running: Option<Running>,
     tickets: u64,
@@ -90,14 +103,19 @@ struct Running {
     asked: usize,
     answered: usize,
     holders: [Option<Holder>; 4],
-    /// The slot of a request that a deadline cut off, and when its reply is overdue.
+    /// The channel of a request that a deadline cut off, and when its reply is overdue.
     owed: Option<(usize, Instant)>,
     solved: u64,
 }
 
 impl Link {
-    pub(super) fn new(module: Arc<Module>, contract: Option<Contract>, budget: Budget) -> Self {
-        Self { module, contract, budget, running: None, tickets: 0 }
+    pub(super) fn new(
+        module: Arc<Module>,
+        contract: Option<Contract>,
+        path: Option<PathBuf>,
+        budget: Budget,
+    ) -> Self {
+        Self { module, contract, path, budget, running: None, tickets: 0 }
     }
 
     pub(super) fn agree(&mut self, contract: Contract) {
@@ -119,7 +137,11 @@ impl Link {
             let items = wire::list(&reply["items"], |item| (stream.decode)(item, stream.parameters));
             let items = items.ok_or_else(|| unreadable("an item is not of its type"))?;
             stream.drawn += items.len();
-            stream.end = self.fault(&reply).map(Err).or(reply.get("done").map(|_| Ok(())));
+            if let Some(fault) = self.fault(&reply) {
+                stream.end = Some(Err(fault));
+            } else if reply.get("done").is_some() {
+                stream.end = Some(Ok(()));
+            }
             if !items.is_empty() {
                 return Ok(Some(items));
             }
@@ -142,31 +164,46 @@ impl Link {
         self.budget.check()?;
         self.settle()?;
         let mut running = self.set_up()?;
-        let (slot, most) = (stream.slot as usize, stream.drawn.clamp(stream.first_draw, LARGEST_DRAW));
-        let held = running.holders[slot].take().filter(|holder| match holder {
-            Holder::Ticket(ticket) => stream.ticket == Some(*ticket),
-            Holder::Unanswered(request) => stream.drawn == 0 && *request == stream.request,
-        });
-        running.child.send(&match held {
-            Some(_) => format!("[{slot},{most}]"),
-            None => format!("[{slot},{most},{},{}]", stream.drawn, stream.request),
-        });
-        let unanswered = || (stream.drawn == 0).then(|| Holder::Unanswered(stream.request.clone()));
-        let reply = match running.reply_unless_stuck(&self.budget) {
+        let channel = stream.channel as usize;
+        let most = stream.drawn.clamp(stream.first_draw, LARGEST_DRAW);
+        let is_open = match running.holders[channel].take() {
+            Some(Holder::Ticket(ticket)) => stream.ticket == Some(ticket),
+            Some(Holder::Unanswered(request)) => stream.drawn == 0 && request == stream.request,
+            None => false,
+        };
+        if is_open {
+            running.child.send(&format!("[{channel},{most}]"));
+        } else {
+            running.child.send(&format!("[{channel},{most},{},{}]", stream.drawn, stream.request));
+        }
+        let effort = self.budget.effort_left();
+        let reply = match running.reply_within(effort.map(patience_for), &self.budget) {
+            Ok(Some(reply)) => reply,
+            // Work cannot be counted inside a call, so one that is stuck uses up the effort, and the child goes.
+            Ok(None) => {
+                self.budget.spend(effort.unwrap_or(0))?;
+                return Err(Limit::Time.into());
+            }
             Err(error) if error.limit() == Some(Limit::Time) => {
-                (running.holders[slot], running.owed) =
-                    (unanswered(), Some((slot, Instant::now() + PATIENCE)));
+                if stream.drawn == 0 {
+                    running.holders[channel] = Some(Holder::Unanswered(stream.request.clone()));
+                }
+                running.owed = Some((channel, Instant::now() + PATIENCE));
                 self.running = Some(running);
                 return Err(error);
             }
-            reply => reply?,
+            Err(error) => return Err(error),
         };
         let solved = reply["solved"].as_u64().unwrap_or(0).max(running.solved);
-        self.budget.count(solved - std::mem::replace(&mut running.solved, solved));
+        self.budget.count(solved - running.solved);
+        running.solved = solved;
         self.budget.record(work_of(&stream.request, &reply));
         self.tickets += 1;
-        running.holders[slot] =
-            is_pause(&reply).then(unanswered).flatten().or(Some(Holder::Ticket(self.tickets)));
+        running.holders[channel] = if stream.drawn == 0 && is_pause(&reply) {
+            Some(Holder::Unanswered(stream.request.clone()))
+        } else {
+            Some(Holder::Ticket(self.tickets))
+        };
         stream.ticket = Some(self.tickets);
         self.running = Some(running);
         Ok(reply)
@@ -175,12 +212,14 @@ impl Link {
     /// Waits out the reply to a request that a deadline cut off, or gives the child up as stuck.
     fn settle(&mut self) -> Result<(), Error> {
         let Some(running) = &mut self.running else { return Ok(()) };
-        let Some((slot, due)) = running.owed else { return Ok(()) };
+        let Some((channel, due)) = running.owed else { return Ok(()) };
         let wait = due.saturating_duration_since(Instant::now()).max(PATIENCE / 20);
         match self.budget.within(wait, || running.reply(&self.budget)) {
             Ok(reply) => {
                 running.owed = None;
-                running.holders[slot].take_if(|_| !is_pause(&reply));
+                if !is_pause(&reply) {
+                    running.holders[channel] = None;
+                }
             }
             Err(error) if error.limit() == Some(Limit::Time) && Instant::now() < due => return Err(error),
             Err(_) => self.running = None,
@@ -193,7 +232,7 @@ impl Link {
         let mut running = match self.running.take() {
             Some(running) => running,
             None => {
-                let child = Child::start(&self.budget)?;
+                let child = Child::start(self.path.as_deref(), &self.budget)?;
                 Running { child, asked: 0, answered: 0, holders: Default::default(), owed: None, solved: 0 }
             }
         };
@@ -209,10 +248,16 @@ impl Link {
                 running.asked += 1;
             }
             match running.reply(&self.budget) {
-                Ok(reply) => self.fault(&reply).map_or(Ok(()), Err)?,
+                Ok(reply) => {
+                    if let Some(fault) = self.fault(&reply) {
+                        return Err(fault);
+                    }
+                }
                 Err(error) => {
                     // Loading goes on, so that many short deadlines do not each start it afresh.
-                    self.running = (error.limit() == Some(Limit::Time)).then_some(running);
+                    if error.limit() == Some(Limit::Time) {
+                        self.running = Some(running);
+                    }
                     return Err(error);
                 }
             }
@@ -223,24 +268,22 @@ impl Link {
 }
 
 impl Running {
-    /// Work cannot be counted inside a call, so one that seems not to end uses up the current effort.
-    fn reply_unless_stuck(&mut self, budget: &Budget) -> Result<Json, Error> {
-        let Some(effort) = budget.effort_left() else { return self.reply(budget) };
-        let patience = STUCK + Duration::from_secs(effort.saturating_mul(SLOWEST) / Budget::STEPS_A_SECOND);
-        let reply = budget.within(patience, || self.reply(budget));
-        if reply.as_ref().is_err_and(|error| error.limit() == Some(Limit::Time)) {
-            budget.check()?;
-            budget.spend(effort)?;
-        }
-        reply
+    fn reply(&mut self, budget: &Budget) -> Result<Json, Error> {
+        Ok(self.reply_within(None, budget)?.expect("there is no end to the patience"))
     }
 
-    fn reply(&mut self, budget: &Budget) -> Result<Json, Error> {
-        let line = self.child.receive(budget)?;
+    /// The next reply, or `None` if the child spends more than `patience` of processor time on it.
+    fn reply_within(&mut self, patience: Option<Duration>, budget: &Budget) -> Result<Option<Json>, Error> {
+        let Some(line) = self.child.receive(patience)? else { return Ok(None) };
         budget.reserve(wire::parsed_size(&line))?;
         let reply: Json = serde_json::from_slice(&line).map_err(unreadable)?;
-        if reply.get("memory").is_some() { Err(Limit::Memory.into()) } else { Ok(reply) }
+        if reply.get("memory").is_some() { Err(Limit::Memory.into()) } else { Ok(Some(reply)) }
     }
+}
+
+/// The processor time after which a call is stuck, when this much effort is left.
+fn patience_for(effort: u64) -> Duration {
+    STUCK + Duration::from_secs(effort.saturating_mul(SLOWEST) / Budget::STEPS_A_SECOND)
 }
 
 /// The steps that a reply counts for. Calls that are far slower than that count by their processor time.
@@ -263,7 +306,7 @@ fn is_pause(reply: &Json) -> bool {
 
 fn load(module: &Module) -> Json {
     let source = &module.source;
-    let folder = crate::file::folder::of(source);
+    let folder = crate::folder::of(source);
     let folder = folder.as_deref().and_then(|folder| folder.to_str());
     json!([0, 1, 0, "load", source.name, folder, source.text, module.facts.siblings])
 }

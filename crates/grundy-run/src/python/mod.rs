@@ -2,12 +2,13 @@
 //!
 //! The child holds nothing that cannot be made again, so a limit may kill it and the next call goes on.
 
-mod allowance;
+#[cfg_attr(not(feature = "python"), path = "no_child.rs")]
 mod child;
 mod judge;
 mod link;
 pub(crate) mod wire;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use grundy_core::{Budget, Outcome, Player};
@@ -18,7 +19,7 @@ use serde_json::{Value as Json, json};
 pub(crate) use self::child::is_installed;
 pub(crate) use self::judge::{Facts, Reading};
 pub(crate) use self::link::Stream;
-use self::link::{Link, Slot};
+use self::link::{Channel, Link};
 use crate::Error;
 
 /// What the child's own search can be asked about a position.
@@ -85,16 +86,25 @@ pub(crate) struct Python {
 }
 
 impl Python {
-    /// Starts nothing yet.
-    pub(crate) fn new(module: Arc<Module>, contract: &Contract, budget: Budget) -> Self {
-        Self::over(Link::new(module, Some(contract.clone()), budget), contract)
+    /// Starts nothing yet. `path` is the Python to start, in place of the usual one.
+    pub(crate) fn new(
+        module: Arc<Module>,
+        contract: &Contract,
+        path: Option<PathBuf>,
+        budget: Budget,
+    ) -> Self {
+        Self::over(Link::new(module, Some(contract.clone()), path, budget), contract)
     }
 
     /// Runs the file to learn its contract.
-    pub(crate) fn describe(module: Arc<Module>, budget: Budget) -> Result<(Self, Contract), Error> {
-        let mut link = Link::new(module.clone(), None, budget);
+    pub(crate) fn describe(
+        module: Arc<Module>,
+        path: Option<PathBuf>,
+        budget: Budget,
+    ) -> Result<(Self, Contract), Error> {
+        let mut link = Link::new(module.clone(), None, path, budget);
         let request = format!(r#""describe",{}"#, Json::from_iter(outline::names()));
-        let bindings = link.collect(Stream::new(Slot::Call, request, 0, |json, _| wire::binding(json)))?;
+        let bindings = link.collect(Stream::new(Channel::Call, request, 0, |json, _| wire::binding(json)))?;
         let contract = Contract::check(&module, &bindings.into_iter().collect())?;
         link.agree(contract.clone());
         Ok((Self::over(link, &contract), contract))
@@ -119,7 +129,7 @@ impl Python {
     /// The moves that `entry` lists, with `parts` applied to what they leave if `in_parts`.
     pub(crate) fn moves(&self, entry: Entry, in_parts: bool, position: &[Value]) -> Stream<Listed> {
         let request = with_key(format!(r#""moves","{}",{in_parts},"#, entry.name()), position);
-        Stream::new(Slot::Call, request, self.position, |json, count| {
+        Stream::new(Channel::Call, request, self.position, |json, count| {
             let (points, parts) = json.as_array()?.split_first()?;
             let parts = parts.iter().map(|part| wire::key(part, count)).collect::<Option<_>>()?;
             Some(Listed { parts, points: points.as_number()?.as_i128() })
@@ -127,22 +137,22 @@ impl Python {
     }
 
     pub(crate) fn inputs(&self, size: u64) -> Stream<Vec<Value>> {
-        Stream::new(Slot::Inputs, format!(r#""inputs",{size}"#), self.inputs, wire::key)
+        Stream::new(Channel::Inputs, format!(r#""inputs",{size}"#), self.inputs, wire::key)
     }
 
     /// What a top-level variable holds, if it is plain data.
     pub(crate) fn variable(&mut self, name: &str) -> Result<Option<Value>, Error> {
         let request = format!(r#""variable",{}"#, json!(name));
-        Ok(self.link.collect(Stream::new(Slot::Call, request, 1, wire::key))?.concat().pop())
+        Ok(self.link.collect(Stream::new(Channel::Call, request, 1, wire::key))?.concat().pop())
     }
 
     pub(crate) fn parts(&mut self, position: &[Value]) -> Result<Vec<Vec<Value>>, Error> {
         let request = with_key(r#""parts","#.into(), position);
-        self.link.collect(Stream::new(Slot::Call, request, self.position, wire::key))
+        self.link.collect(Stream::new(Channel::Call, request, self.position, wire::key))
     }
 
     pub(crate) fn ending(&mut self, position: &[Value]) -> Result<Option<Outcome>, Error> {
-        let answers = self.first_answers(Slot::Call, with_key(r#""ending","#.into(), position))?;
+        let answers = self.first_answers(Channel::Call, with_key(r#""ending","#.into(), position))?;
         Ok(number(&answers[0]).map(outcome))
     }
 
@@ -193,14 +203,14 @@ impl Python {
         ask: Ask,
         keys: impl IntoIterator<Item = &'a [Value]>,
     ) -> Result<Vec<Json>, Error> {
-        let slot = if matches!(ask, Ask::Call(_)) { Slot::Call } else { Slot::Search };
-        self.first_answers(slot, batch_request(ask, keys))
+        let channel = if matches!(ask, Ask::Call(_)) { Channel::Call } else { Channel::Search };
+        self.first_answers(channel, batch_request(ask, keys))
     }
 
     /// The first answer, and any later ones that are ready with it. A fault in a later one is not reported
     /// yet.
-    fn first_answers(&mut self, slot: Slot, request: String) -> Result<Vec<Json>, Error> {
-        let mut stream = Stream::new(slot, request, 0, |json, _| Some(json.clone())).at_once();
+    fn first_answers(&mut self, channel: Channel, request: String) -> Result<Vec<Json>, Error> {
+        let mut stream = Stream::new(channel, request, 0, |json, _| Some(json.clone())).at_once();
         Ok(self.link.draw(&mut stream)?.ok_or_else(no_answer)?)
     }
 }
@@ -216,9 +226,12 @@ pub(crate) fn outcome(sign: i128) -> Outcome {
 
 fn number(answer: &Json) -> Option<i128> {
     match answer {
-        Json::String(word) => {
-            ["loss", "draw", "win"].iter().zip(-1..).find(|(known, _)| *known == word).map(|(_, n)| n)
-        }
+        Json::String(word) => match word.as_str() {
+            "loss" => Some(-1),
+            "draw" => Some(0),
+            "win" => Some(1),
+            _ => None,
+        },
         _ => answer.as_number()?.as_i128(),
     }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use grundy_api::{Budget, EvalOptions, Evaluation, Failure, Stopped, evaluate};
+use grundy_api::{EvalOptions, Evaluation, Failure, Stopped, evaluate};
 use itertools::Itertools;
 use serde_json::json;
 
@@ -55,7 +55,7 @@ pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     calculator.plot =
         args.plot.as_ref().map(|path| Plot::new(path, Overwrite::new(args.force, None))).transpose()?;
     let text = std::iter::once(first).chain(&args.rest).join(" ");
-    calculator.answer(session.budget(), &text).map(|()| Exit::Done)
+    calculator.answer(session, &text).map(|()| Exit::Done)
 }
 
 /// Answers line after line. From a pipe, the exit status is that of the first line that fails.
@@ -82,7 +82,7 @@ fn converse(mut calculator: Calculator, session: &Session) -> Result<Exit, Failu
         let answer = || {
             let budget = session.interact();
             let time = session.time_limit().unwrap_or(Duration::MAX);
-            budget.within(time, || calculator.answer(budget.clone(), &line))
+            budget.within(time, || calculator.answer(session, &line))
         };
         match line.as_str() {
             "quit" | "exit" => break,
@@ -115,9 +115,9 @@ struct Calculator {
 }
 
 impl Calculator {
-    fn answer(&self, budget: Budget, text: &str) -> Result<(), Failure> {
+    fn answer(&self, session: &Session, text: &str) -> Result<(), Failure> {
         let options = EvalOptions { details: self.json || self.details, thermograph: self.plot.is_some() };
-        let (evaluation, failure) = Stopped::salvage(evaluate(text, options, budget))?;
+        let (evaluation, failure) = Stopped::salvage(evaluate(text, options, &session.options()))?;
         if let Some(plot) = &self.plot {
             let Evaluation::Value { thermograph: Some(svg), .. } = &evaluation else {
                 return Err(Failure::bad("a comparison has no thermograph").help("give --plot one value"));

@@ -32,7 +32,7 @@ impl Problem {
         let mut game = self.take_game()?;
         input::require_valid(&mut game, inputs)?;
         let state = State::new(game.start(inputs)?);
-        let mut answerer = Answerer::new(Analyst::new(game), rules);
+        let mut answerer = Answerer::new(Analyst::new(game), self.options.smt.clone(), rules);
         answerer.begin();
         let basis = answerer.answer(inputs)?.basis;
         let opponent = Opponent::new(answerer, basis);

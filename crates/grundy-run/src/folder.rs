@@ -11,7 +11,7 @@ pub(crate) fn of(source: &Source) -> Option<PathBuf> {
 }
 
 /// The module that Python would find in `folder` under a dotted name.
-pub(super) fn module(folder: &Path, name: &str) -> Option<Source> {
+pub(crate) fn module(folder: &Path, name: &str) -> Option<Source> {
     let stem = name.replace('.', "/");
     for file in [format!("{stem}/__init__.py"), format!("{stem}.py")] {
         if let Ok(bytes) = std::fs::read(folder.join(&file)) {

@@ -1,0 +1,39 @@
+//! What the prover needs of an SMT solver, wherever that runs.
+
+use std::time::Duration;
+
+use grundy_core::{Budget, Limit};
+use grundy_lang::Diagnostic;
+
+/// An SMT solver that reads SMT-LIB as z3 does, such as the z3 program or z3 as a library.
+///
+/// The prover believes its `unsat`, so a solver that is wrong makes proofs that are wrong.
+pub trait Smt: Send + Sync {
+    /// Starts a session with nothing declared. Its work must stop when `budget` runs out.
+    fn start(&self, budget: &Budget) -> Result<Box<dyn SmtSession>, SmtError>;
+}
+
+/// A running solver, which keeps its state from one call to the next. It is dropped after any error.
+pub trait SmtSession {
+    /// Runs SMT-LIB commands, and returns all that they print, with any warnings and errors.
+    ///
+    /// The commands bound their own work with `:rlimit`. Where that fails to stop them, the solver should give
+    /// up after `patience` of processor time.
+    fn run(&mut self, commands: &str, patience: Duration) -> Result<String, SmtError>;
+}
+
+/// Why a solver gave no reply. The first two end the proof, and the others only one query.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SmtError {
+    /// It is not installed, or cannot be started.
+    #[error(transparent)]
+    Unavailable(Box<Diagnostic>),
+    #[error(transparent)]
+    Limit(#[from] Limit),
+    #[error("ran out of time; `grundy prove` gives it the most, under a long `--time-limit`")]
+    TimedOut,
+    #[error("would not stop writing")]
+    ReplyTooLong,
+    #[error("stopped without answering")]
+    Exited,
+}
