@@ -11,6 +11,7 @@ mod judge;
 mod loading;
 mod memory;
 mod overwriting;
+mod pausing;
 mod process;
 mod proofs;
 mod rules;
