@@ -18,6 +18,7 @@ mod period;
 mod sequence;
 mod sieve;
 mod sparse;
+mod split;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,7 @@ pub use period::Period;
 pub use sequence::Sequence;
 // For the fast paths of game files.
 #[doc(hidden)]
-pub use {lines::slide_nimbers, sequence::Split, sieve::Losses, tally::Tally};
+pub use {lines::slide_nimbers, sieve::Losses, split::Split, tally::Tally};
 
 use crate::budget::{Budget, Limit};
 

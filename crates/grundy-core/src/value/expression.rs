@@ -1,36 +1,10 @@
 //! Working out an expression in CGSuite's notation.
 
-use std::cmp::Ordering::{self, Equal, Greater, Less};
-use std::ops::Range;
+use std::cmp::Ordering;
 
-use super::parse::{Id, Step, parse};
+use super::parse::{EvalError, Id, Step, parse};
 use super::{Form, Values};
 use crate::Limit;
-
-/// How deep brackets and signs may nest.
-pub(super) const MAX_NESTING: usize = 10_000;
-/// How long a number may be. Reading one takes quadratic time, which the budget cannot cut short.
-pub(super) const MAX_DIGITS: usize = 1_000_000;
-
-/// The results of a comparison for which a relation holds.
-pub(super) type Relation = &'static [Option<Ordering>];
-
-/// Each symbol comes before any that is a prefix of it, so the first match is the longest.
-pub(super) const RELATIONS: [(&str, Relation); 13] = [
-    ("==", &[Some(Equal)]),
-    ("=", &[Some(Equal)]),
-    ("!=", &[Some(Less), Some(Greater), None]),
-    ("≠", &[Some(Less), Some(Greater), None]),
-    ("<=", &[Some(Less), Some(Equal)]),
-    ("≤", &[Some(Less), Some(Equal)]),
-    (">=", &[Some(Greater), Some(Equal)]),
-    ("≥", &[Some(Greater), Some(Equal)]),
-    ("<>", &[None]),
-    ("<|", &[Some(Less), None]),
-    ("|>", &[Some(Greater), None]),
-    ("<", &[Some(Less)]),
-    (">", &[Some(Greater)]),
-];
 
 /// What an expression comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,22 +18,6 @@ pub enum Evaluation {
         /// How the left side does stand to the right, or `None` if they are confused.
         order: Option<Ordering>,
     },
-}
-
-/// Why an expression has no value.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum EvalError {
-    /// The text is at fault.
-    #[error("{message}")]
-    Notation {
-        /// The bytes at fault.
-        span: Range<usize>,
-        /// What is wrong with them.
-        message: String,
-    },
-    /// The budget ran out.
-    #[error(transparent)]
-    Limit(#[from] Limit),
 }
 
 impl Values {

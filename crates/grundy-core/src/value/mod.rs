@@ -28,7 +28,8 @@ mod tests;
 mod thermograph;
 
 pub use dyadic::Dyadic;
-pub use expression::{EvalError, Evaluation};
+pub use expression::Evaluation;
 pub use order::OutcomeClass;
+pub use parse::EvalError;
 pub use store::{Form, Values};
 pub use thermograph::Thermograph;

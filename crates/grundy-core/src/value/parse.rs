@@ -9,6 +9,7 @@
 //! braces   = "{" list {bars list} "}"                                   split at the longest bars
 //! ```
 
+use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::ops::Range;
 
 use num_bigint::BigInt;
@@ -16,9 +17,50 @@ use num_integer::Integer;
 use num_traits::{One, Zero};
 
 use super::Dyadic;
-use super::expression::{EvalError, MAX_DIGITS, MAX_NESTING, RELATIONS, Relation};
 use super::number_up_star::NumberUpStar;
 use super::store::with_stack;
+use crate::Limit;
+
+/// How deep brackets and signs may nest.
+pub(super) const MAX_NESTING: usize = 10_000;
+/// How long a number may be. Reading one takes quadratic time, which the budget cannot cut short.
+const MAX_DIGITS: usize = 1_000_000;
+
+/// The results of a comparison for which a relation holds.
+pub(super) type Relation = &'static [Option<Ordering>];
+
+/// Each symbol comes before any that is a prefix of it, so the first match is the longest.
+const RELATIONS: [(&str, Relation); 13] = [
+    ("==", &[Some(Equal)]),
+    ("=", &[Some(Equal)]),
+    ("!=", &[Some(Less), Some(Greater), None]),
+    ("≠", &[Some(Less), Some(Greater), None]),
+    ("<=", &[Some(Less), Some(Equal)]),
+    ("≤", &[Some(Less), Some(Equal)]),
+    (">=", &[Some(Greater), Some(Equal)]),
+    ("≥", &[Some(Greater), Some(Equal)]),
+    ("<>", &[None]),
+    ("<|", &[Some(Less), None]),
+    ("|>", &[Some(Greater), None]),
+    ("<", &[Some(Less)]),
+    (">", &[Some(Greater)]),
+];
+
+/// Why an expression has no value.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EvalError {
+    /// The text is at fault.
+    #[error("{message}")]
+    Notation {
+        /// The bytes at fault.
+        span: Range<usize>,
+        /// What is wrong with them.
+        message: String,
+    },
+    /// The budget ran out.
+    #[error(transparent)]
+    Limit(#[from] Limit),
+}
 
 /// The place of a step in its list.
 pub(super) type Id = usize;

@@ -178,7 +178,7 @@ impl Fast {
             if contract.partisan() || contract.scoring {
                 return Vec::new();
             }
-            let forms = Forms::read(game);
+            let forms = Forms::read(game).map(flat::forms);
             PATHS.iter().filter_map(|recognise| recognise(game, forms.as_ref())).collect()
         });
         if paths.is_empty() {

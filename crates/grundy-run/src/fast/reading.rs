@@ -3,11 +3,10 @@
 use grundy_lang::forms::{self, Argument, Binder, Builtin, Each, Ending, Form, Splice, Term, Var};
 use grundy_lang::{Annotation, Entry};
 
-use super::flat;
 use super::linear::impossible;
 use crate::file::GameFile;
 
-/// An impartial game that is played to win. Parameter `i` is `Var(i)`, once tuples are [`flat`].
+/// An impartial game that is played to win. Parameter `i` is `Var(i)`, once tuples are [flat](super::flat).
 pub(super) struct Forms {
     pub parameters: Vec<Annotation>,
     pub moves: Vec<Form>,
@@ -31,14 +30,14 @@ impl Forms {
             hazards.extend(reading.hazards);
             ending = Some(reading.value);
         }
-        Some(flat::forms(Self {
+        Some(Self {
             parameters: contract.position.iter().map(|field| field.annotation.clone()).collect(),
             moves: reading.value,
             hazards: hazards.iter().map(|hazard| hazard.when.with(())).collect(),
             ending,
             misere: contract.misere,
             splice: reading.splice,
-        }))
+        })
     }
 }
 

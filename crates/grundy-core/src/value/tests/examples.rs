@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::value;
 use crate::Player::{Left, Right};
-use crate::value::expression::MAX_NESTING;
+use crate::value::parse::MAX_NESTING;
 use crate::value::{EvalError, Evaluation, Form, Values};
 use crate::{Budget, Limit};
 
