@@ -42,7 +42,8 @@ impl Chunk {
 
     #[inline(always)]
     pub fn union(self, other: Self) -> Self {
-        let [a, b] = [self.0, other.0];
+        let a = self.0;
+        let b = other.0;
         Self([a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]])
     }
 

@@ -10,6 +10,7 @@ mod rule;
 mod sieve;
 
 use std::ops::ControlFlow;
+use std::slice::IterMut;
 use std::sync::Arc;
 
 use grundy_core::{Budget, Limit};
@@ -104,9 +105,11 @@ impl Heap {
         })
     }
 
-    fn methods(&mut self, heap: Size) -> impl Iterator<Item = &mut Box<dyn Method>> {
-        let applies = self.top.is_none_or(|top| heap <= top);
-        self.methods.iter_mut().filter(move |_| applies)
+    fn methods(&mut self, heap: Size) -> IterMut<'_, Box<dyn Method>> {
+        if self.top.is_some_and(|top| heap > top) {
+            return IterMut::default();
+        }
+        self.methods.iter_mut()
     }
 
     pub fn solve(&mut self, game: &mut GameFile, heap: Size, want: Want) -> Result<Option<Answer>, Error> {
