@@ -1,13 +1,45 @@
 //! The pieces of a proof in words: its conditions, its kinds of move and the choices in them.
 
-use grundy_proof::prove::{Advice, ItemAdvice, MoveKind};
+use grundy_lang::syntax::{Comparison, Expr, ExprKind, Node};
+use grundy_proof::prove::{Advice, ItemAdvice, MoveKind, Replacement};
 use itertools::Itertools;
 
 use super::markdown::{code, listed, text};
-use super::words::clause;
+use super::words::{Fact, Words, clause, worded};
 
 /// A longer guard is better read in the game's own code.
 const LONGEST_GUARD: usize = 80;
+
+/// One condition in words, with what is needed to join it to others.
+struct Condition {
+    words: String,
+    /// Its parts, if it is simple enough to share its subject with the next condition.
+    fact: Option<Fact>,
+    has_or: bool,
+}
+
+impl Condition {
+    fn of(python: &str) -> Self {
+        let read = |words: Words, expr: &Expr| {
+            let is_compound = Node::Expr(expr).any(|part| {
+                matches!(
+                    part.kind,
+                    ExprKind::And(_)
+                        | ExprKind::Or(_)
+                        | ExprKind::Comprehension(_)
+                        | ExprKind::Conditional(..)
+                )
+            });
+            let fact = if is_compound { None } else { words.fact(expr, true) };
+            Self {
+                words: words.clause(expr, true),
+                fact: fact.filter(|fact| !fact.is_about_number),
+                has_or: Node::Expr(expr).any(|part| matches!(part.kind, ExprKind::Or(_))),
+            }
+        };
+        worded(python, read).unwrap_or_else(|| Self { words: code(python), fact: None, has_or: false })
+    }
+}
 
 /// That all of `conditions` hold, without naming one thing twice in a row.
 pub fn all_of(conditions: &[String]) -> String {
@@ -15,23 +47,22 @@ pub fn all_of(conditions: &[String]) -> String {
         return words;
     }
     let mut clauses: Vec<String> = Vec::new();
-    let mut subject = None;
-    for (condition, words) in conditions.iter().map(|c| (c, clause(c))).unique_by(|(_, words)| words.clone())
-    {
-        let simple = [" or ", " and ", " for ", " if "].iter().all(|word| !condition.contains(word));
-        let parts = match words.split_once("` is ") {
-            Some((name, rest)) if simple => Some((name.to_owned(), rest.to_owned())),
-            _ => None,
-        };
-        match (&parts, clauses.last_mut()) {
-            // After a "not", the reader would take the "and" to be negated too.
-            (Some((name, rest)), Some(last)) if subject.as_ref() == Some(name) && !last.contains(" not ") => {
-                *last += &format!(" and {rest}");
-            }
-            _ if conditions.len() > 1 && condition.contains(" or ") => clauses.push(format!("({words})")),
-            _ => clauses.push(words),
+    // The subject of the last clause, if more can be added to that clause.
+    let mut open_subject = None;
+    let distinct = conditions.iter().map(|python| Condition::of(python)).unique_by(|c| c.words.clone());
+    for Condition { words, fact, has_or } in distinct {
+        if let Some(fact) = &fact
+            && open_subject.as_ref() == Some(&fact.subject)
+            && let Some(last) = clauses.last_mut()
+        {
+            *last += &format!(" and {}", fact.complement());
+        } else if has_or && conditions.len() > 1 {
+            clauses.push(format!("({words})"));
+        } else {
+            clauses.push(words);
         }
-        subject = parts.map(|(name, _)| name);
+        // After a "not", the reader would take the "and" to be negated too.
+        open_subject = fact.filter(|fact| !fact.is_negated).map(|fact| fact.subject);
     }
     match &clauses[..] {
         [] => "always".into(),
@@ -40,21 +71,63 @@ pub fn all_of(conditions: &[String]) -> String {
     }
 }
 
+/// A condition such as `min(x, y) == 1` or `max(x, y) >= 2`.
+struct Bound {
+    pair: [String; 2],
+    is_exact: bool,
+    /// In words, as in "at least 2".
+    size: String,
+}
+
+impl Bound {
+    /// `None` unless the condition is such a bound on a call of `function`.
+    fn on(function: &str, python: &str) -> Option<Self> {
+        let read = |words: Words, expr: &Expr| {
+            let ExprKind::Compare(left, rest) = &expr.kind else { return None };
+            let [(comparison, right)] = &rest[..] else { return None };
+            let ExprKind::Call(callee, arguments) = &left.kind else { return None };
+            let [x, y] = &arguments.positional[..] else { return None };
+            if !matches!(&callee.kind, ExprKind::Library(name) if name == function)
+                || has_call(x)
+                || has_call(y)
+            {
+                return None;
+            }
+            let source = |expr: &Expr| words.0.source.slice(expr.span);
+            let size = match comparison {
+                Comparison::Equal => text(source(right)),
+                Comparison::GreaterOrEqual => format!("at least {}", text(source(right))),
+                _ => return None,
+            };
+            Some(Self {
+                pair: [code(source(x)), code(source(y))],
+                is_exact: *comparison == Comparison::Equal,
+                size,
+            })
+        };
+        worded(python, read)?
+    }
+}
+
+fn has_call(expr: &Expr) -> bool {
+    Node::Expr(expr).any(|part| matches!(part.kind, ExprKind::Call(..)))
+}
+
 /// A condition on the smaller of two items and one on the larger, as the proof sorts two picked heaps.
 fn of_a_pair(conditions: &[String]) -> Option<String> {
     let [low, high] = conditions else { return None };
-    let (pair, low) = low.strip_prefix("min(")?.split_once(')')?;
-    let high = high.strip_prefix(&format!("max({pair})"))?;
-    let (x, y) = pair.split(", ").map(code).collect_tuple()?;
-    let size = |test: &str| {
-        let exact = test.strip_prefix(" == ").map(text);
-        exact.or_else(|| Some(format!("at least {}", text(test.strip_prefix(" >= ")?))))
-    };
-    match (size(low)?, size(high)?) {
-        (low, high) if low == high => Some(format!("{x} and {y} are both {low}")),
-        (small, large) => {
-            low.starts_with(" == ").then(|| format!("one of {x} and {y} is {small} and the other is {large}"))
-        }
+    let low = Bound::on("min", low)?;
+    let high = Bound::on("max", high)?;
+    if low.pair != high.pair {
+        return None;
+    }
+    let [x, y] = &low.pair;
+    if low.size == high.size {
+        Some(format!("{x} and {y} are both {}", low.size))
+    } else if low.is_exact {
+        Some(format!("one of {x} and {y} is {} and the other is {}", low.size, high.size))
+    } else {
+        None
     }
 }
 
@@ -105,11 +178,11 @@ pub fn change(name: &str, rises: &[i64]) -> String {
 
 /// What a kind of move does.
 pub fn action(form: &MoveKind) -> String {
-    let choice = form.choice.trim_start_matches("for ");
-    let done = replacement(choice, &form.result).unwrap_or_else(|| match choice {
-        "" => format!("leave {}", code(&form.result)),
-        _ => format!("choose {} and leave {}", code(choice), code(&form.result)),
-    });
+    let done = match &form.replacement {
+        Some(replacement) => replacing(replacement, &form.loops[1..]),
+        None if form.loops.is_empty() => format!("leave {}", code(&form.result)),
+        None => format!("choose {} and leave {}", nested(&form.loops), code(&form.result)),
+    };
     match &form.guard {
         None => done,
         Some(guard) if guard.len() > LONGEST_GUARD => format!("{done}, where the code above allows it"),
@@ -117,21 +190,18 @@ pub fn action(form: &MoveKind) -> String {
     }
 }
 
-/// The usual move on a collection: `x, rest in pick(heaps)`, leaving `rest + [x - 1]`.
-fn replacement(choice: &str, result: &str) -> Option<String> {
-    let (picked, loops) = choice.split_once(" in pick(")?;
-    let (items, rest) = picked.rsplit_once(", ")?;
-    let noun = if items.contains(',') { "items" } else { "an item" };
-    let items = format!("{noun} {}", listed(items.split(", ").map(code), "and"));
-    let further = loops.split_once(" for ").map(|(_, loops)| format!(", for any {}", code(loops)));
-    let done = match result.strip_prefix(rest)? {
-        "" => format!("remove {items}"),
-        added => {
-            let added = added.strip_prefix(" + [")?.strip_suffix(']').filter(|added| !added.contains(']'))?;
-            format!("replace {items} by {}", code(added))
-        }
+fn replacing(Replacement { picked, added }: &Replacement, further_loops: &[String]) -> String {
+    let noun = if picked.len() > 1 { "items" } else { "an item" };
+    let items = format!("{noun} {}", listed(picked.iter().map(|name| code(name)), "and"));
+    let done = match added {
+        Some(added) => format!("replace {items} by {}", code(added)),
+        None => format!("remove {items}"),
     };
-    Some(done + &further.unwrap_or_default())
+    if further_loops.is_empty() { done } else { format!("{done}, for any {}", nested(further_loops)) }
+}
+
+fn nested(loops: &[String]) -> String {
+    code(&loops.join(" for "))
 }
 
 #[cfg(test)]
@@ -145,5 +215,13 @@ mod tests {
         assert_eq!(words(&["a != 1", "a < 5"]), "`a` is not 1 and `a` is less than 5");
         assert_eq!(words(&["a == 1 or a == 3", "a > b"]), "(`a` is 1 or `a` is 3) and `a` is more than `b`");
         assert_eq!(words(&["min(x, y) >= 2", "max(x, y) >= 2"]), "`x` and `y` are both at least 2");
+        assert_eq!(
+            words(&["min(x, y) == 1", "max(x, y) >= 2"]),
+            "one of `x` and `y` is 1 and the other is at least 2"
+        );
+        assert_eq!(
+            words(&["a > 0", "a != 2", "a < 5"]),
+            "`a` is more than 0 and not 2, and `a` is less than 5"
+        );
     }
 }

@@ -1,16 +1,16 @@
 //! Python expressions in English. Whatever has no plain words stays as code.
 
+use std::fmt;
+
 use grundy_lang::syntax::{Comparison, Comprehension, Expr, ExprKind, Operator, StmtKind, Unary};
 use grundy_lang::{Module, Source, parse};
 use itertools::Itertools;
 
 use super::markdown::{code, listed, text};
 
-/// A condition, given as Python text or already in English, as a clause.
+/// A condition, given as Python text, as a clause.
 pub fn clause(python: &str) -> String {
-    let english = python.chars().all(|c| c.is_alphabetic() || c == ' ' || c == ',');
-    worded(python, |words, expr| words.clause(expr, true))
-        .unwrap_or_else(|| if english { text(python) } else { code(python) })
+    worded(python, |words, expr| words.clause(expr, true)).unwrap_or_else(|| code(python))
 }
 
 /// The cases of `a if test else b ...`, or the quantity alone if it has none.
@@ -32,7 +32,8 @@ pub fn noun(python: &str) -> String {
     worded(python, |words, expr| words.noun(expr)).unwrap_or_else(|| code(python))
 }
 
-fn worded<T>(python: &str, say: impl FnOnce(Words, &Expr) -> T) -> Option<T> {
+/// Parses an expression and hands it to `say`. `None` if it is not Python.
+pub fn worded<T>(python: &str, say: impl FnOnce(Words, &Expr) -> T) -> Option<T> {
     let module = parse::parse(Source::new("", format!("from grundy import xor\n_ = ({python})\n"))).ok()?;
     match &module.body.last()?.kind {
         StmtKind::Assign(_, expr) => Some(say(Words(&module), expr)),
@@ -74,6 +75,29 @@ pub fn is_condition(expr: &Expr) -> bool {
         || matches!(&expr.kind, ExprKind::And(all) | ExprKind::Or(all) if all.iter().all(is_condition))
 }
 
+/// A clause of the form "`n` is not 1".
+pub struct Fact {
+    pub subject: String,
+    /// Whether the subject is a number that is written out, as in "12 is a multiple of `n`".
+    pub is_about_number: bool,
+    pub is_negated: bool,
+    /// What follows "is" or "is not".
+    pub quality: String,
+}
+
+impl Fact {
+    /// All that follows "is".
+    pub fn complement(&self) -> String {
+        if self.is_negated { format!("not {}", self.quality) } else { self.quality.clone() }
+    }
+}
+
+impl fmt::Display for Fact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is {}", self.subject, self.complement())
+    }
+}
+
 /// Words for the expressions of a module.
 #[derive(Clone, Copy)]
 pub struct Words<'a>(pub &'a Module);
@@ -97,22 +121,37 @@ impl Words<'_> {
             ExprKind::And(parts) => Some(joined(parts, if holds { "and" } else { "or" })),
             ExprKind::Or(parts) => Some(joined(parts, if holds { "or" } else { "and" })),
             ExprKind::Unary(Unary::Not, inner) => Some(self.clause(inner, !holds)),
-            ExprKind::Compare(left, rest) => match &rest[..] {
-                [(comparison, right)] => self.comparison(left, *comparison, right, holds),
-                _ => None,
-            },
-            _ => self.predicate(expr, holds),
+            _ => self.fact(expr, holds).map(|fact| fact.to_string()).or_else(|| self.quantified(expr, holds)),
         };
         worded.unwrap_or_else(|| {
             format!("{} {}", self.code(expr), if holds { "holds" } else { "does not hold" })
         })
     }
 
-    fn predicate(self, expr: &Expr, holds: bool) -> Option<String> {
-        let (name, argument) = call(expr)?;
-        if name == "grundy.is_prime" {
-            return Some(format!("{} is {}prime", self.noun(argument), if holds { "" } else { "not " }));
+    /// The same as [`Words::clause`], for a condition that says one thing of one subject.
+    pub fn fact(self, expr: &Expr, holds: bool) -> Option<Fact> {
+        match &expr.kind {
+            ExprKind::Unary(Unary::Not, inner) => self.fact(inner, !holds),
+            ExprKind::Compare(left, rest) => match &rest[..] {
+                [(comparison, right)] => self.comparison(left, *comparison, right, holds),
+                _ => None,
+            },
+            _ => match call(expr)? {
+                ("grundy.is_prime", argument) => Some(self.is(argument, "prime".to_owned(), holds)),
+                _ => None,
+            },
         }
+    }
+
+    /// That `subject` has a quality, or that it has not.
+    fn is(self, subject: &Expr, quality: String, holds: bool) -> Fact {
+        let is_about_number = number(subject).is_some();
+        Fact { subject: self.noun(subject), is_about_number, is_negated: !holds, quality }
+    }
+
+    /// A call of `any` or `all`.
+    fn quantified(self, expr: &Expr, holds: bool) -> Option<String> {
+        let (name, argument) = call(expr)?;
         let ExprKind::Comprehension(each) = &argument.kind else { return None };
         let some = match name {
             "any" => holds,
@@ -123,7 +162,7 @@ impl Words<'_> {
         Some(format!("for {quantifier} {}, {}", self.range(each)?, self.clause(&each.item, holds)))
     }
 
-    fn comparison(self, left: &Expr, comparison: Comparison, right: &Expr, holds: bool) -> Option<String> {
+    fn comparison(self, left: &Expr, comparison: Comparison, right: &Expr, holds: bool) -> Option<Fact> {
         if number(left).is_some()
             && number(right).is_none()
             && let Some(mirrored) = mirrored(comparison)
@@ -140,9 +179,8 @@ impl Words<'_> {
                 else {
                     return None;
                 };
-                let not = if holds == (comparison == Comparison::In) { "" } else { "not " };
                 let items = listed(items.iter().map(|item| self.code(item)), "or");
-                return Some(format!("{} is {not}{items}", self.noun(left)));
+                return Some(self.is(left, items, holds == (comparison == Comparison::In)));
             }
             Comparison::Less => either("less than", "at least"),
             Comparison::LessOrEqual => either("at most", "more than"),
@@ -150,22 +188,21 @@ impl Words<'_> {
             Comparison::GreaterOrEqual => either("at least", "less than"),
             Comparison::Is | Comparison::IsNot => return None,
         };
-        Some(format!("{} is {relation} {}", self.noun(left), self.noun(right)))
+        Some(self.is(left, format!("{relation} {}", self.noun(right)), true))
     }
 
-    fn equality(self, left: &Expr, right: &Expr, equal: bool) -> String {
-        let not = if equal { "" } else { "not " };
+    fn equality(self, left: &Expr, right: &Expr, equal: bool) -> Fact {
         let ExprKind::Binary(Operator::Modulo, dividend, modulus) = &left.kind else {
             let to = if number(right).is_some() { "" } else { "equal to " };
-            return format!("{} is {not}{to}{}", self.noun(left), self.noun(right));
+            return self.is(left, format!("{to}{}", self.noun(right)), equal);
         };
-        let subject = self.noun(dividend);
         match (number(modulus), number(right)) {
             (Some(2), Some(parity @ 0..=1)) => {
-                format!("{subject} is {}", if (parity == 1) == equal { "odd" } else { "even" })
+                let quality = if (parity == 1) == equal { "odd" } else { "even" };
+                self.is(dividend, quality.to_owned(), true)
             }
-            (_, Some(0)) => format!("{subject} is {not}a multiple of {}", self.code(modulus)),
-            _ => format!("{} is {not}{}", self.code(left), self.noun(right)),
+            (_, Some(0)) => self.is(dividend, format!("a multiple of {}", self.code(modulus)), equal),
+            _ => self.is(left, self.noun(right), equal),
         }
     }
 
@@ -232,7 +269,6 @@ mod tests {
             ("0 < a < b", "`0 < a < b` holds"),
             ("1 <= n and n >= 1", "`n` is at least 1"),
             ("not 2 < n", "`n` is at most 2"),
-            ("there is no move", "there is no move"),
             ("a < <", "`a < <`"),
         ] {
             assert_eq!(clause(python), english);

@@ -170,48 +170,39 @@ impl Printer<'_> {
 
     /// Nested loops, as the clauses of a comprehension.
     pub fn binders(&self, binders: &[Binder]) -> String {
+        self.loops(binders).iter().map(|clause| format!("for {clause}")).join(" ")
+    }
+
+    /// Each loop without its `for`, as in `k in range(n)`. A run of picks is one loop.
+    pub fn loops(&self, binders: &[Binder]) -> Vec<String> {
         let mut clauses = Vec::new();
-        let mut binders = binders.iter().peekable();
-        while let Some(binder) = binders.next() {
+        let mut at = 0;
+        while let Some(binder) = binders.get(at) {
+            let picks = Binder::run_of_picks(&binders[at..]);
+            at += picks.len().max(1);
             clauses.push(match binder {
                 Binder::Range { var, start, stop, step } => {
                     let bounds = [start.clone(), stop.clone(), step.clone()];
                     let shown =
                         if *step != Term::Int(1) { 0..3 } else { usize::from(*start == Term::Int(0))..2 };
-                    format!("for {} in range({})", self.var(*var), self.list(&bounds[shown]))
+                    format!("{} in range({})", self.var(*var), self.list(&bounds[shown]))
                 }
                 Binder::While { var, first, next, test } => {
                     let [first, next, test] = [first, next, test].map(|term| self.term(term));
-                    format!("for {} from {first}, then {next}, while {test}", self.var(*var))
+                    format!("{} from {first}, then {next}, while {test}", self.var(*var))
                 }
                 Binder::Subset { chosen, rest, from } => {
-                    format!(
-                        "for {}, {} in pick_some({})",
-                        self.var(*chosen),
-                        self.var(*rest),
-                        self.var(*from)
-                    )
+                    format!("{}, {} in pick_some({})", self.var(*chosen), self.var(*rest), self.var(*from))
                 }
-                Binder::Pick { item, rest, from } => {
-                    let mut items = vec![self.var(*item)];
-                    let mut left = *rest;
-                    while let Some(Binder::Pick { item, rest, .. }) =
-                        binders.next_if(|next| matches!(next, Binder::Pick { from, .. } if *from == left))
-                    {
-                        items.push(self.var(*item));
-                        left = *rest;
-                    }
-                    let count = if items.len() > 1 { format!(", {}", items.len()) } else { String::new() };
-                    format!(
-                        "for {}, {} in pick({}{count})",
-                        items.join(", "),
-                        self.var(left),
-                        self.var(*from)
-                    )
+                Binder::Pick { from, .. } => {
+                    let items = picks.iter().map(|(item, _)| self.var(*item)).join(", ");
+                    let (_, rest) = picks[picks.len() - 1];
+                    let count = if picks.len() > 1 { format!(", {}", picks.len()) } else { String::new() };
+                    format!("{items}, {} in pick({}{count})", self.var(rest), self.var(*from))
                 }
             });
         }
-        clauses.join(" ")
+        clauses
     }
 
     /// What a move leaves.
@@ -241,18 +232,22 @@ impl Printer<'_> {
         }
     }
 
+    /// What stands between the brackets of a list.
+    pub fn items(&self, items: &[Each<Term>]) -> String {
+        match items {
+            [each] if !each.binders.is_empty() => self.generator(each, &self.term(&each.item)),
+            _ => items.iter().map(|each| self.spread(each, self.term(&each.item))).join(", "),
+        }
+    }
+
     fn argument(&self, argument: &Argument) -> String {
         match argument {
             Argument::Scalar(term) => self.term(term),
             Argument::Tuple(terms) => format!("({})", self.list(terms)),
             Argument::Bag { whole, items } => {
-                let listed = match &items[..] {
-                    [each] if !each.binders.is_empty() => self.generator(each, &self.term(&each.item)),
-                    _ => items.iter().map(|each| self.spread(each, self.term(&each.item))).join(", "),
-                };
                 let mut parts: Vec<String> = whole.iter().map(|var| self.var(*var).to_owned()).collect();
                 if !items.is_empty() || whole.is_empty() {
-                    parts.push(format!("[{listed}]"));
+                    parts.push(format!("[{}]", self.items(items)));
                 }
                 parts.join(" + ")
             }

@@ -204,6 +204,19 @@ pub enum Binder {
 }
 
 impl Binder {
+    /// The item and the rest of each pick at the start of `binders`, while each takes from the rest of the last.
+    pub fn run_of_picks(binders: &[Self]) -> Vec<(Var, Var)> {
+        let mut picks = Vec::new();
+        for binder in binders {
+            let Self::Pick { item, rest, from } = binder else { break };
+            if picks.last().is_some_and(|(_, left)| left != from) {
+                break;
+            }
+            picks.push((*item, *rest));
+        }
+        picks
+    }
+
     /// The variables that it gives values to.
     pub fn bound(&self) -> Vec<Var> {
         match *self {

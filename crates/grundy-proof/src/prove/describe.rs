@@ -1,6 +1,6 @@
 //! What a method has proved, as text.
 
-use grundy_lang::forms::{Binder, Fold, Term};
+use grundy_lang::forms::{Argument, Binder, Each, Fold, Form, Term};
 use itertools::Itertools;
 
 use super::game::{Formula, Game};
@@ -9,7 +9,7 @@ use super::plan::{Choice, Plan};
 use super::proof::Map;
 use super::prover::Prover;
 use super::symbolic_collections::Selector;
-use super::{Advice, ItemAdvice, Method, MoveKind, Proof, Side};
+use super::{Advice, ItemAdvice, Method, MoveKind, Proof, Replacement, Side};
 
 pub(super) type Names = [(String, Term)];
 
@@ -96,14 +96,37 @@ fn moves(prover: &Prover<'_>, game: &Game) -> Vec<MoveKind> {
         .iter()
         .enumerate()
         .flat_map(|(side, forms)| game.forms[forms.clone()].iter().map(move |form| (side, form)));
-    let kind = |(side, form): (usize, &grundy_lang::forms::Form)| MoveKind {
+    let kind = |(side, form): (usize, &Form)| MoveKind {
         player: game.player(side),
         line: prover.line(form.span),
-        choice: printer.binders(&form.each.binders),
+        loops: printer.loops(&form.each.binders),
         guard: (form.each.guard != Term::Bool(true)).then(|| printer.term(&form.each.guard)),
         result: printer.result(form),
+        replacement: replacement(game, form),
     };
     forms.map(kind).collect()
+}
+
+fn replacement(game: &Game, form: &Form) -> Option<Replacement> {
+    let picks = Binder::run_of_picks(&form.each.binders);
+    let (_, rest) = picks.last()?;
+    let [Argument::Bag { whole, items }] = form.single()? else { return None };
+    if *whole != [*rest] || !items.iter().all(is_plain) {
+        return None;
+    }
+    let picked = picks.iter().map(|(item, _)| game.vars[*item].name.clone()).collect();
+    let added = if items.is_empty() { None } else { Some(game.printer(&[]).items(items)) };
+    Some(Replacement { picked, added })
+}
+
+/// Whether an item of a list is clear without the list around it: it is not optional, and has no index.
+fn is_plain(each: &Each<Term>) -> bool {
+    let is_optional = each.binders.is_empty() && each.only().is_none();
+    let mut has_index = false;
+    for term in each.terms().chain([&each.item]) {
+        term.walk(&mut |part| has_index |= matches!(part, Term::Field(..) | Term::Lookup(..)));
+    }
+    !is_optional && !has_index
 }
 
 /// What a plan chooses in each loop of its move.

@@ -39,7 +39,8 @@ use std::sync::Arc;
 
 use grundy_lang::{Contract, Diagnostic, Entry, Module};
 pub use proof::{
-    Advice, Effect, ItemAdvice, Losing, Method, MoveKind, Place, Play, Proof, Query, Reply, Side, Winning,
+    Advice, Effect, ItemAdvice, Losing, Method, MoveKind, Place, Play, Proof, Query, Replacement, Reply,
+    Side, Winning,
 };
 pub(crate) use refute::weight_of;
 pub use solver::{Smt, SmtError, SmtSession, Solver, Z3};

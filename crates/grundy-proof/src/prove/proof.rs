@@ -52,10 +52,20 @@ pub struct MoveKind {
     /// Whose it is, in a partisan game.
     pub player: Option<Player>,
     pub line: usize,
-    /// Its loops, as in `for take in range(1, m + 1)`; empty if it has none.
-    pub choice: String,
+    /// Its loops, each as in `take in range(1, m + 1)`.
+    pub loops: Vec<String>,
     pub guard: Option<String>,
     pub result: String,
+    pub replacement: Option<Replacement>,
+}
+
+/// The usual move on a collection: its first loop picks items, and it leaves the rest with a plain list added.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Replacement {
+    /// The names of the picked items.
+    pub picked: Vec<String>,
+    /// What takes their place, as in `x - 1, y - 1`.
+    pub added: Option<String>,
 }
 
 /// The positions with one player to move. Only [`explain`](super::explain) lists the cases.
