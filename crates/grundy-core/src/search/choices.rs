@@ -86,6 +86,8 @@ impl<'a, P: Clone + Ord> Choices<'a, P> {
 
 /// A sum of up to this many parts is solved again after each move; a longer one goes by its value.
 const FEW: usize = 4;
+/// A partisan sum may be far easier to win than to evaluate, so its value gets only this many steps a part.
+const FORM_STEPS: u64 = 1 << 14;
 
 impl<G: Game> Solver<G> {
     /// Hands `found` each move with which `player` wins, until it breaks. A move may come twice.
@@ -100,7 +102,13 @@ impl<G: Game> Solver<G> {
         player: Player,
         found: &mut impl FnMut(Choice<G::Position>) -> ControlFlow<()>,
     ) -> Result<(), G::Error> {
-        let total = if parts.len() > FEW { self.form(game, parts)? } else { None };
+        let total = if parts.len() <= FEW {
+            None
+        } else if game.rules().partisan {
+            self.within(FORM_STEPS * parts.len() as u64, |this| this.form(game, parts))?.flatten()
+        } else {
+            self.form(game, parts)?
+        };
         let mut choices = Choices::new(parts, player);
         let mut hard = VecDeque::new();
         loop {

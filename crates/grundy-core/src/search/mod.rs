@@ -1,6 +1,6 @@
 //! Search with no recursion.
 //!
-//! A [`Solver`] picks among four methods, each with an explicit stack or queue:
+//! A [`Solver`] picks among five methods, each with an explicit stack or queue:
 //!
 //! | Method | Finds | Used for |
 //! |---|---|---|
@@ -8,6 +8,7 @@
 //! | Retrograde analysis | Outcomes, draws among them | Cycles; a short win beside an endless branch |
 //! | Every option, bottom up | Nimbers, canonical forms, scores | Sums in normal play that ends; scoring games |
 //! | "Is the nimber k?" | Nimbers | Impartial games too large to evaluate in full |
+//! | Depth first over sums of parts | Outcomes | Partisan sums in normal play |
 
 mod choices;
 mod couples;
@@ -17,6 +18,7 @@ mod nimbers;
 mod outcomes;
 mod retrograde;
 mod solver;
+mod sums;
 mod table;
 #[cfg(test)]
 mod tests;

@@ -4,9 +4,10 @@ use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
-use super::fold::Fold;
-use super::nimbers::Nimbers;
+use super::fold::{Fold, ValueState};
+use super::nimbers::{Entry, Nimbers};
 use super::outcomes::Outcomes;
+use super::sums::{Search, Sums};
 use super::table::Table;
 use super::theories::Leads;
 use super::views::{InParts, State, Whole};
@@ -18,13 +19,11 @@ use crate::{Budget, Game, Goal, Outcome, Player, Stop};
 const FIRST_DEPTH: usize = 16;
 const DEPTH_FACTOR: usize = 8;
 
-/// The moves that canonical forms get before plain search has its first turn.
-const FIRST_LAP: u64 = 1 << 16;
-
 /// The values of positions. Those found through [`Game::parts`] are kept apart from the others.
 pub(super) struct Valued<P> {
     pub nimbers: Nimbers<P>,
     forms: Fold<P, Values>,
+    pub sums: Sums<P>,
 }
 
 /// Answers questions about one game, and remembers what it finds.
@@ -59,7 +58,11 @@ enum Order {
 impl<G: Game> Solver<G> {
     /// A solver that knows nothing yet. It allocates as it goes.
     pub fn new(budget: Budget) -> Self {
-        let valued = || Valued { nimbers: Nimbers::new(budget.clone()), forms: Fold::new(budget.clone()) };
+        let valued = || Valued {
+            nimbers: Nimbers::new(budget.clone()),
+            forms: Fold::new(budget.clone()),
+            sums: Sums::default(),
+        };
         Self {
             outcomes: Outcomes::default(),
             wholes: Outcomes::default(),
@@ -153,7 +156,7 @@ impl<G: Game> Solver<G> {
 
     /// Whether this is a lone position, on whose value no work has been done.
     fn is_unvalued(&self, parts: &[G::Position]) -> bool {
-        let Valued { nimbers, forms } = &self.valued[0];
+        let Valued { nimbers, forms, .. } = &self.valued[0];
         matches!(parts, [position] if !nimbers.has_met(position) && forms.table.get(position).is_none())
     }
 
@@ -214,7 +217,7 @@ impl<G: Game> Solver<G> {
         depth: usize,
     ) -> Result<Outcome, Halt<G::Error>> {
         if game.rules().partisan {
-            return self.race(game, parts, player, depth);
+            return self.by_sums(game, parts, player, depth);
         }
         let mut parts = self.pieces(game, parts)?;
         let split = self.split;
@@ -223,9 +226,8 @@ impl<G: Game> Solver<G> {
         Ok(if zero { Outcome::Loss } else { Outcome::Win })
     }
 
-    /// A canonical form needs every option, where an outcome needs one good move; on a board that is slow to
-    /// fall apart, plain search is far quicker. So it gets a share of the work.
-    fn race(
+    /// The outcome in a partisan game, by a search over sums unless every part has its form already.
+    fn by_sums(
         &mut self,
         game: &mut G,
         parts: &[G::Position],
@@ -237,20 +239,17 @@ impl<G: Game> Solver<G> {
         {
             return Ok(outcome);
         }
-        let mut moves = FIRST_LAP;
-        loop {
-            let by_form = |this: &mut Self| this.form_within(game, parts, depth);
-            if let Some(form) = Meter::within(self, Self::meter, moves, by_form)? {
-                return Ok(if self.values.wins(form, player)? { Outcome::Win } else { Outcome::Loss });
-            }
-            let share = moves / 4;
-            if let Some(outcome) =
-                self.try_search(game, (parts, player), Order::DepthFirst(usize::MAX), share)?
-            {
-                return Ok(outcome);
-            }
-            moves = moves.saturating_mul(2);
-        }
+        let pieces = self.pieces(game, parts)?;
+        let split = self.split;
+        let Valued { forms, sums, .. } = &mut self.valued[usize::from(split)];
+        let wins = if pieces.iter().all(|piece| forms.table.get(piece).is_some_and(has_form)) {
+            let form = self.form_within(game, parts, depth)?;
+            self.values.wins(form, player)?
+        } else {
+            let mut search = Search { sums, game, split, values: &mut self.values, meter: &mut self.meter };
+            search.wins(&pieces, player, depth)?
+        };
+        Ok(if wins { Outcome::Win } else { Outcome::Loss })
     }
 
     /// The parts of a question, split further if [`Game::parts`] is in use.
@@ -316,6 +315,10 @@ impl<G: Game> Solver<G> {
         let lead = self.leads.value(&mut whole, &mut Leads, &root, usize::MAX, &mut self.meter);
         Ok(unless_cyclic(lead)?.ok_or(Stop::ScoringCycle)?)
     }
+}
+
+fn has_form(entry: Entry) -> bool {
+    matches!(entry.into(), ValueState::<Form>::Known(_))
 }
 
 /// The result of a fold with no bound on its depth, which only a cycle or an error can halt.

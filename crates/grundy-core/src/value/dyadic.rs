@@ -8,8 +8,10 @@ use std::sync::Arc;
 use num_bigint::{BigInt, Sign};
 use num_traits::ToPrimitive;
 
+use crate::Player;
+
 /// The binary places of a fixed-point number.
-const PLACES: u64 = 32;
+pub(super) const PLACES: u64 = 32;
 const UNIT: i64 = 1 << PLACES;
 
 /// A dyadic rational of any size. One below 2^31 with at most 32 binary places is a single word.
@@ -63,6 +65,14 @@ impl Dyadic {
             Big(big) if big.0.sign() == Sign::Minus => self.scaled(PLACES).to_i64().unwrap_or(i64::MIN),
             Big(_) => self.scaled(PLACES).to_i64().unwrap_or(i64::MAX),
         }
+    }
+
+    /// The one option that `player` has in the number's canonical form, if any.
+    pub(super) fn option(&self, player: Player) -> Option<Self> {
+        let exponent = self.exponent();
+        let sign = if player == Player::Left { 1 } else { -1 };
+        let has_move = exponent > 0 || self.cmp(&Self::ZERO) == sign.cmp(&0);
+        has_move.then(|| self - &Self::new(sign.into(), exponent))
     }
 
     /// An approximation, for drawing. It is infinite past the range of `f64`.

@@ -43,7 +43,7 @@ impl<T> IndexMut<Player> for Sides<T> {
     }
 }
 
-pub(super) type Options = SmallVec<[Form; 8]>;
+pub(crate) type Options = SmallVec<[Form; 8]>;
 
 /// A stretch of [`Values::listed`].
 #[derive(Clone, Copy, Default)]
@@ -77,6 +77,8 @@ pub(super) struct Node {
     pub rough: Sides<i64>,
     /// A bound on the ups and the star of every follower, saturating.
     pub count: u32,
+    /// See [`Values::size`].
+    pub size: u32,
     options: Sides<Run>,
 }
 
@@ -187,6 +189,7 @@ impl Values {
             stops,
             rough: Sides(0, 0),
             count: 1,
+            size: 1,
             options: Sides::default(),
         };
         Self {
@@ -343,7 +346,7 @@ impl Values {
         self.atoms.push(atom);
         let stops = Sides(stop, stop);
         let rough = Sides(rough, rough);
-        let form = self.push(Node { kind, stops, rough, count, options: Sides::default() })?;
+        let form = self.push(Node { kind, stops, rough, count, size: 1, options: Sides::default() })?;
         let rehash = |form: &Form| hash(self.nodes[form.0 as usize].atom(&self.atoms));
         enter(&self.budget, &mut self.by_atom, form, rehash)?;
         Ok(form)
@@ -364,9 +367,10 @@ impl Values {
         let stops = Sides(stop(Left), stop(Right));
         let rough = Sides(self.node(stops[Left]).rough[Left], self.node(stops[Right]).rough[Right]);
         let followers = options[Left].iter().chain(&options[Right]);
+        let size = followers.clone().fold(1, |size, &option| self.node(option).size.saturating_add(size));
         let count = followers.fold(0, |count, &option| self.node(option).count.max(count));
         let options = Sides(self.list(&options[Left])?, self.list(&options[Right])?);
-        let form = self.push(Node { kind: NodeKind::Braces(None), stops, rough, count, options })?;
+        let form = self.push(Node { kind: NodeKind::Braces(None), stops, rough, count, size, options })?;
         let rehash = |form: &Form| hash(self.nodes[form.0 as usize].lists(&self.listed));
         enter(&self.budget, &mut self.by_options, form, rehash)?;
         Ok(form)

@@ -2,14 +2,14 @@
 
 mod faults;
 mod random;
-mod twin;
+pub(super) mod twin;
 
 use std::ops::ControlFlow;
 
 use crate::{Game, Move, Player, Rules, Stop};
 
 /// A game on numbers, whose moves a closure lists as (points, parts).
-struct Listed<F>(Rules, F);
+pub(super) struct Listed<F>(pub Rules, pub F);
 
 impl<F: Fn(u64, Player) -> I, I: IntoIterator<Item = (i128, Vec<u64>)>> Game for Listed<F> {
     type Position = u64;

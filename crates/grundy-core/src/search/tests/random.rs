@@ -146,7 +146,7 @@ fn pruned_and_full_nimbers_agree_with_plain_mex() {
     }
 }
 
-/// Games large enough for options to be ordered, and for plain search to race canonical forms.
+/// Games large enough for options to be ordered, with `parts` and without.
 #[test]
 fn large_partisan_games_agree_with_a_table_filled_in_order() {
     const NODES: u64 = 30_000;
