@@ -23,6 +23,8 @@ use crate::file::{GameFile, Position};
 const LEAST_PLAIN: u64 = 256;
 /// Plain search and further tests each earn one step for this many that go into search with `parts`.
 const STEPS_A_STEP_EARNED: u64 = 8;
+/// After a partisan search, tests that were put off get one step for this many of its own.
+const PARTISAN_STEPS_A_TEST_STEP: u64 = 4;
 /// The sizes of the small inputs on which `parts` is tested.
 const SMALL_SIZES: u64 = 256;
 /// Plain search may take this many times the work that was foreseen.
@@ -184,8 +186,9 @@ impl Methods {
         self.parts.positions += game.options().budget.positions() - positions_before;
         self.parts.plain.add(spent / STEPS_A_STEP_EARNED);
         self.parts.retesting.add(spent / STEPS_A_STEP_EARNED);
-        // The search has found values that the tests were short of.
-        self.within(spent + effort::PARTS_IN_GAMES, |this| this.test_undecided(game))?;
+        // An impartial search has found values that the tests were short of. A partisan one finds few.
+        let share = if game.rules().partisan { spent / PARTISAN_STEPS_A_TEST_STEP } else { spent };
+        self.within(share + effort::PARTS_IN_GAMES, |this| this.test_undecided(game))?;
         Ok(if self.parts_hold(game)? { Some(answer) } else { None })
     }
 

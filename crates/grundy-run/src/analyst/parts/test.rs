@@ -4,6 +4,8 @@
 //! have the value that those options give. Mostly that needs no values at all: moving and then splitting leaves
 //! the same sums as splitting and then moving in one part.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::hash::BuildHasher;
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -13,6 +15,7 @@ use grundy_core::{Game, Player};
 use hashbrown::{HashMap, HashSet};
 
 use super::super::methods::Methods;
+use super::Size;
 use crate::Error;
 use crate::file::{GameFile, Position};
 
@@ -22,13 +25,20 @@ const MOST_OPTIONS: u64 = 1 << 20;
 const VALUE_STEPS: u64 = 20_000;
 const MOST_UNDECIDED: usize = 1024;
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Undecided {
+    magnitude: u64,
+    position: Position,
+    weight: u64,
+}
+
 #[derive(Default)]
 pub(super) struct Tests {
     seen: HashSet<Position, FixedState>,
     /// Whether a part leaves neither player a move.
     dead: HashMap<Position, bool, FixedState>,
-    /// Positions whose test needs values that were too costly, each with its weight.
-    undecided: Vec<(Position, u64)>,
+    /// Positions whose test needs values that were too costly. The smallest comes first.
+    undecided: BinaryHeap<Reverse<Undecided>>,
     /// `parts` is wrong here, or somewhere after.
     pub wrong_at: Option<Position>,
     /// With a cycle there is no value to keep.
@@ -64,7 +74,8 @@ impl Methods {
         if !self.has_same_moves(game, position, weight)? {
             let compared = self.within(VALUE_STEPS, |this| this.compare_values(game, position, weight))?;
             if compared.is_none() && self.parts.tests.undecided.len() < MOST_UNDECIDED {
-                self.parts.tests.undecided.push((position, weight));
+                let magnitude = Size::of(game, &[position])?.magnitude;
+                self.parts.tests.undecided.push(Reverse(Undecided { magnitude, position, weight }));
             }
         }
         self.parts.tests.seen.insert(position);
@@ -85,7 +96,7 @@ impl Methods {
     }
 
     pub(super) fn test_undecided(&mut self, game: &mut GameFile) -> Result<(), Error> {
-        while let Some((position, weight)) = self.parts.tests.undecided.pop() {
+        while let Some(Reverse(Undecided { position, weight, .. })) = self.parts.tests.undecided.pop() {
             if !self.parts.tests.has_failed() {
                 self.compare_values(game, position, weight)?;
             }
