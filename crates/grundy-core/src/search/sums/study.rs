@@ -14,6 +14,8 @@ use crate::{Game, Limit};
 
 /// For each move of a sum, a part earns this many steps for each part beside it.
 const CREDIT_A_MOVE: u64 = 3;
+/// The replies to each move that a study must be able to afford before it starts.
+const MOST_REPLIES: u64 = 16;
 /// Search has no hope in a sum of more parts than this, so forms are used whatever their size.
 const MOST_PARTS: usize = if cfg!(test) { 5 } else { 16 };
 
@@ -47,8 +49,10 @@ impl<G: Game> Search<'_, G> {
             let credit = u32::try_from(u64::from(before) + earned).unwrap_or(u32::MAX);
             part.credit = credit;
             let has_doubled = credit.leading_zeros() < before.leading_zeros();
-            // Less than this would hardly cover the first two plies.
-            if has_doubled && u64::from(credit) >= self.moves_of_both(id)?.pow(2) {
+            let own_moves = self.moves_of_both(id)?;
+            // Less would hardly cover two plies, unless the part is so wide that its options share most replies.
+            let least = own_moves * own_moves.min(MOST_REPLIES);
+            if has_doubled && u64::from(credit) >= least {
                 self.study(id, credit.into())?;
             }
         }
