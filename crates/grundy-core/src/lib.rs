@@ -48,7 +48,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | [`search`] | Outcomes, scores, nimbers, canonical forms and winning moves of any game |
+//! | [`search`] | Outcomes, scores, nimbers, canonical forms, winning moves and distances of any game |
 //! | [`value`] | Arithmetic on canonical forms |
 //! | [`heap`] | Nimber sequences of one-heap games, and their periods |
 //!

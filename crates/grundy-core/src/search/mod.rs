@@ -9,9 +9,12 @@
 //! | Every option, bottom up | Nimbers, canonical forms, scores | Sums in normal play that ends; scoring games |
 //! | "Is the nimber k?" | Nimbers | Impartial games too large to evaluate in full |
 //! | Depth first over sums of parts | Outcomes | Partisan sums in normal play |
+//!
+//! [`Distances`] finds how long a win takes.
 
 mod choices;
 mod couples;
+mod distance;
 mod fold;
 mod meter;
 mod nimbers;
@@ -28,6 +31,9 @@ mod views;
 use std::ops::ControlFlow;
 
 pub use choices::{Choice, Choices};
+pub use distance::Distances;
+#[doc(hidden)]
+pub use distance::{Claim, Guide};
 #[doc(hidden)]
 pub use meter::Meter;
 pub use solver::Solver;

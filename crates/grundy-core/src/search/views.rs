@@ -86,6 +86,14 @@ impl<P: Clone + Ord> State<P> {
         parts.sort_unstable();
         Self { parts, right_to_move: mover == Player::Right }
     }
+
+    pub fn parts(&self) -> &[P] {
+        &self.parts
+    }
+
+    pub fn mover(&self) -> Player {
+        if self.right_to_move { Player::Right } else { Player::Left }
+    }
 }
 
 /// The game whose positions are [`State`]s: impartial, with no sums, and with the same goal.
@@ -127,7 +135,7 @@ impl<G: Game> Game for Whole<'_, G> {
         _: Player,
         sink: &mut impl FnMut(Move<'_, Self::Position>) -> ControlFlow<()>,
     ) -> Result<(), G::Error> {
-        let mover = if state.right_to_move { Player::Right } else { Player::Left };
+        let mover = state.mover();
         let right_to_move = self.game.rules().after(mover) == Player::Right;
         for (index, part) in state.parts.iter().enumerate() {
             if index > 0 && state.parts[index - 1] == *part {

@@ -9,6 +9,8 @@ use crate::{Game, Goal, Move, Outcome, Player, Rules, Stop};
 
 /// Each as (points, parts).
 type Moves = Vec<(i128, Vec<u8>)>;
+/// Each as (points, the number of a whole position).
+type Edges = Vec<(i128, usize)>;
 
 #[derive(Clone, Debug)]
 pub struct Graph {
@@ -61,6 +63,40 @@ impl Graph {
 
     /// The mover's lead in a scoring game, if it ends; in any other, 1, 0 or -1.
     pub fn solve(&self, parts: &[u8], right: bool) -> Option<i128> {
+        let (edges, mut values) = self.explore(parts, right);
+        self.iterate(&edges, &mut values);
+        values[0].or((self.rules.goal != Goal::Scoring).then_some(0))
+    }
+
+    /// The moves left when the winner hurries and the loser holds out: the round in which the outcome is
+    /// first known, if each round looks one move further.
+    pub fn distance(&self, parts: &[u8], right: bool) -> Option<u64> {
+        let (edges, mut values) = self.explore(parts, right);
+        for (value, options) in values.iter_mut().zip(&edges) {
+            if value.is_none() && options.is_empty() {
+                *value = Some(if self.rules.goal == Goal::Misere { 1 } else { -1 });
+            }
+        }
+        let mut rounds = 0;
+        while values[0].is_none() {
+            let before = values.clone();
+            for (value, options) in values.iter_mut().zip(&edges).filter(|(value, _)| value.is_none()) {
+                if options.iter().any(|&(_, next)| before[next] == Some(-1)) {
+                    *value = Some(1);
+                } else if options.iter().all(|&(_, next)| before[next] == Some(1)) {
+                    *value = Some(-1);
+                }
+            }
+            if values == before {
+                return None;
+            }
+            rounds += 1;
+        }
+        if values[0] == Some(0) { None } else { Some(rounds) }
+    }
+
+    /// The moves of each whole position that can be reached, and its value if the game ends there.
+    fn explore(&self, parts: &[u8], right: bool) -> (Vec<Edges>, Vec<Option<i128>>) {
         let state = |mut parts: Vec<u8>, right: bool| {
             parts.sort_unstable();
             (parts, right && self.rules.partisan)
@@ -86,8 +122,7 @@ impl Graph {
                 parts.first().and_then(|&part| self.endings[usize::from(part)]).map(|end| end as i128 - 1),
             );
         }
-        self.iterate(&edges, &mut values);
-        values[0].or((self.rules.goal != Goal::Scoring).then_some(0))
+        (edges, values)
     }
 
     fn iterate(&self, edges: &[Vec<(i128, usize)>], values: &mut [Option<i128>]) {
