@@ -32,6 +32,10 @@ pub const DISCOVERY_OF_ANOTHER: u64 = 5 * SECOND;
 pub const MOVE_BY_RULE: u64 = 600 * MILLISECOND;
 /// Looking for further winning moves, once one is known.
 pub const FURTHER_MOVES: u64 = 100 * MILLISECOND;
+/// Putting the slower winning moves in order of distance, beyond as much work as the quickest took.
+pub const RANKING_MOVES: u64 = 2 * SECOND;
+/// Looking for the quickest win or the slowest loss, on each turn of `play`.
+pub const DISTANCE_IN_PLAY: u64 = 500 * MILLISECOND;
 /// The Python child's first turn, before the solver looks for a short win beside an endless line.
 pub const FIRST_PYTHON_TURN: u64 = 500 * MILLISECOND;
 

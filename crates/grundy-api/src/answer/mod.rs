@@ -2,6 +2,7 @@
 //! that may be used. With no such rule, search goes on.
 
 mod describe;
+mod distance;
 mod forecast;
 mod moves;
 mod rule_state;

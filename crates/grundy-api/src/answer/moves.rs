@@ -1,6 +1,6 @@
 //! The winning moves that go with an answer, for no more effort than they are worth.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use grundy_core::{Outcome, Player};
@@ -23,12 +23,14 @@ pub struct Moves {
     pub found: BTreeSet<Choice>,
     /// Whether there is no other.
     pub complete: bool,
+    /// How long the game lasts with each, once they have been ranked.
+    pub distances: BTreeMap<Choice, u64>,
 }
 
 impl Moves {
     /// Adds winning moves until there are `enough`.
     fn gather(&mut self, analyst: &mut Analyst, basis: Basis, enough: usize) -> Result<(), Error> {
-        let Self { start, found, complete } = self;
+        let Self { start, found, complete, .. } = self;
         by_basis(analyst, start, Player::Left, basis, &mut |choice| {
             found.insert(choice);
             if found.len() < enough { Continue(()) } else { Break(()) }

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value as Json};
 
 use super::describe::describe;
-use super::{Answer, Answerer, Basis, Moves};
+use super::{Answer, Answerer, Basis, Moves, distance};
 use crate::failure::Failure;
 use crate::show;
 
@@ -24,12 +24,14 @@ const LONGEST: usize = 48;
 pub struct Wishes {
     pub value: bool,
     pub all_moves: bool,
+    pub distance: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Missing {
     Winner,
     Value,
+    Distance,
     Moves,
 }
 
@@ -38,6 +40,7 @@ impl Missing {
         match self {
             Self::Winner => "the winner",
             Self::Value => "the value",
+            Self::Distance => "the distance",
             Self::Moves => "the full list of winning moves",
         }
     }
@@ -64,6 +67,8 @@ pub struct Line {
     pub words: String,
     /// All the parts that it leaves.
     pub left: Vec<Vec<Value>>,
+    /// How long the game lasts with it, this move included, if that was asked.
+    pub distance: Option<u64>,
 }
 
 /// Each piece is filled in as it is found, so that a limit loses nothing that is known.
@@ -74,6 +79,8 @@ pub struct Solution {
     pub answer: Option<(Answer, String)>,
     /// Which kind of value was looked for, and the value unless the game has none.
     value: Option<(ValueKind, Option<String>)>,
+    /// The moves that are left, unless the game is drawn.
+    pub distance: Option<Option<u64>>,
     pub lines: Vec<Line>,
     /// The winning moves that were found, and whether those are all.
     found: usize,
@@ -82,11 +89,22 @@ pub struct Solution {
 
 impl Solution {
     pub fn new(wishes: Wishes) -> Self {
-        Self { wishes, answer: None, value: None, lines: Vec::new(), found: 0, complete: false }
+        Self {
+            wishes,
+            answer: None,
+            value: None,
+            distance: None,
+            lines: Vec::new(),
+            found: 0,
+            complete: false,
+        }
     }
 
     pub fn find(&mut self, answerer: &mut Answerer, inputs: &[Value]) -> Result<(), Failure> {
         self.wishes.value &= answerer.analyst().game().rules().goal != Goal::Scoring;
+        if self.wishes.distance {
+            distance::check_game(answerer.analyst())?;
+        }
         answerer.begin();
         // A value decides the winner too; but a rule may know the winner where the value is out of reach.
         if !self.wishes.value || answerer.has_rule() {
@@ -98,11 +116,34 @@ impl Solution {
         }
         let mut moves = Moves::default();
         let result = match self.answer {
-            Some((answer, _)) => answerer.winning_moves(inputs, answer, self.wishes.all_moves, &mut moves),
+            Some((answer, _)) => self.find_moves(answerer, inputs, answer, &mut moves),
             None => Ok(()),
         };
         self.write_down(answerer.analyst().game(), &moves)?;
-        Ok(result?)
+        result
+    }
+
+    /// Finds the winning moves, and the distance too if it is wanted.
+    fn find_moves(
+        &mut self,
+        answerer: &mut Answerer,
+        inputs: &[Value],
+        answer: Answer,
+        moves: &mut Moves,
+    ) -> Result<(), Failure> {
+        answerer.winning_moves(inputs, answer, self.wishes.all_moves, moves)?;
+        if !self.wishes.distance {
+            return Ok(());
+        }
+        let analyst = answerer.analyst();
+        let before = analyst.meter().work();
+        let distance = distance::find(analyst, inputs, answer)?;
+        self.distance = Some(distance);
+        if let (Outcome::Win, Some(distance)) = (answer.outcome, distance) {
+            let effort = if self.wishes.all_moves { None } else { Some(analyst.meter().work() - before) };
+            moves.rank(analyst, inputs, distance, effort)?;
+        }
+        Ok(())
     }
 
     fn find_value(&mut self, answerer: &mut Answerer, inputs: &[Value]) -> Result<(), Error> {
@@ -116,7 +157,7 @@ impl Solution {
         Ok(())
     }
 
-    /// Sorts the moves by what they leave, or first by points where there are any, and keeps those to show.
+    /// Sorts the moves by what they leave, or first by distance if they are ranked, and keeps those to show.
     fn write_down(&mut self, game: &mut GameFile, moves: &Moves) -> Result<(), Error> {
         let mut values = |parts: &[Position]| parts.iter().map(|&part| game.values(part)).try_collect();
         let start: Vec<Vec<Value>> = if moves.found.is_empty() { Vec::new() } else { values(&moves.start)? };
@@ -132,6 +173,7 @@ impl Solution {
         results.dedup_by_key(|entry| (key(entry).0, key(entry).1));
         self.found = results.len();
         self.complete = moves.complete;
+        results.sort_by_key(|(choice, _)| moves.distances.get(choice));
         results.truncate(if self.wishes.all_moves { usize::MAX } else { SHOWN });
         for (choice, result) in results {
             let mut words = describe(&game.contract().position, start[choice.part].clone(), &result);
@@ -142,9 +184,9 @@ impl Solution {
                 words = format!("{words}, scoring {}", choice.points);
             }
             let left = [&start[..choice.part], &result, &start[choice.part + 1..]].concat();
-            self.lines.push(Line { words, left });
+            self.lines.push(Line { words, left, distance: moves.distances.get(choice).copied() });
         }
-        self.lines.sort_by(|a, b| a.left.cmp(&b.left));
+        self.lines.sort_by(|a, b| (a.distance, &a.left).cmp(&(b.distance, &b.left)));
         Ok(())
     }
 
@@ -154,6 +196,8 @@ impl Solution {
             Missing::Winner
         } else if self.wishes.value && self.value.is_none() {
             Missing::Value
+        } else if self.wishes.distance && self.distance.is_none() {
+            Missing::Distance
         } else {
             Missing::Moves
         }
@@ -176,6 +220,7 @@ impl Solution {
             (ValueKind::Nimber, Some(nimber)) => (kind.key(), number(nimber)),
             _ => (kind.key(), value.clone().into()),
         }));
+        pairs.extend(self.distance.map(|distance| ("distance", distance.into())));
         pairs.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
     }
 
@@ -186,6 +231,7 @@ impl Solution {
         lines.extend(self.value.as_ref().map(|(kind, value)| {
             (kind.key(), value.clone().unwrap_or_else(|| format!("none, {}", why_no_value(contract))))
         }));
+        lines.extend(self.distance.map(|distance| ("distance", distance::in_words(distance))));
         lines.extend(self.lines.iter().map(|line| {
             let left = show::sum(&contract.position, &line.left);
             (
@@ -205,8 +251,9 @@ impl Solution {
             _ => format!("{basis} ({grounds})"),
         };
         lines.push(("basis", basis));
+        let width = lines.iter().map(|(key, _)| key.len() + 2).max().unwrap_or(0);
         lines.iter().fold(String::new(), |mut text, (key, words)| {
-            let _ = writeln!(text, "{:8}{words}", format!("{key}:"));
+            let _ = writeln!(text, "{:width$}{words}", format!("{key}:"));
             text
         })
     }

@@ -23,11 +23,13 @@ pub struct SolveOptions {
     pub value: bool,
     /// Whether to find every winning move, however long that takes.
     pub all_moves: bool,
+    /// Whether to find how long the game lasts too, and to put the quickest moves first.
+    pub distance: bool,
 }
 
 impl Default for SolveOptions {
     fn default() -> Self {
-        Self { rules: Rules::Proved, value: false, all_moves: false }
+        Self { rules: Rules::Proved, value: false, all_moves: false, distance: false }
     }
 }
 
@@ -46,6 +48,12 @@ impl Solution {
 
     pub fn basis(&self) -> Option<Basis> {
         self.found.answer.as_ref().map(|(answer, _)| answer.basis)
+    }
+
+    /// The moves that are left when the winner hurries and the loser holds out. `None` unless it was asked for,
+    /// and for a draw.
+    pub fn distance(&self) -> Option<u64> {
+        self.found.distance.flatten()
     }
 
     pub fn moves(&self) -> &[WinningMove] {
@@ -83,7 +91,8 @@ impl Problem {
     pub fn solve(&mut self, inputs: &[Value], options: SolveOptions) -> Result<Solution, Stopped<Solution>> {
         let answerer = self.answerer(options)?;
         input::require_valid(answerer.analyst().game(), inputs)?;
-        let mut found = answer::Solution::new(Wishes { value: options.value, all_moves: options.all_moves });
+        let SolveOptions { value, all_moves, distance, .. } = options;
+        let mut found = answer::Solution::new(Wishes { value, all_moves, distance });
         let mut failure = found.find(answerer, inputs).err();
         let method = answerer.analyst().path().name;
         let limit = failure.as_ref().and_then(Failure::limit);

@@ -4,6 +4,7 @@
 //! moves run there, and then to the general solver. The file's rule is never used here, only checked.
 
 mod check;
+mod distance;
 mod methods;
 mod moves;
 mod parts;
@@ -13,7 +14,8 @@ mod table;
 mod tests;
 
 pub use check::{Check, Counterexample};
-use grundy_core::search::Meter;
+pub use distance::Claim;
+use grundy_core::search::{Distances, Meter};
 use grundy_core::{Budget, Limit, Outcome, Player};
 use grundy_lang::{Entry, Value};
 pub use methods::{Path, Worth};
@@ -32,6 +34,7 @@ pub type Choice = grundy_core::search::Choice<Position>;
 pub struct Analyst {
     game: GameFile,
     methods: Methods,
+    distances: Distances<GameFile>,
     /// Another file, whose `first_wins` stands for this one's.
     rule: Option<GameFile>,
     /// Worked out when it is first asked.
@@ -40,7 +43,8 @@ pub struct Analyst {
 
 impl Analyst {
     pub fn new(game: GameFile) -> Self {
-        Self { methods: Methods::new(&game), game, rule: None, cheap_start: None }
+        let distances = Distances::new(game.options().budget.clone());
+        Self { methods: Methods::new(&game), distances, game, rule: None, cheap_start: None }
     }
 
     pub fn game(&mut self) -> &mut GameFile {
@@ -79,6 +83,7 @@ impl Analyst {
     /// Frees every table.
     pub fn forget(&mut self) {
         self.methods.forget(&self.game);
+        self.distances = Distances::new(self.budget());
     }
 
     /// Runs `work`, and gives `None` if it takes more than `effort` steps.

@@ -32,6 +32,9 @@ pub struct Args {
     /// Give every winning move, however long it takes to find them
     #[arg(long)]
     all_moves: bool,
+    /// Also give the number of moves left with best play, and put the quickest winning move first
+    #[arg(long)]
+    distance: bool,
     /// Read a JSON array of inputs from each line of stdin, and print a JSON object for each
     #[arg(long, conflicts_with = "inputs")]
     batch: bool,
@@ -51,7 +54,8 @@ struct Reply<'a> {
 pub fn run(args: &Args, session: &Session) -> Result<Exit, Failure> {
     let mut problem = session.open(&args.game)?;
     let rules = if args.search { Rules::None } else { Rules::trusting(args.trust.trust_rule) };
-    let options = SolveOptions { rules, value: args.value, all_moves: args.all_moves };
+    let options =
+        SolveOptions { rules, value: args.value, all_moves: args.all_moves, distance: args.distance };
     if args.batch {
         return batch(session, &mut problem, options);
     }

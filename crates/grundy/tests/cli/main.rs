@@ -1,6 +1,7 @@
 //! Tests of the built program, in one binary so that it is linked once.
 
 mod discovery;
+mod distance;
 mod docs;
 mod emit;
 mod emit_stops;

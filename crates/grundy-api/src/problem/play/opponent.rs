@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow::{Break, Continue};
 
 use grundy_core::{Game, Goal, Outcome};
-use grundy_run::Error;
-use grundy_run::analyst::{Analyst, Choice};
+use grundy_run::analyst::{Analyst, Choice, Claim};
+use grundy_run::{Error, effort};
 
 use super::state::State;
 use crate::answer::{Answerer, Basis};
@@ -46,17 +46,32 @@ impl Opponent {
             }
         }
         if let Some(choice) = self.winning(state, visits)? {
-            return Ok((choice, Outcome::Win));
+            let claim = Claim { parts: &state.parts, player: state.mover, wins: true };
+            return Ok((self.best_by_distance(&claim)?.unwrap_or(choice), Outcome::Win));
         }
         if let Some(choice) = self.drawing(state)? {
             return Ok((choice, Outcome::Draw));
         }
-        // Every move loses, so choose the one that gives the other player the most room for a mistake.
+        Ok((self.holding_out(state, first)?, Outcome::Loss))
+    }
+
+    /// The quickest win or the slowest loss, if a short search can tell.
+    fn best_by_distance(&mut self, claim: &Claim<'_>) -> Result<Option<Choice>, Error> {
+        let search = |analyst: &mut Analyst| analyst.best_by_distance(claim);
+        Ok(self.analyst().unless_faulty(effort::DISTANCE_IN_PLAY, search)?.flatten())
+    }
+
+    /// The move that is known to lose most slowly, and among those leaves the most room for a mistake.
+    fn holding_out(&mut self, state: &State, mut choices: Vec<Choice>) -> Result<Choice, Error> {
+        let claim = Claim { parts: &state.parts, player: state.mover, wins: false };
+        choices.extend(self.best_by_distance(&claim)?);
         let mut ranked = Vec::new();
-        for choice in first {
-            ranked.push((self.first_moves(&state.after(&choice)?)?.len(), choice));
+        for choice in choices {
+            let after = state.after(&choice)?;
+            let distance = self.analyst().least_distance(&claim.after(&after.parts));
+            ranked.push(((distance, self.first_moves(&after)?.len()), choice));
         }
-        Ok((highest(ranked).1, Outcome::Loss))
+        Ok(highest(ranked).1)
     }
 
     fn first_moves(&mut self, state: &State) -> Result<Vec<Choice>, Error> {
