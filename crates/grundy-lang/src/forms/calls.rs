@@ -79,6 +79,9 @@ impl Reader<'_> {
     }
 
     fn method(&mut self, receiver: Symbol, method: &str, arguments: &[Symbol]) -> Read<Symbol> {
+        if let Some(result) = self.change_run(&receiver, method, arguments)? {
+            return Ok(result);
+        }
         let cell = if let Symbol::Cell(id) = receiver { Some((id, self.cells[id].seq.kind)) } else { None };
         match (method, arguments, cell) {
             ("bit_length" | "bit_count", [], _) => {

@@ -53,7 +53,7 @@ impl Reader<'_> {
 
     /// Turns a possibly negative index into one from the front, and records the hazard that it is out of
     /// range.
-    fn offset(&mut self, index: Term, length: Term) -> Read<Term> {
+    pub(super) fn offset(&mut self, index: Term, length: Term) -> Read<Term> {
         if let Term::Binary(Operator::Modulo, _, modulus) = &index
             && modulus.as_int().is_some_and(|modulus| modulus > 0 && Some(modulus) <= length.as_int())
         {
@@ -88,7 +88,7 @@ impl Reader<'_> {
                 Seq::of(seq.kind, items.into_iter().rev())
             }
             ([None, None, Some(Symbol::Term(Term::Int(-1)))], _) if let Some(run) = Run::of(&seq) => {
-                run.reversed(seq.kind)
+                run.reversed(if seq.kind == CollectionKind::Heaps { CollectionKind::Tuple } else { seq.kind })
             }
             ([start, stop, None], _) if let Some(run) = Run::of(&seq) => {
                 self.cut(seq.kind, &run, [start, stop])?
@@ -112,6 +112,9 @@ impl Reader<'_> {
     /// `list[index] = value`.
     pub(super) fn set_item(&mut self, list: &Symbol, index: Symbol, value: Symbol) -> Read<()> {
         let value = self.store(value)?;
+        if self.change_run(list, "__setitem__", &[index.clone(), value.clone()])?.is_some() {
+            return Ok(());
+        }
         if matches!(value, Symbol::Term(_)) && self.replace(list, &index, &value)?.is_some() {
             return Ok(());
         }

@@ -74,6 +74,10 @@ impl Reader<'_> {
                     )
                 })
             }
+            ("itertools.permutations", [items, Symbol::Term(Term::Int(2))]) => {
+                let seq = read(items)?;
+                self.ordered_pairs(&seq)
+            }
             ("map" | "filter", [function, items]) => {
                 let seq = read(items)?;
                 Some(self.map(name == "filter", function, seq)?)
@@ -187,7 +191,7 @@ impl Reader<'_> {
             return Ok(None);
         }
         let Some(mut from) = self.whole(&seq) else {
-            return Ok(None);
+            return count.map_or(Ok(None), |count| self.pick_heaps(seq, count));
         };
         let in_order = seq.order == Order::Of(from);
         let like = |reader: &mut Self, var| {

@@ -44,6 +44,9 @@ impl Reader<'_> {
                 Some(self.sequence(items.clone()).and_then(|seq| self.sorted(seq, reverse))?.into())
             }
             ("enumerate", [items], Some(("start", start))) => self.iterator(name, &[items.clone(), start])?,
+            ("itertools.product", [items], Some(("repeat", Symbol::Term(Term::Int(2))))) => {
+                self.iterator(name, &[items.clone(), items.clone()])?
+            }
             (_, _, Some(_)) => None,
             ("copy.copy" | "copy.deepcopy", [items], None) => {
                 let seq = self.sequence(items.clone())?;
@@ -189,6 +192,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn sorted(&mut self, seq: Seq, reverse: bool) -> Read<Seq> {
+        let are_numbered_heaps = seq.kind == CollectionKind::Heaps && Run::of(&seq).is_some();
         let mut seq = Seq { kind: CollectionKind::List, fresh: true, ..self.opened(seq)? };
         let terms = seq.literal().and_then(|items| {
             items.into_iter().map(|item| self.integer_of(item).ok()).collect::<Option<Vec<_>>>()
@@ -212,12 +216,17 @@ impl Reader<'_> {
             {
                 seq.order = if reverse {
                     Order::Spliced(Splice::Descending)
-                } else if Run::ascends(&seq) {
+                } else if are_numbered_heaps || Run::ascends(&seq) {
                     Order::Known
                 } else {
                     Order::Spliced(Splice::Ascending)
                 };
                 return Ok(seq);
+            }
+            _ if self.numbering.is_some()
+                && seq.pieces.iter().all(|piece| is_tuple_of_numbers(&piece.item)) =>
+            {
+                return Ok(Seq { order: Order::Lost, ..seq });
             }
             _ => return self.decline("a sort of collections"),
         };
@@ -226,4 +235,9 @@ impl Reader<'_> {
         }
         Ok(Seq::of(CollectionKind::List, terms.into_iter().map(Symbol::Term)))
     }
+}
+
+fn is_tuple_of_numbers(symbol: &Symbol) -> bool {
+    matches!(symbol, Symbol::Seq(Seq { kind: CollectionKind::Tuple | CollectionKind::Heaps, pieces, .. })
+        if pieces.iter().all(|piece| matches!(piece.item, Symbol::Term(_))))
 }

@@ -257,6 +257,7 @@ impl Reader<'_> {
                 }
                 Ok(items.into())
             }
+            ComprehensionKind::List if let Some(run) = self.close_gap(&items) => Ok(run.into()),
             ComprehensionKind::List => self.convert(CollectionKind::List, items),
             ComprehensionKind::Set => self.convert(CollectionKind::Set, items),
             ComprehensionKind::Dict => self.decline("a dict"),

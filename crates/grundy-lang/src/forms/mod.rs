@@ -2,7 +2,8 @@
 //!
 //! The functions are run on symbols. Assignments are substituted, helpers inlined and literal loops
 //! unrolled; what cannot be followed exactly is declined, with the reason and the place. A collection is
-//! read only as a multiset, so whatever depends on the order of a row is declined too.
+//! read only as a multiset, so whatever depends on the order of a row is declined too. Only
+//! [`numbered`] reads `Heaps` in order.
 
 mod build;
 mod calls;
@@ -20,6 +21,7 @@ mod iterations;
 mod iterators;
 mod library;
 mod loops;
+mod numbered;
 mod paths;
 mod print;
 mod reader;
@@ -33,6 +35,7 @@ mod term;
 mod tests;
 
 pub use eval::Scope;
+pub use numbered::{MOST_NUMBERED, heap_place, least_value, numbered};
 pub use print::Printer;
 pub use term::{Binder, Builtin, Each, Fold, Relation, Table, Term, Var, Vars};
 

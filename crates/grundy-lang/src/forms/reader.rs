@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::cells::{Cell, Pin, Write};
 use super::fit::Closed;
 use super::globals::Fixed;
+use super::numbered::Numbering;
 use super::paths::{Exit, Path};
 use super::symbol::{Callee, Order, Piece, Symbol};
 use super::term::{Binder, Each, Term, Var, Vars};
@@ -80,6 +81,7 @@ pub(super) struct Reader<'a> {
     pub orders: Vec<Order>,
     /// Whether the module's own statements are being run.
     pub loading: bool,
+    pub numbering: Option<Numbering>,
     pub globals: Rc<RefCell<BTreeMap<String, Option<Fixed>>>>,
     fuel: usize,
     depth: usize,
@@ -108,6 +110,7 @@ impl<'a> Reader<'a> {
             iterable: Span::default(),
             orders: Vec::new(),
             loading: false,
+            numbering: None,
             globals: Rc::default(),
             fuel: FUEL,
             depth: 0,
@@ -149,11 +152,22 @@ impl<'a> Reader<'a> {
         parameters: &[Var],
         fit: impl FnOnce(&mut Self, Symbol) -> Read<T>,
     ) -> Read<Reading<T>> {
+        Self::new(module, vars).read_function(name, parameters, fit)
+    }
+
+    /// As [`Reader::read`], with a reader that has been set up.
+    pub fn read_function<T: Closed>(
+        self,
+        name: &str,
+        parameters: &[Var],
+        fit: impl FnOnce(&mut Self, Symbol) -> Read<T>,
+    ) -> Read<Reading<T>> {
+        let module = self.module;
         let function = match module.function(name) {
             Some(function) if !module.open => function,
             _ => return Err(Diagnostic::new("names that only Python can look up")),
         };
-        let mut reader = Self { span: function.name_span, ..Self::new(module, vars) };
+        let mut reader = Self { span: function.name_span, ..self };
         let arguments = parameters.iter().map(|var| reader.variable(*var)).collect::<Read<_>>()?;
         let result = reader.invoke(function, arguments, Vec::new())?;
         let result = reader.settle(result)?;

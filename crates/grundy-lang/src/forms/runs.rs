@@ -31,10 +31,13 @@ impl Run {
     fn among(seq: &Seq) -> Option<Self> {
         let [Each { binders, guard: Term::Bool(true), item }] = &seq.pieces[..] else { return None };
         let [Binder::Range { var, start, stop, step: Term::Int(step) }] = &binders[..] else { return None };
+        // Only numbered `Heaps` are known to have no zeros.
+        let may_shrink = seq.kind == CollectionKind::Heaps && !matches!(item, Symbol::Term(Term::Lookup(..)));
         if *step == 0
             || *step == i64::MIN
             || !seq.counted
-            || matches!(seq.kind, CollectionKind::Heaps | CollectionKind::Counter)
+            || may_shrink
+            || seq.kind == CollectionKind::Counter
         {
             return None;
         }

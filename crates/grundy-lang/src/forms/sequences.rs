@@ -12,6 +12,9 @@ use crate::syntax::{Expr, ExprKind, Operator};
 impl Reader<'_> {
     /// The value that a variable stands for.
     pub(super) fn variable(&mut self, var: Var) -> Read<Symbol> {
+        if let Some(heaps) = self.numbered_parameter(var) {
+            return Ok(heaps);
+        }
         let annotation = self.vars[var].annotation.clone();
         let kind = match annotation {
             Annotation::Bool => return Ok(Term::Flag(var).into()),
@@ -121,6 +124,9 @@ impl Reader<'_> {
 
     /// Whether a piece's item was picked from `Heaps`, and so is positive.
     fn is_heap(&self, piece: &Piece) -> bool {
+        if self.is_at_least(&piece.item, 1) {
+            return true;
+        }
         let around = self.loops.iter().flat_map(|active| &active.binders);
         around.chain(&piece.binders).any(|binder| {
             matches!(binder, Binder::Pick { item, from, .. }
@@ -174,7 +180,8 @@ impl Reader<'_> {
         if kind == CollectionKind::Heaps && was != kind {
             for piece in &seq.pieces {
                 let heaps = |place: &Place| self.vars[place.from].annotation == Annotation::Heaps;
-                if !self.is_heap(piece) && !matches!(&piece.item, Symbol::Side(place, _) if heaps(place)) {
+                let is_side = matches!(&piece.item, Symbol::Side(place, _) if heaps(place));
+                if !self.is_heap(piece) && !is_side && !self.is_at_least(&piece.item, 0) {
                     let size = self.integer_of(piece.item.clone())?;
                     self.within(piece, |reader| reader.hazard(Fault::NegativeHeap, size.below(0)))?;
                 }
@@ -214,6 +221,7 @@ impl Reader<'_> {
         let a = self.sequence(a)?;
         let b = self.sequence(b)?;
         match (operator, a.kind, b.kind) {
+            (Operator::Add, ..) if let Some(run) = self.join_runs(&a, &b)? => Ok(run.into()),
             (Operator::Add, CollectionKind::Heaps, _) | (Operator::Add, _, CollectionKind::Heaps) => {
                 let sides = [a, b].map(|seq| {
                     self.convert(CollectionKind::Heaps, seq).and_then(|heaps| self.sequence(heaps))
@@ -262,6 +270,9 @@ impl Reader<'_> {
 
     /// A collection without an item that a loop has picked from it.
     pub(super) fn without(&mut self, seq: &Seq, item: &Symbol) -> Read<Seq> {
+        if let Some(rest) = self.without_heap(seq, item)? {
+            return Ok(rest);
+        }
         let whole = self.whole(seq);
         let around = self.loops.iter().flat_map(|active| &active.binders);
         let found = around.into_iter().find_map(|binder| match *binder {
