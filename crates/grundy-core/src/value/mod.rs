@@ -31,7 +31,7 @@ mod thermograph;
 pub use dyadic::Dyadic;
 pub use expression::Evaluation;
 pub use order::OutcomeClass;
-pub use parse::EvalError;
 pub(crate) use outline::MARGIN_OF_ONE;
+pub use parse::EvalError;
 pub use store::{Form, Values};
 pub use thermograph::Thermograph;

@@ -75,8 +75,8 @@ pub trait Oracle {
     /// What a top-level variable holds, if the file runs in Python and the value is plain data.
     fn variable(&mut self, name: &str) -> Result<Option<Value>, Halt>;
 
-    /// The same file run by CPython alone. `None` if this one is, or if Python is not at hand.
-    fn in_cpython(&mut self) -> Result<Option<Box<dyn Oracle>>, Halt>;
+    /// The same file run with no help from its forms, by CPython if that is at hand. `None` if this one will do.
+    fn as_written(&mut self) -> Result<Option<Box<dyn Oracle>>, Halt>;
 
     /// What the file's rule says of these inputs.
     fn first_wins(&mut self, inputs: &[Value]) -> Result<bool, Halt>;

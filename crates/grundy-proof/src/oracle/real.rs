@@ -110,8 +110,8 @@ impl<A: BorrowMut<Analyst>> Oracle for Real<A> {
         self.ask(|analyst| analyst.game().variable(name))
     }
 
-    fn in_cpython(&mut self) -> Result<Option<Box<dyn Oracle>>, Halt> {
-        let Some(game) = self.ask(|analyst| analyst.game().in_cpython())? else { return Ok(None) };
+    fn as_written(&mut self) -> Result<Option<Box<dyn Oracle>>, Halt> {
+        let Some(game) = self.ask(|analyst| analyst.game().as_written())? else { return Ok(None) };
         Ok(Some(Box::new(Real::new(Analyst::new(game)))))
     }
 

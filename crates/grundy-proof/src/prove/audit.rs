@@ -33,8 +33,8 @@ pub(super) fn obstacle(
     record: &Record,
     small: &[Tuple],
 ) -> Result<Option<Diagnostic>, Halt> {
-    let result = match oracle.in_cpython() {
-        Ok(Some(mut cpython)) => Audit { file: &mut *cpython, record }.run(small),
+    let result = match oracle.as_written() {
+        Ok(Some(mut copy)) => Audit { file: &mut *copy, record }.run(small),
         Ok(None) => Audit { file: oracle, record }.run(small),
         Err(halt) => Err(halt),
     };

@@ -10,6 +10,7 @@ mod flat;
 mod heap;
 mod linear;
 mod lines;
+pub(crate) mod picks;
 mod reading;
 mod slides;
 mod sums;

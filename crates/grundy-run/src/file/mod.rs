@@ -16,6 +16,7 @@ use grundy_lang::{Annotation, Contract, Diagnostic, Entry, Module, Source, Value
 
 use self::interned::Interned;
 use crate::Error;
+use crate::fast::picks::Picks;
 use crate::folder;
 use crate::native::Native;
 pub use crate::native::UNSOLVED;
@@ -169,18 +170,32 @@ impl GameFile {
         Ok(file)
     }
 
-    /// The same file as CPython alone reads it, to compare with.
-    ///
-    /// `None` if it already runs so, or if Python may not be started or is not there.
-    pub fn in_cpython(&self) -> Result<Option<Self>, Error> {
-        if self.native.is_none()
-            || self.options.engine == Engine::Compiled
-            || !python::is_installed(self.options.python.as_deref())
-        {
+    /// The same file run with no help from its forms, to compare them with: by CPython, if that is at hand and may
+    /// be started. `None` if this one will do.
+    pub fn as_written(&self) -> Result<Option<Self>, Error> {
+        let has_python =
+            self.options.engine != Engine::Compiled && python::is_installed(self.options.python.as_deref());
+        if self.native.is_none() || !(has_python || Picks::may_suit(&self.contract)) {
             return Ok(None);
         }
-        let options = Options { engine: Engine::Python, note: Arc::new(|_| {}), ..self.options.clone() };
-        Self::open(self.module.source.clone(), options).map(Some)
+        let engine = if has_python { Engine::Python } else { self.options.engine };
+        let options = Options { engine, note: Arc::new(|_| {}), ..self.options.clone() };
+        let mut copy = Self::open(self.module.source.clone(), options)?;
+        copy.run_as_written();
+        Ok(Some(copy))
+    }
+
+    /// Has the file's own functions make every move, even where they could be run as picks.
+    pub(crate) fn run_as_written(&mut self) {
+        if let Some(native) = &mut self.native {
+            native.run_as_written();
+        }
+    }
+
+    /// Whether the moves of `position` are run as picks.
+    #[cfg(test)]
+    pub(crate) fn runs_as_picks(&mut self, position: Position) -> bool {
+        self.native.as_mut().is_some_and(|native| native.has_stand_in(Entry::Moves, position))
     }
 
     /// What a top-level variable holds, if the file runs in Python and the value is plain data.

@@ -23,6 +23,7 @@ mod layout;
 mod lookup;
 mod machine;
 mod phis;
+mod picked;
 mod routines;
 mod rows;
 mod sets;
@@ -104,6 +105,7 @@ impl Entries {
 
 pub(crate) struct Native {
     entries: Entries,
+    picked: picked::Picked,
     pub keys: Keys,
     /// The tuple of the inputs.
     inputs: layout::Layout,
@@ -126,6 +128,7 @@ impl Native {
         };
         Self {
             entries,
+            picked: picked::Picked::default(),
             keys,
             inputs: layout::Layout::of(&contract.argument_type(Entry::Start)),
             buffers: Default::default(),

@@ -5,6 +5,7 @@ mod forms;
 mod heaps;
 mod linear;
 mod lines;
+mod picks;
 mod spellings;
 mod sums;
 
@@ -52,8 +53,9 @@ type Tables = BTreeSet<Vec<Position>>;
 impl Twins {
     fn new(code: &str) -> Self {
         let source = Source::new("game.py", format!("{IMPORTS}{code}\n"));
-        let game =
+        let mut game =
             GameFile::open(source, Options::default()).unwrap_or_else(|error| panic!("{error} in\n{code}"));
+        game.run_as_written();
         Self { code: code.to_owned(), fast: Fast::new(&game), game, solver: Solver::new(Budget::default()) }
     }
 
