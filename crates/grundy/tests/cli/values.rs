@@ -129,6 +129,7 @@ fn each_catalogue_game_is_in_the_docs_and_agrees_with_its_rule() {
         assert!(page.contains(&format!("`{name}`")), "{name}");
         let size = match &*name {
             "tic-tac-toe" | "clobber" | "cram" | "domineering" | "amateur-chess" | "cat-and-mouse" => "3",
+            "connect-four" | "hex" => "3",
             "dawsons-chess" | "dawsons-kayles" | "fibonacci-nim" => "200",
             "wythoff" | "euclid" | "cutcake" => "20",
             _ => "6",
@@ -150,6 +151,16 @@ fn each_catalogue_rule_that_is_labelled_proved_is_proved() {
     for (name, _) in proved {
         assert_eq!(grundy(&["prove", &name, "--json"]).json()["verdict"], "proved", "{name}");
     }
+}
+
+#[test]
+fn board_games_of_the_catalogue_have_their_known_results() {
+    let solve = |arguments: &[&str]| grundy(&[&["solve", "--json", "--distance"], arguments].concat()).json();
+    assert_eq!(solve(&["connect-four", "4", "4"])["winner"], "draw");
+    assert_eq!(solve(&["connect-four", "1", "7"])["winner"], "draw");
+    // The cells of the short diagonal win, and so do the two beside the centre in its row.
+    let hex = solve(&["hex", "3"]);
+    assert_eq!((hex["distance"].as_u64(), hex["moves"].as_array().unwrap().len()), (Some(5), 5));
 }
 
 fn play(scratch: &Scratch, arguments: &str, typed: &str) -> String {
