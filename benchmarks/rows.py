@@ -175,6 +175,17 @@ def blackboard(size: int, answer: str) -> Row:
     return Row("Blackboard", ours, baseline("blackboard", size), "C++", answer, ratio=10, megabytes=60)
 
 
+def respelled(row: Row, size: int) -> Row:
+    """The blackboard, from a file that builds a list of moves with loops over indices."""
+
+    def make(bench: Bench) -> Job:
+        game = HERE / "baselines" / "blackboard_by_index.py"
+        command: list[str | Path] = [bench.grundy, "table", game, "--up-to", str(size), "--summary", "--json"]
+        return replace(row.ours(bench), command=command)
+
+    return replace(row, name="Blackboard, spelled with indices", ours=make)
+
+
 def square(size: int, answer: str) -> Row:
     ours = grundy(f"table subtract-a-square --up-to {size} --summary", "second_wins")
     return Row("Subtract a square", ours, baseline("square_sieve", size), "C++", answer, ratio=1)
@@ -213,13 +224,55 @@ def igsolve(name: str, line: str, peer_line: str, answer: str) -> Row:
     return Row(name, grundy(line, "nimber"), peer, "igsolve", answer, ratio=1)
 
 
+def everyday(
+    name: str, game: str, given: Callable[[], str], ratio: float, megabytes: float | None = None
+) -> Row:
+    """A game with no special method, as a user would write it in Python and in C++. Both read `given`."""
+    folder = HERE / "everyday"
+
+    def job(bench: Bench, *command: str | Path) -> Job:
+        text = given()
+        return Job(command, stdin=bench.file(f"{game}-{len(text)}.txt", text))
+
+    return Row(
+        name,
+        lambda bench: job(bench, bench.grundy, "judge", folder / f"{game}.py", "--memory-limit", "4G"),
+        lambda bench: job(bench, bench.compiled(folder / f"{game}.cpp")),
+        "C++",
+        ratio=ratio,
+        megabytes=megabytes,
+    )
+
+
+def coins_in_a_row(count: int) -> Row:
+    def given() -> str:
+        rng = random.Random(1)
+        return f"{count}\n" + " ".join(str(rng.randint(1, 10**9)) for _ in range(count)) + "\n"
+
+    return everyday(f"Coins in a row, {count:,}", "coins_in_a_row", given, 1, 256)
+
+
+def token_on_graph(size: int) -> Row:
+    """Short edges lead on to the last vertex, and as many random ones make cycles."""
+
+    def given() -> str:
+        rng = random.Random(1)
+        edges = [(tail, min(size - 1, tail + rng.randint(1, 9))) for tail in range(size - 1)]
+        edges += [(rng.randrange(size - 1), rng.randrange(size)) for _ in range(size)]
+        return f"{size} {len(edges)}\n" + "".join(f"{tail} {head}\n" for tail, head in edges)
+
+    return everyday(f"A token on a graph, {size:,} vertices", "token_on_graph", given, 0.5, 256)
+
+
 BLACKBOARD = blackboard(50, "351327")
 SQUARE = square(10**7, "69489")
 WYTHOFF = wythoff(999, "623349351")
 OFFICERS = officers(2**20 - 1, "236")
+COINS = coins_in_a_row(5000)
 
 RACES = [
     BLACKBOARD,
+    respelled(BLACKBOARD, 50),
     SQUARE,
     WYTHOFF,
     nimber_sum("Euclid", "euclid", "euclid_nimbers", 5000, "191005366", 1),
@@ -242,6 +295,13 @@ RACES = [
     ),
     igsolve("Cram 5×8", "solve cram 5 8 --value", "--tt hash-map cram -r 5 -c 8", "1"),
     igsolve("Chomp 12×12", "solve chomp 12 12 --value", "chomp -r 12 -c 12", "41"),
+    everyday("Connect Four 6×4", "connect_four", lambda: "6 4\n", 10),
+    everyday("Tic-tac-toe 4×4, on strings", "tic_tac_toe", lambda: "4\n", 10),
+    everyday("Domineering 6×7, the winner", "domineering", lambda: "6 7\n", 1),
+    everyday("Hex 4×4, on sets", "hex", lambda: "4\n", 2),
+    everyday("Race to a total, on a bit mask", "race_to_total", lambda: "24 200\n", 1),
+    COINS,
+    token_on_graph(200_000),
     uva(4000),
     uva_from_own_file(uva(4000)),
     Row(
@@ -295,5 +355,6 @@ GROWTHS = [
     Growth("Subtract a square, 10^7 to 10^8", SQUARE, replace(square(10**8, "346814"), peer=None), "32×"),
     Growth("Wythoff, 999 to 3161", WYTHOFF, replace(wythoff(3161, "19733211922"), peer=None), "10×"),
     Growth("Officers, 2^20 to 10·2^20", OFFICERS, replace(officers(10 * 2**20, None), peer=None), "10×"),
+    Growth("Coins in a row, 500 to 5,000", coins_in_a_row(500), COINS, "100× the intervals"),
     Growth("UVa 1500, 4,000 to 40,000 cases", uva(4000), uva(40_000), "10×"),
 ]
