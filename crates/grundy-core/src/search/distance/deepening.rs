@@ -147,7 +147,7 @@ impl<G: Game> Search<'_, G> {
             }
             Ok(if seen < end { Continue(()) } else { Break(()) })
         })?;
-        self.known.count(seen);
+        self.known.count(1 + seen as u64 * (1 + self.steps_a_lookup));
         frame.listed = seen;
         frame.round += 1;
         frame.more = seen == end;

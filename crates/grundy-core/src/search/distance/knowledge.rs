@@ -102,9 +102,8 @@ impl<P: Clone + Eq + Hash> Knowledge<P> {
         self.table.get(turn).unwrap_or(Bounds::UNKNOWN)
     }
 
-    /// Counts a listing by deepening.
-    pub fn count(&mut self, moves: usize) {
-        let steps = 1 + moves as u64;
+    /// Counts a listing by deepening, which took this much work.
+    pub fn count(&mut self, steps: u64) {
         self.listings += 1;
         self.steps += steps;
         self.credit += steps;
@@ -125,6 +124,8 @@ pub struct Search<'a, G: Game> {
     pub guide: &'a mut Guide<'a, G>,
     pub meter: &'a mut Meter,
     pub known: &'a mut Knowledge<G::Position>,
+    /// The work of looking one position up.
+    pub steps_a_lookup: u64,
 }
 
 impl<G: Game> Search<'_, G> {
@@ -155,6 +156,7 @@ impl<G: Game> Search<'_, G> {
 
     /// What is known of `turn`, once the game has been asked whether it ends there.
     pub fn look_up(&mut self, turn: &Turn<G::Position>) -> Result<Bounds, Halt<G::Error>> {
+        self.meter.charge(self.steps_a_lookup)?;
         if let Some(bounds) = self.known.table.get(turn) {
             return Ok(bounds);
         }

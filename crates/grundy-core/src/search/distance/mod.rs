@@ -20,6 +20,10 @@ use crate::{Budget, Game, Goal, Outcome, Player, Stop};
 /// The limit on moves grows by one at first, and then faster, until from here on it doubles.
 const DOUBLING_FROM: u32 = 64;
 
+/// The work of looking up a lone position, and of making and looking up a whole sum, beside a step for each part.
+const STEPS_A_POSITION: u64 = 2;
+const STEPS_A_SUM: u64 = 8;
+
 /// Gives the outcome of a sum for the player to move, unless that takes more than so many steps.
 #[doc(hidden)]
 pub type Guide<'a, G> = dyn FnMut(&mut G, &[<G as Game>::Position], Player, u64) -> Guidance<G> + 'a;
@@ -229,7 +233,9 @@ impl<G: Game> Distances<G> {
                 guide(game, std::slice::from_ref(&turn.position), turn.player, effort)
             };
             let root = Turn { wins: claim.wins, player, position: position.clone() };
-            return Search { game, guide, meter, known: &mut self.lone }.decide(&root, limit);
+            let known = &mut self.lone;
+            return Search { game, guide, meter, known, steps_a_lookup: STEPS_A_POSITION }
+                .decide(&root, limit);
         }
         if game.rules().endings {
             return Err(Stop::SumWithEnding.into());
@@ -238,7 +244,9 @@ impl<G: Game> Distances<G> {
         let guide = &mut |whole: &mut Whole<'_, G>, turn: &Turn<State<G::Position>>, effort| {
             guide(whole.game, turn.position.parts(), turn.position.mover(), effort)
         };
-        Search { game, guide, meter, known: &mut self.wholes }.decide(&whole_turn(claim, player), limit)
+        let known = &mut self.wholes;
+        let steps_a_lookup = STEPS_A_SUM + claim.parts.len() as u64;
+        Search { game, guide, meter, known, steps_a_lookup }.decide(&whole_turn(claim, player), limit)
     }
 
     /// Sets how often deepening may list the average position before the graph is tried.
