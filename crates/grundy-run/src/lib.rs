@@ -17,6 +17,9 @@ mod folder;
 #[cfg_attr(not(feature = "jit"), path = "no_native.rs")]
 mod native;
 mod python;
+// Only the compiled engine runs moves as picks.
+#[cfg_attr(not(feature = "jit"), allow(dead_code))]
+mod symbolic;
 
 pub use error::Error;
 

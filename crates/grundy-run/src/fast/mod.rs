@@ -2,15 +2,13 @@
 //!
 //! Each path in [`PATHS`] looks at the forms and either takes the game on or declines; so does each method
 //! for one heap, in [`heap`]. A path guesses the game's shape from how it is spelled, and then has
-//! [`linear`] confirm that the guess has exactly the same moves. So a spelling can lose a path, but never
+//! `symbolic::linear` confirm that the guess has exactly the same moves. So a spelling can lose a path, but never
 //! change an answer. Every `Ok(None)` means "declined: search it".
 
 mod dense;
 mod flat;
 mod heap;
-mod linear;
 mod lines;
-pub(crate) mod picks;
 mod reading;
 mod slides;
 mod sums;

@@ -3,8 +3,8 @@
 use grundy_lang::forms::{self, Argument, Binder, Builtin, Each, Ending, Form, Splice, Term, Var};
 use grundy_lang::{Annotation, Entry};
 
-use super::linear::impossible;
 use crate::file::GameFile;
+use crate::symbolic::loops::{on_each_turn, rewritten};
 
 /// An impartial game that is played to win. Parameter `i` is `Var(i)`, once tuples are [flat](super::flat).
 pub(super) struct Forms {
@@ -55,38 +55,6 @@ pub(super) fn is_unchanged(argument: &Argument, parameter: Var) -> bool {
         }
         Argument::Bag { whole, items } => *whole == [parameter] && items.is_empty(),
     }
-}
-
-/// The same loops, guard and items, with `change` applied to each term.
-pub(super) fn rewritten(each: &Each<Vec<Term>>, change: &dyn Fn(&Term) -> Term) -> Each<Vec<Term>> {
-    Each {
-        binders: each.binders.iter().map(|binder| binder.map(&|var| var, &mut |term| change(term))).collect(),
-        guard: change(&each.guard),
-        item: each.item.iter().map(change).collect(),
-    }
-}
-
-/// The same with `by` in place of `var`.
-pub(super) fn substituted(each: &Each<Vec<Term>>, var: Var, by: &Term) -> Each<Vec<Term>> {
-    rewritten(each, &|term| term.replace(&Term::Var(var), by))
-}
-
-/// A condition that holds in each iteration of a loop. For a range, it holds for no other value.
-pub(super) fn on_each_turn(binder: &Binder) -> Term {
-    match binder {
-        Binder::Range { var, start, stop, step } => Term::Var(*var).in_range(start, stop, step),
-        Binder::While { var, first, next, test } => {
-            let rising = Term::Var(*var).at_least(first.clone());
-            let stays = impossible(&(rising.clone() & test.clone() & next.clone().below(first.clone())));
-            if stays { rising & test.clone() } else { test.clone() }
-        }
-        Binder::Pick { .. } | Binder::Subset { .. } => Term::Bool(true),
-    }
-}
-
-/// Holds wherever the loops reach a turn that passes the guard.
-pub(super) fn reached<T>(each: &Each<T>) -> Term {
-    Term::all(each.binders.iter().map(on_each_turn)) & each.guard.clone()
 }
 
 /// A form for each side of a `min`, `max` or `if` in what it leaves, of those that are `wanted`.

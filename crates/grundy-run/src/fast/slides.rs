@@ -9,8 +9,9 @@ use grundy_lang::Value;
 use grundy_lang::forms::{Argument, Binder, Each, Form, Scope, Term, Var};
 use itertools::Itertools;
 
-use super::linear::impossible;
-use super::reading::{Forms, cases, opened, parameter, reached, substituted};
+use super::reading::{Forms, cases, opened, parameter};
+use crate::symbolic::linear::impossible;
+use crate::symbolic::loops::{reached, substituted};
 
 /// How many times a move takes its direction.
 const DISTANCE: Term = Term::Var(Var(u32::MAX));

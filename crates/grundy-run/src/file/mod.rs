@@ -16,11 +16,11 @@ use grundy_lang::{Annotation, Contract, Diagnostic, Entry, Module, Source, Value
 
 use self::interned::Interned;
 use crate::Error;
-use crate::fast::picks::Picks;
 use crate::folder;
 use crate::native::Native;
 pub use crate::native::UNSOLVED;
 use crate::python::{self, Python, Question};
+use crate::symbolic::picks::Picks;
 
 /// Is given each set of inputs in turn, and says whether to go on.
 pub type Sink<'a> = dyn FnMut(&mut GameFile, &[Value]) -> Result<ControlFlow<()>, Error> + 'a;

@@ -1,4 +1,4 @@
-//! Runs moves that [pick heaps](crate::fast::picks) from a function written for them, in place of the file's.
+//! Runs moves that [pick heaps](crate::symbolic::picks) from a function written for them, in place of the file's.
 
 use std::sync::Arc;
 
@@ -6,8 +6,8 @@ use grundy_lang::{Entry, Source, parse};
 
 use super::keys::Keys;
 use super::{Entries, Native};
-use crate::fast::picks::Picks;
 use crate::file::Position;
+use crate::symbolic::picks::Picks;
 
 /// What stands in for one of the file's functions.
 #[derive(Default)]

@@ -10,8 +10,8 @@ use grundy_lang::forms::{Binder, Builtin, Each, Relation, Scope, Term, Var};
 use grundy_lang::syntax::Operator;
 
 use super::HEAP;
-use crate::fast::linear::impossible;
-use crate::fast::reading::{reached, rewritten, substituted};
+use crate::symbolic::linear::impossible;
+use crate::symbolic::loops::{reached, rewritten, substituted};
 
 /// The moves of the heaps up to `top`: take any of `takes` that leaves at least `floor`.
 pub(super) struct Amounts {

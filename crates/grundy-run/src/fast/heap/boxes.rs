@@ -11,8 +11,9 @@ use grundy_lang::forms::{Binder, Each, Term, Var};
 
 use super::rule::MOST_FORMS;
 use super::{HEAP, Rule, Size};
-use crate::fast::linear::{Bounds, cover, impossible};
-use crate::fast::reading::{cases, opened, reached, substituted};
+use crate::fast::reading::{cases, opened};
+use crate::symbolic::linear::{Bounds, cover, impossible};
+use crate::symbolic::loops::{reached, substituted};
 
 /// A longer loop is not unrolled, since reading each turn takes a while.
 const MOST_TURNS: Size = 1 << 12;

@@ -13,9 +13,9 @@ use itertools::Itertools;
 use super::boxes::{LEFT, Moves};
 use super::{Answer, HEAP, HeapValue, Leaves, Listed, Method, Size, Subject, Want, leave_each};
 use crate::Error;
-use crate::fast::linear::{Bounds, equivalent};
 use crate::fast::table::Entries;
 use crate::file::GameFile;
+use crate::symbolic::linear::{Bounds, equivalent};
 
 const NAME: &str = "a closed form";
 /// A smaller heap costs nothing to work out, and then its answer rests on no theorem.

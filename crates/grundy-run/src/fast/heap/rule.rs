@@ -4,17 +4,18 @@ use grundy_lang::Value;
 use grundy_lang::forms::{Binder, Each, Term, Var};
 use itertools::Itertools;
 
-use crate::fast::linear::{cover, impossible};
-use crate::fast::reading::{parameter, reached, rewritten, substituted};
+use crate::fast::reading::parameter;
+use crate::symbolic::linear::{cover, impossible};
+use crate::symbolic::loops::{reached, rewritten, substituted};
 
 /// The size of the heap.
-pub(in crate::fast) const HEAP: Var = Var(u32::MAX);
+pub const HEAP: Var = Var(u32::MAX);
 
 /// More forms than this are not read.
 pub(super) const MOST_FORMS: usize = 1 << 16;
 
 #[derive(Clone)]
-pub(in crate::fast) struct Rule {
+pub struct Rule {
     /// Each move, with the heaps that it leaves. There are none once the game has ended.
     pub moves: Vec<Each<Vec<Term>>>,
     /// When Python would raise an error.

@@ -7,9 +7,9 @@ use grundy_lang::forms::{Binder, Each, Term};
 use super::amounts::{Amounts, by_amount};
 use super::{Answer, HEAP, HeapValue, Leaves, Listed, Method, Size, Subject, Want, leave_each};
 use crate::Error;
-use crate::fast::linear::impossible;
 use crate::fast::table::Entries;
 use crate::file::GameFile;
+use crate::symbolic::linear::impossible;
 
 const FOR_OUTCOMES: &str = "a sieve";
 const FOR_NIMBERS: &str = "a subtraction table";

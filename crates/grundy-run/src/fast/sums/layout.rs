@@ -6,9 +6,10 @@ use itertools::Itertools;
 
 use super::picked::is_heap_by_heap;
 use crate::fast::heap::{HEAP, Rule};
-use crate::fast::linear::impossible;
-use crate::fast::reading::{Forms, is_unchanged, parameter, reached, rewritten, substituted};
+use crate::fast::reading::{Forms, is_unchanged, parameter};
 use crate::file::GameFile;
+use crate::symbolic::linear::impossible;
+use crate::symbolic::loops::{reached, rewritten, substituted};
 
 /// A parameter that moves change.
 pub(super) struct HeapParameter {

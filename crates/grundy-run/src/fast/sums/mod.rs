@@ -16,11 +16,11 @@ use num_bigint::BigInt;
 
 use self::layout::{HeapParameter, Holds, RowOrder};
 use super::heap::{Heap, HeapValue, Size, Want};
-use super::linear::Bounds;
 use super::reading::Forms;
 use super::{Answer, Moved, Parts, Path, Table};
 use crate::Error;
 use crate::file::GameFile;
+use crate::symbolic::linear::Bounds;
 
 /// The tables of at most this many kinds of heap are kept between questions.
 const MOST_KINDS: usize = 1 << 12;

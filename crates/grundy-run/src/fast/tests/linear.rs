@@ -3,7 +3,7 @@
 use grundy_lang::forms::{Builtin, Relation, Scope, Term, Var};
 
 use super::*;
-use crate::fast::linear::{cover, impossible};
+use crate::symbolic::linear::{cover, impossible};
 
 const VARS: [Var; 2] = [Var(0), Var(1)];
 
@@ -46,7 +46,7 @@ fn no_solution_is_ever_lost() {
         for (x, y) in (-7..=7).cartesian_product(-7..=7) {
             if Scope::new(&VARS, &ints(&[x, y])).holds(&condition).unwrap() {
                 assert!(!is_impossible, "{condition:?} holds at {x}, {y}");
-                let is_covered = |boxes: &Vec<Vec<crate::fast::linear::Bounds>>| {
+                let is_covered = |boxes: &Vec<Vec<crate::symbolic::linear::Bounds>>| {
                     boxes.iter().any(|sides| sides[0].contains(x.into()) && sides[1].contains((x - y).into()))
                 };
                 assert!(boxes.as_ref().is_none_or(is_covered), "{condition:?} holds at {x}, {y}");

@@ -10,8 +10,8 @@ use grundy_lang::{Contract, Entry, Module};
 
 use super::evaluator::{Evaluator, Halt, Id, Loops, Step, Value};
 use super::{HEAPS, PICKED, Pick};
-use crate::fast::linear::impossible;
-use crate::fast::reading::{reached, rewritten};
+use crate::symbolic::linear::impossible;
+use crate::symbolic::loops::{reached, rewritten};
 
 /// The number of heaps from which the kinds of move are taken.
 const SAMPLE: usize = 4;

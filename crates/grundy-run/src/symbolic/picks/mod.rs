@@ -15,7 +15,7 @@ use itertools::Itertools;
 
 use self::numbered::Numbered;
 use super::linear::impossible;
-use super::reading::reached;
+use crate::symbolic::loops::reached;
 
 /// The variables of a [`Pick`]: the position, the picked heaps, and then one for each range.
 const HEAPS: Var = Var(0);

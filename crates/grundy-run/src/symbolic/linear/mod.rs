@@ -17,7 +17,7 @@ const MOST_CASES: usize = 256;
 
 /// The integers from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Bounds {
+pub struct Bounds {
     pub low: i128,
     pub high: i128,
 }
@@ -46,17 +46,17 @@ impl Bounds {
 }
 
 /// Whether `condition` is known to hold for no values of its variables.
-pub(super) fn impossible(condition: &Term) -> bool {
+pub fn impossible(condition: &Term) -> bool {
     Atoms::default().narrow(vec![Vec::new()], condition).is_some_and(|regions| regions.is_empty())
 }
 
 /// Whether `a` and `b` are known to agree wherever `given` holds.
-pub(super) fn equivalent(given: &Term, a: &Term, b: &Term) -> bool {
+pub fn equivalent(given: &Term, a: &Term, b: &Term) -> bool {
     [(a, b), (b, a)].into_iter().all(|(a, b)| impossible(&(given.clone() & a.clone() & !b.clone())))
 }
 
 /// Boxes that cover all values that the `quantities` take where `condition` holds.
-pub(super) fn cover(condition: &Term, quantities: &[Term]) -> Option<Vec<Vec<Bounds>>> {
+pub fn cover(condition: &Term, quantities: &[Term]) -> Option<Vec<Vec<Bounds>>> {
     let mut atoms = Atoms::default();
     let mut boxes = Vec::new();
     let quantities: Vec<Linear> = (quantities.iter())
