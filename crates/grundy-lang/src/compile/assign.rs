@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ir::{Op, Word};
-use super::types::Kind;
+use super::types::CollectionKind;
 use super::value::{Data, InlinedCall, Value};
 use super::{Lower, Lowered, webs};
 use crate::syntax::{Expr, ExprKind, Operator, Stmt};
@@ -59,7 +59,7 @@ impl<'m> Lower<'m> {
             self.require(Word::Const(fits.into()), &message, &[Word::Const(fields.len() as i64)])?;
             if let Some(star) = star {
                 let middle = fields.drain(star..star + fields.len() - least).collect();
-                fields.insert(star, self.collect(Value::Pack(middle), Kind::List)?.into());
+                fields.insert(star, self.collect(Value::Pack(middle), CollectionKind::List)?.into());
             }
             return Ok(fields);
         }
@@ -71,7 +71,7 @@ impl<'m> Lower<'m> {
         let item = |index: usize| match star {
             Some(star) if index == star => {
                 let middle = self.share(&row, Word::Const(star as i64), spare);
-                self.collect(middle.into(), Kind::List).map(Value::Data)
+                self.collect(middle.into(), CollectionKind::List).map(Value::Data)
             }
             Some(star) if index > star => {
                 let place = self.op(Op::Add, spare, index as i64 - 1);
@@ -105,8 +105,8 @@ impl<'m> Lower<'m> {
         let value = self.present(value)?;
         let kind = |value: &Value<'m>| value.ty().and_then(super::Type::kind);
         // In `list += heaps`, Python tries `Heaps.__radd__` first, so the list is not extended in place.
-        let new = if kind(&old).is_some_and(Kind::is_mutable)
-            && (op, kind(&value)) != (Operator::Add, Some(Kind::Heaps))
+        let new = if kind(&old).is_some_and(CollectionKind::is_mutable)
+            && (op, kind(&value)) != (Operator::Add, Some(CollectionKind::Heaps))
         {
             let symbol: Data = self.literal(op.symbol());
             self.prelude("operators", "update", vec![old.clone(), symbol.into(), value])?;

@@ -1,6 +1,6 @@
 //! Writes instructions and control flow, folding constants as it goes.
 
-use super::ir::{self, Block, Exit, Fault, Inst, Label, Op, Routine, Turn, Var, Word};
+use super::ir::{self, Block, Exit, Fault, Inst, Iteration, Label, Op, Routine, Var, Word};
 use super::types::Type;
 use super::value::{Data, Value};
 use super::{Dead, Lower, Lowered, Unsupported};
@@ -315,8 +315,8 @@ impl<'m> Lower<'m> {
         step: impl FnOnce(&mut Self),
     ) -> Lowered {
         let [start, release, latch, after] = [(); 4].map(|()| self.label());
-        let mark =
-            (!self.code.suspended).then(|| Turn { top: self.var(false), touched: Some(self.var(false)) });
+        let mark = (!self.code.suspended)
+            .then(|| Iteration { top: self.var(false), touched: Some(self.var(false)) });
         self.code.loops.push(start);
         self.arm(start, release, |lower| {
             if let Some(mark) = mark {
@@ -341,7 +341,7 @@ impl<'m> Lower<'m> {
     /// Lowers `work` as if it were one iteration of a loop, so that what it allocates is freed.
     pub(super) fn once(&mut self, work: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
         let [start, release, after] = [(); 3].map(|()| self.label());
-        let iteration = Turn { top: self.var(false), touched: Some(self.var(false)) };
+        let iteration = Iteration { top: self.var(false), touched: Some(self.var(false)) };
         self.enter(start)?;
         self.push(Inst::Mark(iteration));
         work(self)?;

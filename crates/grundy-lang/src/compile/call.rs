@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::ir::Word;
 use super::stmt::Results;
-use super::types::Kind;
+use super::types::CollectionKind;
 use super::value::{Arguments, Closure, Data, InlinedCall, Source, Value};
 use super::webs::{Webs, place};
 use super::{Dead, Lower, Lowered, subkey};
@@ -206,7 +206,7 @@ impl<'m> Lower<'m> {
             None => Ok(Value::tuple(known)),
             Some(spread) if known.is_empty() => Ok(spread.into()),
             Some(spread) => {
-                let head = self.collect(Value::Pack(known), Kind::Tuple)?;
+                let head = self.collect(Value::Pack(known), CollectionKind::Tuple)?;
                 self.concat(head, spread).map(Value::Data)
             }
         }

@@ -2,7 +2,7 @@
 
 use super::builder::Arrivals;
 use super::ir::{Inst, Op, Routine, Word, header};
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Data, Removed, Rest, Source, Value};
 use super::{Lower, Lowered};
 
@@ -10,8 +10,8 @@ pub fn item_type(collection: &Data) -> &Type {
     &collection.ty.inner()[0]
 }
 
-fn may_be_set(kind: Kind) -> bool {
-    matches!(kind, Kind::Set | Kind::Mixed)
+fn may_be_set(kind: CollectionKind) -> bool {
+    matches!(kind, CollectionKind::Set | CollectionKind::Mixed)
 }
 
 impl<'m> Lower<'m> {
@@ -105,7 +105,7 @@ impl<'m> Lower<'m> {
     pub(super) fn item(&mut self, collection: &Data, index: Word) -> Lowered<Data> {
         match (collection.ty.kind(), item_type(collection)) {
             (_, Type::Unknown(_)) => Err(self.leave("an item of an empty collection")),
-            (Some(Kind::Str), _) => Ok(self.share(collection, index, Word::Const(1))),
+            (Some(CollectionKind::Str), _) => Ok(self.share(collection, index, Word::Const(1))),
             _ => Ok(self.raw(collection, index)),
         }
     }
@@ -126,7 +126,7 @@ impl<'m> Lower<'m> {
         self.header(collection.ty.clone(), Some(items), count, Word::Const(0))
     }
 
-    pub(super) fn filled(&mut self, kind: Kind, item: &Type, items: &[Data]) -> Data {
+    pub(super) fn filled(&mut self, kind: CollectionKind, item: &Type, items: &[Data]) -> Data {
         let count = Word::Const(items.len() as i64);
         let made = self.header(Type::of(kind, item.clone()), None, count, count);
         let words: Vec<Word> = items.iter().flat_map(|item| item.words.clone()).collect();
@@ -179,13 +179,13 @@ impl<'m> Lower<'m> {
     pub(super) fn mapped(
         &mut self,
         data: Data,
-        kind: Kind,
+        kind: CollectionKind,
         item: &Type,
         change: &mut dyn FnMut(&mut Self, Data) -> Lowered<Data>,
     ) -> Lowered<Data> {
         self.settle(&data)?;
         let made = self.filled(kind, item, &[]);
-        let row = Data { ty: Type::of(Kind::Tuple, item_type(&data).clone()), words: data.words };
+        let row = Data { ty: Type::of(CollectionKind::Tuple, item_type(&data).clone()), words: data.words };
         self.each(row.into(), &mut |lower, each| {
             let each = lower.data(each)?;
             let changed = change(lower, each)?;
@@ -195,25 +195,26 @@ impl<'m> Lower<'m> {
     }
 
     /// A new collection of the items of any iterable.
-    pub(super) fn collect(&mut self, items: Value<'m>, kind: Kind) -> Lowered<Data> {
+    pub(super) fn collect(&mut self, items: Value<'m>, kind: CollectionKind) -> Lowered<Data> {
         let items = self.present(items)?;
         let made = if let Some(fields) = items.fields() {
             let fields = self.all_data(fields)?;
             let item = fields.iter().try_fold(Type::Unknown(0), |all, field| self.join(&all, &field.ty))?;
             let fields =
                 fields.into_iter().map(|field| self.convert(field, &item)).collect::<Lowered<Vec<_>>>()?;
-            self.filled(Kind::Tuple, &item, &fields)
+            self.filled(CollectionKind::Tuple, &item, &fields)
         } else if let Some(from) =
-            items.ty().and_then(Type::kind).filter(|from| *from != Kind::Str && !from.is_dict())
+            items.ty().and_then(Type::kind).filter(|from| *from != CollectionKind::Str && !from.is_dict())
         {
             let data = self.data(items)?;
             self.settle(&data)?;
-            let copy = if from.is_mutable() || kind.is_mutable() || kind != Kind::Tuple && kind != from {
-                self.copied(&data)?
-            } else {
-                data
-            };
-            if from.is_set() || from == Kind::Heaps && !kind.is_set() {
+            let copy =
+                if from.is_mutable() || kind.is_mutable() || kind != CollectionKind::Tuple && kind != from {
+                    self.copied(&data)?
+                } else {
+                    data
+                };
+            if from.is_set() || from == CollectionKind::Heaps && !kind.is_set() {
                 return self.recast(copy, kind);
             }
             copy
@@ -230,7 +231,7 @@ impl<'m> Lower<'m> {
     }
 
     /// Converts an unshared collection to `kind`, and sorts it if that is a set.
-    pub(super) fn sealed(&mut self, made: Data, kind: Kind) -> Lowered<Data> {
+    pub(super) fn sealed(&mut self, made: Data, kind: CollectionKind) -> Lowered<Data> {
         let made = self.recast(made, kind)?;
         if kind.is_set() {
             let arguments = [self.type_word(item_type(&made)), made.word(), Word::Const(1)];
@@ -274,7 +275,7 @@ impl<'m> Lower<'m> {
             Ok(())
         });
         self.jump(after);
-        let typed = |item: &Type| Data::new(Type::of(Kind::Tuple, item.clone()), address);
+        let typed = |item: &Type| Data::new(Type::of(CollectionKind::Tuple, item.clone()), address);
         let item = self.resume(arrivals, |lower, index, item| {
             if bound.is_some() {
                 lower.put(&typed(&item.ty), count.into(), &item);
@@ -300,12 +301,12 @@ impl<'m> Lower<'m> {
     /// The items of any iterable as a tuple, for reading at once: it may be the collection itself.
     pub(super) fn row(&mut self, items: Value<'m>) -> Lowered<Data> {
         match items.ty().and_then(Type::kind) {
-            Some(kind) if kind != Kind::Str && !kind.is_dict() => {
+            Some(kind) if kind != CollectionKind::Str && !kind.is_dict() => {
                 let data = self.data(items)?;
                 self.settle(&data)?;
-                Ok(Data { ty: Type::of(Kind::Tuple, item_type(&data).clone()), words: data.words })
+                Ok(Data { ty: Type::of(CollectionKind::Tuple, item_type(&data).clone()), words: data.words })
             }
-            _ => self.collect(items, Kind::Tuple),
+            _ => self.collect(items, CollectionKind::Tuple),
         }
     }
 
@@ -316,13 +317,14 @@ impl<'m> Lower<'m> {
 
     /// Two collections as tuples with one type of item.
     pub(super) fn matched(&mut self, a: Data, b: Data) -> Lowered<(Data, Data)> {
-        let ty = Type::of(Kind::Tuple, self.join(item_type(&a), item_type(&b))?);
+        let ty = Type::of(CollectionKind::Tuple, self.join(item_type(&a), item_type(&b))?);
         let mut fitted = |side: Data| {
             // Items of another type are copied.
             if *item_type(&side) != ty.inner()[0] {
                 self.settle(&side)?;
             }
-            let row = Data { ty: Type::of(Kind::Tuple, item_type(&side).clone()), words: side.words };
+            let row =
+                Data { ty: Type::of(CollectionKind::Tuple, item_type(&side).clone()), words: side.words };
             self.convert(row, &ty)
         };
         Ok((fitted(a)?, fitted(b)?))

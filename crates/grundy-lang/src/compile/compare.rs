@@ -2,7 +2,7 @@
 
 use super::ir::{Op, Routine, Word};
 use super::numbers::is_number;
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Data, Value};
 use super::{Lower, Lowered};
 use crate::syntax::Comparison;
@@ -11,7 +11,7 @@ use crate::syntax::Comparison;
 fn family(ty: &Type) -> Option<&'static str> {
     match ty {
         _ if is_number(ty) => Some("number"),
-        Type::Collection(kind, _) if *kind == Kind::Mixed || kind.is_dict() => None,
+        Type::Collection(kind, _) if *kind == CollectionKind::Mixed || kind.is_dict() => None,
         // These may stand for a bare position.
         Type::Sum(_) | Type::Score(_) => None,
         _ => Some(ty.as_compared().name()),
@@ -135,7 +135,7 @@ impl<'m> Lower<'m> {
         if is_number(&a.ty) && is_number(&b.ty) {
             return self.on_exact_floats(if or_equal { Op::FloatLessOrEqual } else { Op::FloatLess }, &a, &b);
         }
-        if [&a, &b].iter().all(|side| side.ty.kind().is_some_and(Kind::is_set)) {
+        if [&a, &b].iter().all(|side| side.ty.kind().is_some_and(CollectionKind::is_set)) {
             let holds = self.prelude(
                 "operators",
                 "subset",

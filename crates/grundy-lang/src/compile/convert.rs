@@ -1,7 +1,7 @@
 //! Moves values between types, and learns wider types where that cannot be done.
 
 use super::ir::{Op, Routine, Word};
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Data, Removed, Rest, Value};
 use super::{Dead, Lower, Lowered};
 
@@ -31,7 +31,7 @@ impl<'m> Lower<'m> {
         let rest = match removed {
             Removed::Places(i, j) => self.runtime(Routine::Without, &[item, whole.word(), i, j], whole.ty),
             Removed::Squares(squares) => {
-                let squares = self.collect(squares.into(), Kind::FrozenSet)?;
+                let squares = self.collect(squares.into(), CollectionKind::FrozenSet)?;
                 self.runtime(Routine::Merge, &[item, whole.word(), squares.word(), Word::Const(1)], whole.ty)
             }
             Removed::AllBut(mask) => self.runtime(Routine::Select, &[item, whole.word(), mask], whole.ty),
@@ -214,9 +214,9 @@ impl<'m> Lower<'m> {
     }
 
     /// Converts an unshared collection to `kind`, with its item type widened as the hints say.
-    pub(super) fn recast(&mut self, data: Data, kind: Kind) -> Lowered<Data> {
+    pub(super) fn recast(&mut self, data: Data, kind: CollectionKind) -> Lowered<Data> {
         let item = match &data.ty.inner()[0] {
-            Type::Unknown(_) if matches!(kind, Kind::Str | Kind::Heaps) => Type::Int,
+            Type::Unknown(_) if matches!(kind, CollectionKind::Str | CollectionKind::Heaps) => Type::Int,
             Type::Unknown(_) => Type::Unknown(if kind.is_mutable() { self.key } else { 0 }),
             item => item.clone(),
         };

@@ -11,7 +11,7 @@ use super::ir::{Exit, Inst, Op, Program, Word};
 use super::iterate::Each;
 use super::packed::PackedRow;
 use super::stmt::Results;
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Closure, Data, Removed, Rest, Value};
 use super::webs::{Webs, place};
 use super::{Dead, Lower, Lowered};
@@ -30,12 +30,13 @@ fn conforms(ty: &Type, annotation: &Annotation) -> bool {
     };
     match (ty, annotation) {
         (Type::Int, A::Int | A::Any) | (Type::Bool, A::Int | A::Bool) => true,
-        (Type::Collection(Kind::Str, _), A::Str) | (Type::Collection(Kind::Heaps, _), A::Heaps) => true,
+        (Type::Collection(CollectionKind::Str, _), A::Str)
+        | (Type::Collection(CollectionKind::Heaps, _), A::Heaps) => true,
         (Type::Fixed(types), A::Fixed(inner)) => {
             types.len() == inner.len() && types.iter().zip(inner).all(|(ty, inner)| conforms(ty, inner))
         }
         (Type::Collection(kind, item), A::Tuple(_) | A::List(_)) => {
-            *kind != Kind::Str && !kind.is_dict() && items(item)
+            *kind != CollectionKind::Str && !kind.is_dict() && items(item)
         }
         (Type::Collection(kind, item), A::Cells | A::Set(_) | A::FrozenSet(_)) => {
             kind.is_set() && items(item)
@@ -166,7 +167,8 @@ impl<'m> Lower<'m> {
                 self.when(data.word(), |lower| Err(lower.no_list(&data.ty)))
             }
             Some(Data {
-                ty: ty @ (Type::Int | Type::Sum(_) | Type::Score(_) | Type::Collection(Kind::Str, _)),
+                ty:
+                    ty @ (Type::Int | Type::Sum(_) | Type::Score(_) | Type::Collection(CollectionKind::Str, _)),
                 ..
             }) => Err(self.no_list(ty)),
             _ => self.each(list, each),
@@ -262,7 +264,7 @@ impl<'m> Lower<'m> {
         let value = self.present(value)?;
         let wrong_length = value.fields().is_some_and(|fields| fields.len() != annotations.len());
         if wrong_length
-            || value.ty().is_some_and(|ty| !is_iterable(ty) || ty.kind().is_some_and(Kind::is_set))
+            || value.ty().is_some_and(|ty| !is_iterable(ty) || ty.kind().is_some_and(CollectionKind::is_set))
         {
             return Err(self.wrong_result_type(&value, wanted));
         }
@@ -318,14 +320,14 @@ impl<'m> Lower<'m> {
                     .into_iter()
                     .map(|field| self.fit(field, inner).map(typed))
                     .collect::<Lowered<Vec<_>>>()?;
-                self.filled(Kind::Tuple, &item, &fitted)
+                self.filled(CollectionKind::Tuple, &item, &fitted)
             }
             None => match self.row(value)? {
                 row if conforms(item_type(&row), inner) => {
                     self.settle_all(&row)?;
-                    Data { ty: Type::of(Kind::Tuple, item.clone()), words: row.words }
+                    Data { ty: Type::of(CollectionKind::Tuple, item.clone()), words: row.words }
                 }
-                row => self.mapped(row, Kind::Tuple, &item, &mut |lower, each| {
+                row => self.mapped(row, CollectionKind::Tuple, &item, &mut |lower, each| {
                     lower.fit(each.into(), inner).map(typed)
                 })?,
             },
@@ -336,7 +338,7 @@ impl<'m> Lower<'m> {
                 self.data(heaps)
             }
             Annotation::Tuple(_) | Annotation::List(_) => Ok(row),
-            _ => self.collect(row.into(), Kind::FrozenSet),
+            _ => self.collect(row.into(), CollectionKind::FrozenSet),
         }
     }
 
@@ -356,7 +358,7 @@ impl<'m> Lower<'m> {
 /// The operands of [`Inst::EmitEdit`], if it can express these changes.
 fn edit(Rest { whole, removed, added }: &Rest) -> Option<Vec<Word>> {
     match removed {
-        Removed::Places(i, j) if whole.ty.kind() == Some(Kind::Heaps) && added.len() <= 2 => {
+        Removed::Places(i, j) if whole.ty.kind() == Some(CollectionKind::Heaps) && added.len() <= 2 => {
             let [a, b] = [0, 1].map(|index| added.get(index).copied().unwrap_or(Word::Const(0)));
             Some(vec![whole.word(), *i, *j, a, b])
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builder::Arrivals;
 use super::ir::{Label, Op, Word};
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Closure, Data, InlinedCall, Removed, Rest, Source, Value};
 use super::{Dead, Lower, Lowered, numbers, webs};
 use crate::annotation::Annotation;
@@ -48,9 +48,9 @@ impl<'m> Lower<'m> {
             ExprKind::Library(name) => {
                 super::library::constant(name).map_or(Value::Library(name), Value::Data)
             }
-            ExprKind::Tuple(items) => self.display(items, Kind::Tuple, frame)?,
-            ExprKind::List(items) => self.display(items, Kind::List, frame)?,
-            ExprKind::Set(items) => self.display(items, Kind::Set, frame)?,
+            ExprKind::Tuple(items) => self.display(items, CollectionKind::Tuple, frame)?,
+            ExprKind::List(items) => self.display(items, CollectionKind::List, frame)?,
+            ExprKind::Set(items) => self.display(items, CollectionKind::Set, frame)?,
             ExprKind::Dict(pairs) => {
                 let pair = |(key, value): &'m (Expr, Expr)| {
                     Ok(Value::tuple(vec![self.expr(key, frame)?, self.expr(value, frame)?]))
@@ -164,7 +164,7 @@ impl<'m> Lower<'m> {
             (Comparison::In | Comparison::NotIn, ExprKind::Set(items) | ExprKind::List(items))
                 if last && items.len() <= WIDEST_TUPLE && left.ty().is_some_and(Type::is_hashable) =>
             {
-                self.display(items, Kind::Tuple, frame)?
+                self.display(items, CollectionKind::Tuple, frame)?
             }
             (Comparison::In | Comparison::NotIn, ExprKind::Call(callee, arguments))
                 if last
@@ -239,7 +239,7 @@ impl<'m> Lower<'m> {
             return self.without_squares(left, items, frame);
         }
         // `Heaps` takes any iterable, so the list in `rest + [x]` need not be built.
-        let to_heaps = op == Operator::Add && left.ty().and_then(Type::kind) == Some(Kind::Heaps);
+        let to_heaps = op == Operator::Add && left.ty().and_then(Type::kind) == Some(CollectionKind::Heaps);
         let right = if to_heaps { self.iterable(right, frame)? } else { self.operand(right, frame)? };
         self.binary(op, left, right)
     }
@@ -252,21 +252,21 @@ impl<'m> Lower<'m> {
         frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Value<'m>> {
         let whole = self.data(cells)?;
-        let squares = self.display(items, Kind::Tuple, frame)?;
+        let squares = self.display(items, CollectionKind::Tuple, frame)?;
         let squares = self.data(squares)?;
         if squares.fields().is_some_and(|fields| fields.iter().all(|field| field.ty == whole.ty.inner()[0])) {
             return Ok(Value::Rest(Rest { whole, removed: Removed::Squares(squares), added: Vec::new() }));
         }
-        let squares = self.collect(squares.into(), Kind::Set)?;
+        let squares = self.collect(squares.into(), CollectionKind::Set)?;
         self.binary(Operator::Subtract, whole.into(), squares.into())
     }
 
     /// An expression that is only iterated over, so that a list display can be a tuple.
     pub(super) fn iterable(&mut self, expr: &'m Expr, frame: &Rc<InlinedCall<'m>>) -> Lowered<Value<'m>> {
         match &expr.kind {
-            ExprKind::List(items) => {
-                self.at(frame, expr.span, webs::place(expr), |lower| lower.display(items, Kind::Tuple, frame))
-            }
+            ExprKind::List(items) => self.at(frame, expr.span, webs::place(expr), |lower| {
+                lower.display(items, CollectionKind::Tuple, frame)
+            }),
             _ => self.expr(expr, frame),
         }
     }
@@ -275,7 +275,7 @@ impl<'m> Lower<'m> {
     pub(super) fn display(
         &mut self,
         items: &'m [Expr],
-        kind: Kind,
+        kind: CollectionKind,
         frame: &Rc<InlinedCall<'m>>,
     ) -> Lowered<Value<'m>> {
         let (known, spread) = self.spread(items, frame)?;
@@ -284,7 +284,7 @@ impl<'m> Lower<'m> {
             let whole = self.concat(head, spread)?;
             return self.sealed(whole, kind).map(Value::Data);
         }
-        if kind == Kind::Tuple && known.len() <= WIDEST_TUPLE {
+        if kind == CollectionKind::Tuple && known.len() <= WIDEST_TUPLE {
             return Ok(Value::tuple(known));
         }
         self.collect(Value::Pack(known), kind).map(Value::Data)
@@ -308,7 +308,7 @@ impl<'m> Lower<'m> {
             };
             match (values.fields(), rest.take()) {
                 (Some(fields), None) => known.extend(fields),
-                (_, None) => rest = Some(self.collect(values, Kind::Tuple)?),
+                (_, None) => rest = Some(self.collect(values, CollectionKind::Tuple)?),
                 (_, Some(before)) => {
                     let values = self.row(values)?;
                     rest = Some(self.concat(before, values)?);
@@ -327,8 +327,8 @@ impl<'m> Lower<'m> {
         let items = self.stream(Source::Comprehension(comprehension, first, Rc::clone(frame)));
         match comprehension.kind {
             ComprehensionKind::Generator => Ok(items),
-            ComprehensionKind::List => self.collect(items, Kind::List).map(Value::Data),
-            ComprehensionKind::Set => self.collect(items, Kind::Set).map(Value::Data),
+            ComprehensionKind::List => self.collect(items, CollectionKind::List).map(Value::Data),
+            ComprehensionKind::Set => self.collect(items, CollectionKind::Set).map(Value::Data),
             ComprehensionKind::Dict => self.prelude("builtins", "dict", vec![items]),
         }
     }
@@ -365,7 +365,13 @@ impl<'m> Lower<'m> {
         }
         let sequence = matches!(
             owner.ty().and_then(Type::kind),
-            Some(Kind::Str | Kind::Tuple | Kind::Heaps | Kind::List | Kind::Deque)
+            Some(
+                CollectionKind::Str
+                    | CollectionKind::Tuple
+                    | CollectionKind::Heaps
+                    | CollectionKind::List
+                    | CollectionKind::Deque
+            )
         );
         if !sequence && owner.fields().is_none() {
             return self.prelude("operators", "get_item", vec![owner, index]);

@@ -2,7 +2,7 @@
 
 use super::collections::item_type;
 use super::ir::{Op, Routine, Word};
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Data, Removed, Rest, Value};
 use super::{Lower, Lowered};
 
@@ -12,7 +12,7 @@ fn is_kind(value: &Value<'_>, name: &str) -> bool {
         Value::Stream(_) => name == "iterator",
         Value::Function(_) | Value::Method(..) => false,
         _ if name == "fixed" => value.fields().is_some(),
-        _ if name == "mapping" => value.ty().and_then(Type::kind).is_some_and(Kind::is_dict),
+        _ if name == "mapping" => value.ty().and_then(Type::kind).is_some_and(CollectionKind::is_dict),
         _ => value.ty().map_or("tuple", Type::name) == name,
     }
 }
@@ -20,7 +20,9 @@ fn is_kind(value: &Value<'_>, name: &str) -> bool {
 /// Whether the runtime can write `repr` of this type as Python does.
 fn has_text(ty: &Type) -> bool {
     !ty.contains(&|ty| match ty {
-        Type::Collection(kind, _) => !matches!(kind, Kind::Tuple | Kind::Heaps | Kind::List),
+        Type::Collection(kind, _) => {
+            !matches!(kind, CollectionKind::Tuple | CollectionKind::Heaps | CollectionKind::List)
+        }
         _ => matches!(ty, Type::Float | Type::Ending | Type::Range | Type::Sum(_) | Type::Score(_)),
     })
 }
@@ -38,8 +40,10 @@ impl<'m> Lower<'m> {
     }
 
     /// A kind, given by its name or by a collection of it.
-    fn kind_of(&mut self, model: &Value<'m>) -> Kind {
-        Kind::named(&self.text(model)).or(model.ty().and_then(Type::kind)).unwrap_or(Kind::Tuple)
+    fn kind_of(&mut self, model: &Value<'m>) -> CollectionKind {
+        CollectionKind::named(&self.text(model))
+            .or(model.ty().and_then(Type::kind))
+            .unwrap_or(CollectionKind::Tuple)
     }
 
     pub(super) fn intrinsic(&mut self, name: &str, arguments: Vec<Value<'m>>) -> Lowered<Value<'m>> {
@@ -149,7 +153,7 @@ impl<'m> Lower<'m> {
     }
 
     fn on_collection(&mut self, name: &str, items: Data, rest: &[Value<'m>]) -> Lowered<Value<'m>> {
-        let tuple = Type::of(Kind::Tuple, item_type(&items).clone());
+        let tuple = Type::of(CollectionKind::Tuple, item_type(&items).clone());
         let data = match (name, rest) {
             ("recast", [model]) => {
                 let kind = self.kind_of(model);
@@ -161,7 +165,7 @@ impl<'m> Lower<'m> {
             }
             ("built", []) => items,
             ("stored", []) => {
-                if !items.ty.kind().is_some_and(Kind::is_dict) {
+                if !items.ty.kind().is_some_and(CollectionKind::is_dict) {
                     self.settle(&items)?;
                 }
                 Data { ty: tuple, words: items.words }
@@ -209,7 +213,7 @@ impl<'m> Lower<'m> {
                 }
                 let arguments = [vec![items.word()], self.integers(turns)?].concat();
                 let (routine, ty) = if turns.is_empty() {
-                    (Routine::Regions, Type::of(Kind::Tuple, cells))
+                    (Routine::Regions, Type::of(CollectionKind::Tuple, cells))
                 } else {
                     (Routine::Shape, cells)
                 };
@@ -243,7 +247,7 @@ impl<'m> Lower<'m> {
             return Ok(Data::int(self.op(Op::Subtract, found, 1)));
         }
         let mut arguments = vec![self.type_word(&ty), items.word(), self.spill(&key.words)];
-        if items.ty.kind().is_some_and(Kind::is_dict) {
+        if items.ty.kind().is_some_and(CollectionKind::is_dict) {
             arguments.push(Word::Const(item_type(items).width() as i64));
             return Ok(self.runtime(Routine::Lookup, &arguments, Type::Int));
         }
@@ -268,7 +272,7 @@ impl<'m> Lower<'m> {
                 let place = self.integer(place.clone())?;
                 let item = item_type(items);
                 let item_word = self.type_word(item);
-                if items.ty.kind().is_some_and(Kind::is_dict) {
+                if items.ty.kind().is_some_and(CollectionKind::is_dict) {
                     let key_word = self.type_word(item.inner().first().unwrap_or(item));
                     self.runtime(Routine::RemovePair, &[item_word, key_word, items.word(), place], Type::Int);
                 } else {
@@ -288,7 +292,7 @@ impl<'m> Lower<'m> {
             ("splice", [start, stop, other]) => {
                 let other = self.row(other.clone())?;
                 let joined = self.admitted(items, item_type(&other))?;
-                let other = self.convert(other, &Type::of(Kind::Tuple, joined))?;
+                let other = self.convert(other, &Type::of(CollectionKind::Tuple, joined))?;
                 let bounds = [self.integer(start.clone())?, self.integer(stop.clone())?];
                 let arguments =
                     [self.type_word(item_type(items)), items.word(), bounds[0], bounds[1], other.word()];

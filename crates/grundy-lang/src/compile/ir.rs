@@ -163,16 +163,16 @@ pub enum Inst {
     /// Notes that the collection at this address now refers to newer memory.
     Touch(Word),
     /// Begins an iteration of a loop.
-    Mark(Turn),
+    Mark(Iteration),
     /// Ends the iteration, and frees what it allocated unless an older collection was touched.
-    Release(Turn),
+    Release(Iteration),
     /// Ends the iteration, and frees nothing.
-    Abandon(Turn),
+    Abandon(Iteration),
 }
 
 /// The arena's state at the start of a loop's iteration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Turn {
+pub struct Iteration {
     pub top: Var,
     /// `None` in an iteration that touches nothing.
     pub touched: Option<Var>,

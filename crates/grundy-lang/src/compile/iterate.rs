@@ -7,7 +7,7 @@ use super::builder::Arrivals;
 use super::collections::item_type;
 use super::ir::{Inst, Label, Op, Var, Word, header};
 use super::stmt::Results;
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Data, InlinedCall, Source, Stream, Value};
 use super::{Lower, Lowered, webs};
 use crate::syntax::{Comprehension, Expr};
@@ -148,13 +148,13 @@ impl<'m> Lower<'m> {
             return Ok(());
         }
         self.settle(collection)?;
-        let kind = collection.ty.kind().unwrap_or(Kind::Tuple);
+        let kind = collection.ty.kind().unwrap_or(CollectionKind::Tuple);
         let first_length = self.length(collection.clone().into())?;
         let next = self.counter(0);
         let iteration = |lower: &mut Self, ended| {
             let length =
                 if kind.is_mutable() { lower.length(collection.clone().into())? } else { first_length };
-            if kind.is_mutable() && kind != Kind::List {
+            if kind.is_mutable() && kind != CollectionKind::List {
                 let same = lower.op(Op::Equal, length, first_length);
                 lower.unless(same, |lower| {
                     lower.leave("a collection that changes size during a loop over it")
@@ -199,7 +199,17 @@ impl<'m> Lower<'m> {
     /// stopped.
     fn pull(&mut self, items: Value<'m>, state: Var, ended: Label) -> Lowered<Value<'m>> {
         if let Value::Data(
-            row @ Data { ty: Type::Collection(Kind::Str | Kind::Tuple | Kind::Heaps | Kind::List, _), .. },
+            row @ Data {
+                ty:
+                    Type::Collection(
+                        CollectionKind::Str
+                        | CollectionKind::Tuple
+                        | CollectionKind::Heaps
+                        | CollectionKind::List,
+                        _,
+                    ),
+                ..
+            },
         ) = &items
         {
             let length = self.length(items.clone())?;

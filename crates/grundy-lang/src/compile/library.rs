@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::numbers::float;
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Arguments, Closure, Data, Source, Value};
 use super::{Lower, Lowered};
 use crate::diagnostic::closest;
@@ -133,14 +133,14 @@ impl<'m> Lower<'m> {
     fn method(&mut self, owner: &Value<'m>, name: &str) -> Lowered<Closure<'m>> {
         let (module, offered): (_, fn(&str) -> bool) = match owner.ty() {
             Some(Type::Int | Type::Bool) => ("int", |_| true),
-            Some(Type::Collection(Kind::Str, _)) => ("str", |_| true),
-            Some(Type::Collection(Kind::List | Kind::Deque, _)) => ("list", |_| true),
-            Some(Type::Collection(Kind::Set, _)) => ("set", |_| true),
-            Some(Type::Collection(Kind::FrozenSet, _)) => {
+            Some(Type::Collection(CollectionKind::Str, _)) => ("str", |_| true),
+            Some(Type::Collection(CollectionKind::List | CollectionKind::Deque, _)) => ("list", |_| true),
+            Some(Type::Collection(CollectionKind::Set, _)) => ("set", |_| true),
+            Some(Type::Collection(CollectionKind::FrozenSet, _)) => {
                 ("set", |name| !crate::facts::library::changes_a_collection(name))
             }
             Some(Type::Collection(kind, _)) if kind.is_dict() => ("dict", |_| true),
-            Some(Type::Collection(Kind::Tuple | Kind::Heaps, _) | Type::Fixed(_)) => {
+            Some(Type::Collection(CollectionKind::Tuple | CollectionKind::Heaps, _) | Type::Fixed(_)) => {
                 ("list", |name| name == "count" || name == "index")
             }
             _ => return Err(self.unsupported(format!("the attribute `{name}` of this value"))),

@@ -34,7 +34,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub use needs::has_recursive_generator;
-pub use types::{Kind, Type};
+pub use types::{CollectionKind, Type};
 
 use crate::contract::{Contract, Entry};
 pub use crate::diagnostic::Unsupported;

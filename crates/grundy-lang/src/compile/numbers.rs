@@ -1,7 +1,7 @@
 //! Lowers arithmetic, with Python's rounding and no silent overflow.
 
 use super::ir::{FLOAT_FUNCTIONS, Op, Routine, Word};
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Data, Value};
 use super::{Lower, Lowered};
 use crate::syntax::{Operator, Unary};
@@ -45,7 +45,7 @@ impl<'m> Lower<'m> {
         match (op, left.fields(), right.fields(), left) {
             (Operator::Add, Some(a), Some(b), _) => Ok(Value::tuple([a, b].concat())),
             (Operator::Add, _, Some(sizes), Value::Rest(mut rest))
-                if rest.whole.ty.kind() == Some(Kind::Heaps) =>
+                if rest.whole.ty.kind() == Some(CollectionKind::Heaps) =>
             {
                 for size in sizes {
                     let size = self.prelude("grundy", "heap_size", vec![size])?;

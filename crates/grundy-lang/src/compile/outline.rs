@@ -7,7 +7,7 @@ use super::builder::Code;
 use super::ir::{Exit, Inst, Routine, Word};
 use super::needs::{is_changed_around, is_endless, reads_changeable};
 use super::stmt::Results;
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Closure, Data, InlinedCall, Source, Value};
 use super::webs::{Web, place};
 use super::{Lower, Lowered, subkey};
@@ -198,7 +198,7 @@ impl<'m> Lower<'m> {
         let function = closure.function;
         if function.generator {
             let items = self.stream(Source::Generator(function, frame));
-            return self.collect(items, Kind::Tuple);
+            return self.collect(items, CollectionKind::Tuple);
         }
         let value = self.body(&function.body, &frame, Results::Returned)?;
         if matches!(value, Value::Stream(_) | Value::Function(_))

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::ir::{Inst, Label, Op, Var, Word};
 use super::iterate::{Each, MOST_UNROLLED};
-use super::types::{Kind, Type};
+use super::types::{CollectionKind, Type};
 use super::value::{Data, InlinedCall, Value};
 use super::{Lower, Lowered, webs};
 use crate::syntax::{ComprehensionKind, Expr, ExprKind, Node, Operator};
@@ -56,31 +56,31 @@ struct Packer<'a, 'm> {
 
 impl PackedRow {
     pub fn suits(ty: &Type) -> bool {
-        matches!(ty, Type::Collection(Kind::Str | Kind::Tuple | Kind::List, item) if **item == Type::Int)
+        matches!(ty, Type::Collection(CollectionKind::Str | CollectionKind::Tuple | CollectionKind::List, item) if **item == Type::Int)
     }
 
-    fn takes(&self, kind: Kind) -> bool {
-        (kind == Kind::Str) == self.is_text()
+    fn takes(&self, kind: CollectionKind) -> bool {
+        (kind == CollectionKind::Str) == self.is_text()
     }
 
     fn is_text(&self) -> bool {
-        self.whole.ty.kind() == Some(Kind::Str)
+        self.whole.ty.kind() == Some(CollectionKind::Str)
     }
 }
 
 /// The items and the kind of `tuple(items)`, `list(items)` or `"".join(items)`.
-fn gathering(expr: &Expr) -> Option<(&Expr, Kind)> {
+fn gathering(expr: &Expr) -> Option<(&Expr, CollectionKind)> {
     let ExprKind::Call(callee, arguments) = &expr.kind else { return None };
     let ([items], []) = (&arguments.positional[..], &arguments.keywords[..]) else { return None };
     let kind = match &callee.kind {
         _ if matches!(items.kind, ExprKind::Starred(_)) => return None,
-        ExprKind::Library(name) if name == "tuple" => Kind::Tuple,
-        ExprKind::Library(name) if name == "list" => Kind::List,
+        ExprKind::Library(name) if name == "tuple" => CollectionKind::Tuple,
+        ExprKind::Library(name) if name == "list" => CollectionKind::List,
         ExprKind::Attribute(glue, name) if name == "join" => {
             if !matches!(&glue.kind, ExprKind::Str(glue) if glue.is_empty()) {
                 return None;
             }
-            Kind::Str
+            CollectionKind::Str
         }
         _ => return None,
     };
@@ -160,7 +160,7 @@ impl<'m> Lower<'m> {
     }
 
     /// Appends the items of a sequence, and gives its kind.
-    fn pack(&mut self, expr: &'m Expr, packer: &Packer<'_, 'm>) -> Lowered<Kind> {
+    fn pack(&mut self, expr: &'m Expr, packer: &Packer<'_, 'm>) -> Lowered<CollectionKind> {
         let frame = packer.frame;
         self.at(frame, expr.span, webs::place(expr), |lower| match &expr.kind {
             ExprKind::Binary(Operator::Add, left, right) => {
@@ -175,10 +175,14 @@ impl<'m> Lower<'m> {
                         _ => lower.expr(item, frame).and_then(|item| lower.pack_item(item, packer))?,
                     }
                 }
-                Ok(if matches!(expr.kind, ExprKind::List(_)) { Kind::List } else { Kind::Tuple })
+                Ok(if matches!(expr.kind, ExprKind::List(_)) {
+                    CollectionKind::List
+                } else {
+                    CollectionKind::Tuple
+                })
             }
             ExprKind::Comprehension(each) if each.kind == ComprehensionKind::List => {
-                lower.pack_each(expr, packer).map(|()| Kind::List)
+                lower.pack_each(expr, packer).map(|()| CollectionKind::List)
             }
             _ if let Some((items, kind)) = gathering(expr).filter(|(_, kind)| packer.row.takes(*kind)) => {
                 lower.pack_each(items, packer).map(|()| kind)
@@ -226,10 +230,14 @@ impl<'m> Lower<'m> {
         }
     }
 
-    fn pack_sequence(&mut self, items: Value<'m>, packer: &Packer<'_, 'm>) -> Lowered<Kind> {
-        let kind = if items.fields().is_some() { Some(Kind::Tuple) } else { items.ty().and_then(Type::kind) };
+    fn pack_sequence(&mut self, items: Value<'m>, packer: &Packer<'_, 'm>) -> Lowered<CollectionKind> {
+        let kind = if items.fields().is_some() {
+            Some(CollectionKind::Tuple)
+        } else {
+            items.ty().and_then(Type::kind)
+        };
         match (kind, packer.row.is_text()) {
-            (Some(Kind::Str), true) => {
+            (Some(CollectionKind::Str), true) => {
                 let text = self.data(items)?;
                 let letters = match text.word() {
                     Word::Literal(index) if self.program.literals[index].len() <= MOST_UNROLLED => {
@@ -237,12 +245,12 @@ impl<'m> Lower<'m> {
                             self.program.literals[index].chars().map(|letter| Data::int(letter as i64)),
                         )
                     }
-                    word => Data::new(Type::of(Kind::Tuple, Type::Int), word),
+                    word => Data::new(Type::of(CollectionKind::Tuple, Type::Int), word),
                 };
                 self.each(letters.into(), &mut |lower, letter| lower.pack_letter(letter, packer))?;
-                Ok(Kind::Str)
+                Ok(CollectionKind::Str)
             }
-            (Some(kind @ (Kind::Tuple | Kind::List)), false) => {
+            (Some(kind @ (CollectionKind::Tuple | CollectionKind::List)), false) => {
                 self.each(items, &mut |lower, item| lower.pack_item(item, packer)).map(|()| kind)
             }
             _ => Err(self.jump(packer.plain)),

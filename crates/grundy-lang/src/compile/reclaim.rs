@@ -6,11 +6,11 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::ir::{Block, Exit, Function, Inst, Label, Turn, Word};
+use super::ir::{Block, Exit, Function, Inst, Iteration, Label, Word};
 
 /// `Mark` is the first instruction of its block, and `Release` the only one of its own.
 pub fn reclaim(function: &mut Function) {
-    let position = |wanted: Turn| {
+    let position = |wanted: Iteration| {
         function.blocks.iter().position(
             |block| matches!(block.insts.first(), Some(Inst::Release(iteration)) if *iteration == wanted),
         )
@@ -44,7 +44,7 @@ pub fn reclaim(function: &mut Function) {
         match region.filter(|(end, region)| frees_safely(function, (start, region), &live[*end])) {
             Some((end, region)) if touches(function, &region) => kept.push((iteration, end, region)),
             Some((end, _)) => {
-                let iteration = Turn { touched: None, ..iteration };
+                let iteration = Iteration { touched: None, ..iteration };
                 function.blocks[start].insts[0] = Inst::Mark(iteration);
                 function.blocks[end].insts[0] = Inst::Release(iteration);
             }
@@ -141,7 +141,7 @@ fn live_addresses(function: &Function, sources: &[Vec<usize>]) -> Vec<FixedBitSe
 /// touched. Blocks from `original` on were added by earlier calls.
 fn abandon_at_exits(
     function: &mut Function,
-    iteration: Turn,
+    iteration: Iteration,
     end: usize,
     region: &FixedBitSet,
     original: usize,

@@ -23,7 +23,7 @@ pub enum Type {
     Optional(Arc<Type>),
     /// A tuple whose length is known; its items lie side by side.
     Fixed(Arc<[Type]>),
-    Collection(Kind, Arc<Type>),
+    Collection(CollectionKind, Arc<Type>),
     /// A tuple of positions.
     Sum(Arc<Type>),
     /// Points, then a position.
@@ -33,7 +33,7 @@ pub enum Type {
 /// Strings hold code points, sets are sorted, and dicts hold pairs in order of insertion. A large `Set` or
 /// dict keeps to that order only once it is settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum CollectionKind {
     Str,
     Tuple,
     Heaps,
@@ -50,7 +50,7 @@ pub enum Kind {
     DictOfSets,
 }
 
-impl Kind {
+impl CollectionKind {
     const NAMES: [(Self, &'static str); 13] = [
         (Self::Str, "str"),
         (Self::Tuple, "tuple"),
@@ -89,12 +89,12 @@ impl Kind {
 }
 
 impl Type {
-    pub fn of(kind: Kind, item: Type) -> Self {
+    pub fn of(kind: CollectionKind, item: Type) -> Self {
         Self::Collection(kind, Arc::new(item))
     }
 
     pub fn str() -> Self {
-        Self::of(Kind::Str, Self::Int)
+        Self::of(CollectionKind::Str, Self::Int)
     }
 
     pub fn fixed(items: impl IntoIterator<Item = Type>) -> Self {
@@ -124,7 +124,7 @@ impl Type {
         }
     }
 
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<CollectionKind> {
         match self {
             Self::Collection(kind, _) => Some(*kind),
             _ => None,
@@ -164,14 +164,14 @@ impl Type {
     }
 
     pub(super) fn is_immutable(&self) -> bool {
-        !self.contains(&|ty| ty.kind().is_some_and(Kind::is_mutable))
+        !self.contains(&|ty| ty.kind().is_some_and(CollectionKind::is_mutable))
     }
 
     /// Whether the runtime's comparison decides Python's `==`.
     pub(super) fn is_equatable(&self) -> bool {
         !self.contains(&|ty| {
             matches!(ty, Self::Float | Self::Range | Self::Sum(_) | Self::Score(_))
-                || ty.kind().is_some_and(|kind| kind.is_dict() || kind == Kind::Mixed)
+                || ty.kind().is_some_and(|kind| kind.is_dict() || kind == CollectionKind::Mixed)
         })
     }
 
@@ -182,7 +182,8 @@ impl Type {
     /// Whether the runtime's comparison decides Python's `<`.
     pub(super) fn is_ordered(&self) -> bool {
         let unordered = |ty: &Self| {
-            matches!(ty, Self::None | Self::Optional(_) | Self::Ending) || ty.kind().is_some_and(Kind::is_set)
+            matches!(ty, Self::None | Self::Optional(_) | Self::Ending)
+                || ty.kind().is_some_and(CollectionKind::is_set)
         };
         self.is_equatable() && !self.contains(&unordered)
     }
@@ -229,14 +230,14 @@ impl Type {
                 Some(Self::Fixed(a.iter().zip(b.iter()).map(|(a, b)| a.join(b)).collect::<Option<_>>()?))
             }
             (Self::Fixed(items), ty) | (ty, Self::Fixed(items)) => {
-                Self::of(Kind::Tuple, Self::join_all(items)?).join(ty)
+                Self::of(CollectionKind::Tuple, Self::join_all(items)?).join(ty)
             }
             (Self::Collection(a, x), Self::Collection(b, y)) => {
-                let plain = |kind: &Kind| *kind != Kind::Str && !kind.is_dict();
+                let plain = |kind: &CollectionKind| *kind != CollectionKind::Str && !kind.is_dict();
                 let kind = if a == b {
                     *a
                 } else if plain(a) && plain(b) {
-                    Kind::Mixed
+                    CollectionKind::Mixed
                 } else {
                     return None;
                 };
@@ -253,8 +254,8 @@ impl Type {
     /// This type as `==` sees it: `Heaps` is a tuple, and a set is a frozenset.
     pub(super) fn as_compared(&self) -> Self {
         match self.map(Self::as_compared) {
-            Self::Collection(Kind::Heaps, item) => Self::Collection(Kind::Tuple, item),
-            Self::Collection(Kind::Set, item) => Self::Collection(Kind::FrozenSet, item),
+            Self::Collection(CollectionKind::Heaps, item) => Self::Collection(CollectionKind::Tuple, item),
+            Self::Collection(CollectionKind::Set, item) => Self::Collection(CollectionKind::FrozenSet, item),
             other => other,
         }
     }
@@ -262,8 +263,8 @@ impl Type {
     /// This type with tuples for its lists, and frozensets for its sets.
     pub(super) fn frozen(&self) -> Self {
         match self.map(Self::frozen) {
-            Self::Collection(Kind::List, item) => Self::Collection(Kind::Tuple, item),
-            Self::Collection(Kind::Set, item) => Self::Collection(Kind::FrozenSet, item),
+            Self::Collection(CollectionKind::List, item) => Self::Collection(CollectionKind::Tuple, item),
+            Self::Collection(CollectionKind::Set, item) => Self::Collection(CollectionKind::FrozenSet, item),
             other => other,
         }
     }
@@ -291,13 +292,13 @@ impl From<&Annotation> for Type {
             Annotation::Int | Annotation::Any => Self::Int,
             Annotation::Bool => Self::Bool,
             Annotation::Str => Self::str(),
-            Annotation::Heaps => Self::of(Kind::Heaps, Self::Int),
-            Annotation::Cells => Self::of(Kind::FrozenSet, Self::fixed([Self::Int, Self::Int])),
+            Annotation::Heaps => Self::of(CollectionKind::Heaps, Self::Int),
+            Annotation::Cells => Self::of(CollectionKind::FrozenSet, Self::fixed([Self::Int, Self::Int])),
             Annotation::Fixed(items) => Self::fixed(items.iter().map(Self::from)),
-            Annotation::Tuple(item) => Self::of(Kind::Tuple, (&**item).into()),
-            Annotation::List(item) => Self::of(Kind::List, (&**item).into()),
-            Annotation::Set(item) => Self::of(Kind::Set, (&**item).into()),
-            Annotation::FrozenSet(item) => Self::of(Kind::FrozenSet, (&**item).into()),
+            Annotation::Tuple(item) => Self::of(CollectionKind::Tuple, (&**item).into()),
+            Annotation::List(item) => Self::of(CollectionKind::List, (&**item).into()),
+            Annotation::Set(item) => Self::of(CollectionKind::Set, (&**item).into()),
+            Annotation::FrozenSet(item) => Self::of(CollectionKind::FrozenSet, (&**item).into()),
         }
     }
 }
@@ -307,8 +308,11 @@ impl fmt::Display for Type {
         match self {
             Self::Optional(inner) => write!(f, "{inner} | None"),
             Self::Fixed(items) => write!(f, "tuple[{}]", items.iter().format(", ")),
-            Self::Collection(Kind::Tuple, item) => write!(f, "tuple[{item}, ...]"),
-            Self::Collection(kind @ (Kind::List | Kind::Set | Kind::FrozenSet), item) => {
+            Self::Collection(CollectionKind::Tuple, item) => write!(f, "tuple[{item}, ...]"),
+            Self::Collection(
+                kind @ (CollectionKind::List | CollectionKind::Set | CollectionKind::FrozenSet),
+                item,
+            ) => {
                 write!(f, "{}[{item}]", kind.name())
             }
             _ => f.write_str(self.name()),

@@ -151,7 +151,8 @@ impl Reader<'_> {
         if self.numbering.is_none() || !is_own || cell.seq.kind != CollectionKind::List {
             return None;
         }
-        Run::of(&cell.seq).filter(|_| matches!(cell.seq.pieces[0].item, Symbol::Term(_)))
+        let run = Run::of(&cell.seq)?;
+        if matches!(cell.seq.pieces[0].item, Symbol::Term(_)) { Some(run) } else { None }
     }
 
     /// Calls a method that changes one place of a run, and gives its result. `None` if it is no such call.

@@ -54,7 +54,8 @@ impl Analyst {
     ///
     /// `check` is kept up as it goes, so that it says what is known if this fails.
     pub fn check(&mut self, up_to: Option<u64>, check: &mut Check) -> Result<(), Error> {
-        let (mut first, mut filled) = (0, None::<u64>);
+        let mut first = 0;
+        let mut filled: Option<u64> = None;
         let has_own_inputs = self.game.contract().has(Entry::Inputs);
         while check.counterexample.is_none() {
             // `legal` may leave out any number of the first sizes, but a file's own `inputs` would not.

@@ -55,7 +55,8 @@ impl Analyst {
         test: &mut dyn FnMut(&mut Self, &Choice) -> Result<bool, Error>,
         found: &mut Found<'_>,
     ) -> Result<(), Error> {
-        let (mut choices, mut slow) = (Choices::new(parts, player), VecDeque::new());
+        let mut choices = Choices::new(parts, player);
+        let mut slow = VecDeque::new();
         while let Some((choice, moves)) =
             self.next_choice(&mut choices)?.map(|choice| (choice, first_turn)).or_else(|| slow.pop_front())
         {

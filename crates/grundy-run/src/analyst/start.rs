@@ -19,8 +19,10 @@ pub(super) fn has_large_number(value: &Value) -> bool {
 
 /// True only if `start` is known to have no loop, and to build nothing, as long as an `int` is large.
 pub(super) fn is_cheap(game: &GameFile) -> bool {
-    let (contract, mut vars) = (game.contract(), Vars::default());
-    let (inputs, position) = (vars.parameters(&contract.inputs), vars.parameters(&contract.position));
+    let contract = game.contract();
+    let mut vars = Vars::default();
+    let inputs = vars.parameters(&contract.inputs);
+    let position = vars.parameters(&contract.position);
     forms::start(game.module(), &mut vars, &inputs, &position).is_ok_and(|reading| {
         reading.loops.is_empty()
             && reading.hazards.iter().all(|hazard| only_picks(&hazard.when))

@@ -77,7 +77,10 @@ impl Sequence {
     }
 
     fn period(&self) -> Option<Period> {
-        let period = Period::seen(&self.codes).filter(|_| !self.broken)?;
+        if self.broken {
+            return None;
+        }
+        let period = Period::seen(&self.codes)?;
         Some(Period { start: period.start + self.first, ..period })
     }
 }
@@ -101,8 +104,8 @@ impl Analyst {
             .filter(|dense| dense.is_whole() && sink.is_none() && !game.contract().has(Entry::Legal))
         {
             let crate::fast::Summary { positions, second_wins, nimber_sum, nimber_max } = dense.summary();
-            let (nimbers, period) =
-                (if values && game.rules().has_values() { positions } else { 0 }, dense.period());
+            let nimbers = if values && game.rules().has_values() { positions } else { 0 };
+            let period = dense.period();
             let complete_sizes = up_to.saturating_add(1);
             *summary = Summary {
                 positions,
@@ -116,14 +119,15 @@ impl Analyst {
             };
             return Ok(());
         }
-        let (mut sequence, mut flow) =
-            (Sequence { broken: dense.is_some(), ..Sequence::default() }, Continue(()));
+        let mut sequence = Sequence { broken: dense.is_some(), ..Sequence::default() };
+        let mut flow = Continue(());
         game.inputs_in(0..=up_to, &mut |game, size, inputs| {
             summary.complete_sizes = size;
             let (outcome, worth) =
                 match dense.as_ref().and_then(|dense| Some((dense, dense.outcome(inputs)?))) {
                     Some((dense, outcome)) => {
-                        (outcome, dense.nimber(inputs).filter(|_| values).map(Worth::Nimber))
+                        let nimber = if values { dense.nimber(inputs) } else { None };
+                        (outcome, nimber.map(Worth::Nimber))
                     }
                     None => methods.solve_inputs(game, inputs, values)?,
                 };

@@ -91,7 +91,8 @@ fn a_summary_counts_the_rows_and_sees_their_period() {
     let source =
         "def moves(n):\n    return [n - k for k in (1, 2) if k <= n]\ndef legal(n):\n    return n >= 2\n";
     with(source, |analyst, _| {
-        let (mut summary, mut worths) = (Summary::default(), Vec::new());
+        let mut summary = Summary::default();
+        let mut worths = Vec::new();
         let sink = &mut |row: super::Row<'_>, _: &mut _| {
             worths.push(row.worth);
             Continue(())

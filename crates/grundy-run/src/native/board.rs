@@ -165,8 +165,8 @@ impl Board {
             return weight;
         }
         let width = self.bits.ilog2() / self.height + 1;
-        let [mirrored, turned] = [self.mirrored(width), self.bits.reverse_bits()];
-        let turned = turned.unbounded_shr(64_u32.wrapping_sub(width * self.height));
+        let mirrored = self.mirrored(width);
+        let turned = self.bits.reverse_bits().unbounded_shr(64_u32.wrapping_sub(width * self.height));
         if self.bits == mirrored || self.bits == turned || mirrored == turned {
             weight * 7 / 10
         } else {
@@ -275,7 +275,8 @@ mod tests {
                 squares.iter().copied().filter(|square| *square != probe).collect_vec()
             );
             for (regions, turns) in [false, true].into_iter().cartesian_product([false, true]) {
-                let [mut framed, mut plain] = [Vec::new(), Vec::new()];
+                let mut framed = Vec::new();
+                let mut plain = Vec::new();
                 let ends = board.split(regions, Some(turns), |code| framed.push(code));
                 assert_eq!(ends, board.split_plainly(regions, Some(turns), &mut |code| plain.push(code)));
                 assert_eq!(framed, plain, "{board:?} {turns}");

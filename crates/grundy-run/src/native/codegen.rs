@@ -12,7 +12,7 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
-use grundy_lang::compile::ir::{Exit, Function, Inst, Label, Op, Program, Routine, Turn, Var, Word};
+use grundy_lang::compile::ir::{Exit, Function, Inst, Iteration, Label, Op, Program, Routine, Var, Word};
 
 use super::arena::Arena;
 use super::code::Constants;
@@ -445,28 +445,28 @@ impl<'a> Codegen<'a> {
                 self.lower_field(TOUCHED, address);
                 self.lower_field(EVER_TOUCHED, address);
             }
-            Inst::Mark(turn) => {
+            Inst::Mark(iteration) => {
                 let top = self.field(TOP);
-                self.set(turn.top, top);
-                if let Some(before) = turn.touched {
+                self.set(iteration.top, top);
+                if let Some(before) = iteration.touched {
                     let touched = self.field(TOUCHED);
                     let none = self.int(-1);
                     self.set(before, touched);
                     self.set_field(TOUCHED, none);
                 }
             }
-            Inst::Release(turn) => {
-                let mut mark = self.word(turn.top.into());
-                if turn.touched.is_some() {
+            Inst::Release(iteration) => {
+                let mut mark = self.word(iteration.top.into());
+                if iteration.touched.is_some() {
                     let top = self.field(TOP);
                     let touched = self.field(TOUCHED);
                     let escaped = self.builder.ins().icmp(IntCC::UnsignedLessThan, touched, mark);
                     mark = self.builder.ins().select(escaped, top, mark);
                 }
                 self.set_field(TOP, mark);
-                self.effect(&Inst::Abandon(*turn));
+                self.effect(&Inst::Abandon(*iteration));
             }
-            Inst::Abandon(Turn { touched: Some(before), .. }) => {
+            Inst::Abandon(Iteration { touched: Some(before), .. }) => {
                 let before = self.word((*before).into());
                 self.lower_field(TOUCHED, before);
             }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use grundy_lang::compile::ir::CODED_LETTERS;
-use grundy_lang::compile::{Kind, Type};
+use grundy_lang::compile::{CollectionKind, Type};
 
 use super::arena::{Arena, Full, Items};
 use super::bits::{below, ones};
@@ -44,8 +44,8 @@ fn codes(ty: &Type, found: &mut Vec<Code>) -> Option<()> {
         Type::Fixed(types) => return types.iter().try_for_each(|ty| codes(ty, found)),
         Type::Bool => Code::Bool,
         Type::Int => Code::Int,
-        Type::Collection(Kind::Str, _) => Code::Text,
-        Type::Collection(Kind::Heaps, _) => Code::Heaps,
+        Type::Collection(CollectionKind::Str, _) => Code::Text,
+        Type::Collection(CollectionKind::Heaps, _) => Code::Heaps,
         Type::Collection(kind, item) if **item == Type::Int => {
             if kind.is_set() {
                 Code::Numbers

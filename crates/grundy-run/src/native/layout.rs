@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 
 use grundy_lang::Value;
-use grundy_lang::compile::{Kind, Type};
+use grundy_lang::compile::{CollectionKind, Type};
 
 use super::arena::{Arena, Full, Items};
 
@@ -257,7 +257,7 @@ impl Layout {
         match (&self.ty, value) {
             (Type::Int, Value::Int(_))
             | (Type::Bool, Value::Bool(_))
-            | (Type::Collection(Kind::Str, _), Value::Str(_)) => true,
+            | (Type::Collection(CollectionKind::Str, _), Value::Str(_)) => true,
             (Type::Fixed(_), Value::Row(values)) => self.holds(values),
             (Type::Collection(..), Value::Row(values) | Value::Set(values)) => {
                 let item = &self.inner[0];
@@ -305,7 +305,7 @@ impl Layout {
     pub fn item_count(&self, words: &[i64]) -> usize {
         match (&self.ty, &self.inner[..]) {
             _ if self.flat => self.width,
-            (Type::Collection(Kind::Str, _), _) => 1,
+            (Type::Collection(CollectionKind::Str, _), _) => 1,
             (Type::Collection(..), [item]) if item.flat => item.all(words[0]).len(),
             (Type::Collection(..), [item]) => item.each(words[0]).map(|each| 1 + item.item_count(each)).sum(),
             _ => self.fields(words).map(|(field, words)| field.item_count(words)).sum(),
@@ -321,7 +321,7 @@ impl Layout {
         match (&self.ty, &self.inner[..]) {
             (Type::Bool, _) => Value::Bool(words[0] != 0),
             (Type::Fixed(_), _) => Value::Row(self.values(words)),
-            (Type::Collection(Kind::Str, _), [code]) => Value::Str(to_string(code.all(words[0]))),
+            (Type::Collection(CollectionKind::Str, _), [code]) => Value::Str(to_string(code.all(words[0]))),
             (Type::Collection(kind, _), [item]) => {
                 let values = item.each(words[0]).map(|words| item.value(words)).collect();
                 if kind.is_set() { Value::Set(values) } else { Value::Row(values) }
@@ -340,7 +340,7 @@ impl Layout {
             _ => return "None".to_owned(),
         };
         match (self.ty.kind(), &items[..]) {
-            (Some(Kind::List), _) => format!("[{}]", items.join(", ")),
+            (Some(CollectionKind::List), _) => format!("[{}]", items.join(", ")),
             (_, [only]) => format!("({only},)"),
             _ => format!("({})", items.join(", ")),
         }

@@ -17,7 +17,7 @@ const GUIDED_FROM: u32 = 2;
 type Waiting<P> = Vec<(P, Bounds)>;
 
 /// A position being searched.
-struct Frame<P> {
+struct DeepeningFrame<P> {
     turn: Turn<P>,
     limit: u32,
     /// Where its waiting options begin.
@@ -30,7 +30,7 @@ struct Frame<P> {
     best: Bounds,
 }
 
-impl<P> Frame<P> {
+impl<P> DeepeningFrame<P> {
     fn new(turn: Turn<P>, limit: u32, first: usize) -> Self {
         let best = Bounds::exactly(if turn.wins { NEVER } else { 0 });
         Self { turn, limit, first, listed: 0, round: 0, more: true, best }
@@ -81,7 +81,7 @@ impl<G: Game> Search<'_, G> {
             bounds = self.consult(root, bounds)?;
         }
         if !bounds.decide(limit) {
-            frames.push(Frame::new(root.clone(), limit, 0));
+            frames.push(DeepeningFrame::new(root.clone(), limit, 0));
         }
         while let Some(frame) = frames.last_mut() {
             let is_open = !frame.is_settled();
@@ -113,10 +113,10 @@ impl<G: Game> Search<'_, G> {
     /// Notes `option` in `frame` if it needs no search, and otherwise gives a frame for it.
     fn enter(
         &mut self,
-        frame: &mut Frame<G::Position>,
+        frame: &mut DeepeningFrame<G::Position>,
         option: Turn<G::Position>,
         height: usize,
-    ) -> Result<Option<Frame<G::Position>>, Halt<G::Error>> {
+    ) -> Result<Option<DeepeningFrame<G::Position>>, Halt<G::Error>> {
         let limit = frame.limit - 1;
         let mut bounds = self.known.get(&option);
         if frame.turn.wins && limit >= GUIDED_FROM && !bounds.decide(limit) {
@@ -126,13 +126,13 @@ impl<G: Game> Search<'_, G> {
             frame.note(bounds);
             return Ok(None);
         }
-        Ok(Some(Frame::new(option, limit, height)))
+        Ok(Some(DeepeningFrame::new(option, limit, height)))
     }
 
     /// Lists the next few moves of `frame`. With a limit of 0, it only matters whether there is one.
     fn list_window(
         &mut self,
-        frame: &mut Frame<G::Position>,
+        frame: &mut DeepeningFrame<G::Position>,
         waiting: &mut Waiting<G::Position>,
     ) -> Result<(), Halt<G::Error>> {
         let room = if frame.limit == 0 { 1 } else { window(frame.round, waiting.len()) };
@@ -157,7 +157,7 @@ impl<G: Game> Search<'_, G> {
     /// Notes the waiting options that are known well enough, and puts the most promising of the others on top.
     fn sift(
         &mut self,
-        frame: &mut Frame<G::Position>,
+        frame: &mut DeepeningFrame<G::Position>,
         waiting: &mut Waiting<G::Position>,
     ) -> Result<(), Halt<G::Error>> {
         let rules = self.game.rules();

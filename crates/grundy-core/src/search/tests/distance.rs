@@ -20,7 +20,7 @@ fn options(graph: &Graph, claim: &Claim<'_, u8>) -> Vec<(Choice<u8>, Option<u64>
             let left = choice.apply(claim.parts);
             let lead = if claim.wins { -1 } else { 1 };
             let keeps = graph.solve(&left, !right) == Some(lead);
-            options.push((choice, graph.distance(&left, !right).filter(|_| keeps)));
+            options.push((choice, if keeps { graph.distance(&left, !right) } else { None }));
         }
     }
     options

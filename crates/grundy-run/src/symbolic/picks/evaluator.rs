@@ -76,7 +76,7 @@ pub type Step<T = ()> = Result<T, Halt>;
 type Body<'a> = &'a mut dyn FnMut(&mut Evaluator) -> Step;
 
 /// A node, and its last value.
-struct Slot {
+struct TermSlot {
     node: Node,
     /// The number of loops that it depends on. The value holds until the clock for that number moves on.
     level: usize,
@@ -88,7 +88,7 @@ struct Slot {
 
 #[derive(Default)]
 pub struct Evaluator {
-    slots: Vec<Slot>,
+    slots: Vec<TermSlot>,
     ids: HashMap<Node, Id>,
     clocks: Vec<u64>,
     /// It moves on whenever what is assumed changes.
@@ -177,7 +177,7 @@ impl Evaluator {
             Node::If(test, then, orelse) => level(test).max(level(then)).max(level(orelse)),
         };
         self.ids.insert(node, self.slots.len());
-        self.slots.push(Slot { node, level: own_level, clock: 0, case: None, value: 0.into() });
+        self.slots.push(TermSlot { node, level: own_level, clock: 0, case: None, value: 0.into() });
         self.slots.len() - 1
     }
 
