@@ -6,8 +6,8 @@
 use std::hash::Hash;
 use std::ops::ControlFlow::{Break, Continue};
 
+use super::entry::Entry;
 use super::fold::ValueState;
-use super::nimbers::Entry;
 use super::table::Table;
 use super::views::InParts;
 use super::{Halt, Meter, count_moves, list, place, push, release};

@@ -15,6 +15,7 @@
 mod choices;
 mod couples;
 mod distance;
+mod entry;
 mod fold;
 mod meter;
 mod nimbers;

@@ -1,9 +1,9 @@
 //! Nimbers: in full while that is cheap, and by pruned search where that pays.
 
 use std::hash::Hash;
-use std::num::NonZeroU32;
 
 use super::couples::{Couples, put_largest_first};
+use super::entry::Entry;
 use super::fold::{Fold, Theory, ValueState};
 use super::views::InParts;
 use super::{Halt, Meter};
@@ -14,55 +14,6 @@ const TRIAL: u64 = 1 << 17;
 
 /// Where the trial meets a nimber this large, it would take too many questions to find one.
 const MANY_QUESTIONS: usize = 14;
-
-/// A table entry: a nimber if the top bit is set, and otherwise some nimbers that the position is known to
-/// have as options. It is never zero, so an empty slot needs no separate flag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Entry(NonZeroU32);
-
-impl Entry {
-    const KNOWN: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
-    const PARTIAL: NonZeroU32 = NonZeroU32::new(1 << Self::SMALL).unwrap();
-    pub const OPEN: Self = Self(NonZeroU32::MIN);
-    /// The nimbers below this fit a partial entry.
-    pub const SMALL: u32 = 30;
-
-    pub fn with_options(options: u32) -> Self {
-        Self(Self::PARTIAL | options)
-    }
-
-    /// The small nimbers known among the options, as bits; none unless the position is `ValueState::Unknown`.
-    pub fn options(self) -> u32 {
-        if self.0.get() >> Self::SMALL == 1 { self.0.get() ^ Self::PARTIAL.get() } else { 0 }
-    }
-
-    /// Whether the position has been seen to have an option with this nimber.
-    pub fn refutes(self, nimber: u32) -> bool {
-        nimber < Self::SMALL && self.options() >> nimber & 1 == 1
-    }
-}
-
-impl From<ValueState<u32>> for Entry {
-    #[inline]
-    fn from(slot: ValueState<u32>) -> Self {
-        match slot {
-            ValueState::Unknown => Self::with_options(0),
-            ValueState::Open => Self::OPEN,
-            ValueState::Known(nimber) => Self(Self::KNOWN | nimber),
-        }
-    }
-}
-
-impl From<Entry> for ValueState<u32> {
-    #[inline]
-    fn from(entry: Entry) -> Self {
-        match entry {
-            Entry(bits) if bits >= Entry::KNOWN => Self::Known(bits.get() ^ Entry::KNOWN.get()),
-            Entry::OPEN => Self::Open,
-            _ => Self::Unknown,
-        }
-    }
-}
 
 /// Sprague–Grundy theory.
 #[derive(Default)]

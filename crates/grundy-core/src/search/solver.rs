@@ -4,8 +4,9 @@ use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
+use super::entry::Entry;
 use super::fold::{Fold, ValueState};
-use super::nimbers::{Entry, Nimbers};
+use super::nimbers::Nimbers;
 use super::outcomes::Outcomes;
 use super::sums::{Search, Sums};
 use super::table::Table;

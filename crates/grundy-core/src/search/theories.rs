@@ -1,7 +1,7 @@
 //! Canonical forms and scores, as values to fold.
 
+use super::entry::Entry;
 use super::fold::{Theory, ValueState};
-use super::nimbers::Entry;
 use crate::Stop;
 use crate::value::{Form, Values};
 
