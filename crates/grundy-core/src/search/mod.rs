@@ -12,6 +12,8 @@
 //!
 //! [`Distances`] finds how long a win takes.
 
+#[doc(hidden)]
+pub mod bounds;
 mod choices;
 mod couples;
 mod distance;

@@ -77,6 +77,11 @@ impl<P: Clone + Eq + Hash> Nimbers<P> {
         Self { method: Method::Trial, fold: Fold::new(budget), mex: Mex::default(), couples }
     }
 
+    /// Whether a nimber would be found by evaluating every position, since pruning does not pay.
+    pub fn needs_every_position(&self) -> bool {
+        self.method == Method::Full || self.mex.largest >= MANY_QUESTIONS
+    }
+
     pub fn has_met(&self, position: &P) -> bool {
         self.fold.table.get(position).is_some()
     }

@@ -81,6 +81,11 @@ impl<P: Clone + Eq + Hash> Marks<P> {
     }
 
     #[inline]
+    pub fn prefetch(&self, position: &P) {
+        self.0.prefetch(position);
+    }
+
+    #[inline]
     pub fn set(&mut self, position: &P, player: Player, mark: Mark, budget: &Budget) -> Result<(), Limit> {
         self.0.update(position, budget, |byte| Self::with(byte.unwrap_or(Self::UNKNOWN), player, mark))
     }

@@ -7,12 +7,15 @@ use std::collections::VecDeque;
 use std::hash::Hash;
 use std::ops::ControlFlow::{Break, Continue};
 
+use smallvec::SmallVec;
+
 use super::outcomes::{Mark, Marks};
 use super::table::Table;
 use super::{Halt, Meter, list, place, push};
 use crate::{Budget, Game, Limit, Outcome, Player};
 
 const NO_EDGE: u32 = u32::MAX;
+const BATCH: usize = 8;
 
 struct Node<P> {
     position: P,
@@ -126,17 +129,33 @@ impl<P: Clone + Eq + Hash> Graph<'_, P> {
         let mut hopes = 0u32;
         let mut stuck = true;
         let mut won = false;
+        // Options are taken a few at a time, so that their cache misses overlap.
+        let mut batch: SmallVec<[P; BATCH]> = SmallVec::new();
+        let mut take = |this: &mut Self, batch: &mut SmallVec<[P; BATCH]>| -> Result<bool, Limit> {
+            for option in batch.drain(..) {
+                let mark = this.marks.get(&option, next);
+                if mark == Mark::Loss {
+                    return Ok(true);
+                }
+                hopes = hopes.saturating_add(u32::from(mark != Mark::Win));
+                if mark == Mark::Unknown {
+                    this.link(number, &option, next)?;
+                }
+            }
+            Ok(false)
+        };
         list(game, &position, player, meter, |option| {
             let [option] = option.parts else { return Err(Halt::Sum) };
-            let mark = self.marks.get(option, next);
             stuck = false;
-            won = mark == Mark::Loss;
-            hopes = hopes.saturating_add(u32::from(mark != Mark::Win));
-            if mark == Mark::Unknown {
-                self.link(number, option, next)?;
+            self.marks.prefetch(option);
+            self.numbers.prefetch(&(option.clone(), next));
+            batch.push(option.clone());
+            if batch.len() >= self.numbers.batch(BATCH) {
+                won = take(self, &mut batch)?;
             }
             Ok(if won { Break(()) } else { Continue(()) })
         })?;
+        won |= take(self, &mut batch)?;
         self.nodes[number as usize].hopes = hopes;
         match () {
             () if stuck => self.decide(number, rules.stuck())?,

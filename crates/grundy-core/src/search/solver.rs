@@ -97,6 +97,12 @@ impl<G: Game> Solver<G> {
         &mut self.meter
     }
 
+    /// Whether the search so far has shown that a nimber needs those of all the positions below it.
+    #[doc(hidden)]
+    pub fn needs_every_position(&self) -> bool {
+        self.valued[0].nimbers.needs_every_position()
+    }
+
     /// Runs `work`, and gives `None` if `effort` runs out first.
     #[doc(hidden)]
     pub fn within<T>(
