@@ -12,6 +12,8 @@ const MILLISECOND: u64 = SECOND / 1000;
 
 // Answering an input.
 
+/// General search, before code is compiled for one case.
+pub const BEFORE_A_CASE: u64 = 7 * MILLISECOND;
 /// Search before a rule is considered, shared by all the inputs of a run.
 pub const QUICK_SEARCH: u64 = 200 * MILLISECOND;
 /// Search before an input is called out of reach.

@@ -10,13 +10,16 @@ pub mod analyst;
 pub mod effort;
 pub mod error;
 pub mod fast;
-// Parts of a key's layout serve only the compiled engine.
-#[cfg_attr(not(feature = "jit"), allow(dead_code))]
 pub mod file;
 mod folder;
 #[cfg_attr(not(feature = "jit"), path = "no_native.rs")]
 mod native;
+// Parts of a key's layout serve only the compiled engine.
+#[cfg_attr(not(feature = "jit"), allow(dead_code))]
+mod position;
 mod python;
+mod question;
+mod rules;
 // Only the compiled engine runs moves as picks.
 #[cfg_attr(not(feature = "jit"), allow(dead_code))]
 mod symbolic;

@@ -5,11 +5,12 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use grundy_core::{Budget, Limit, Move, Outcome};
+use grundy_core::{Budget, Limit, Move, Outcome, Stop};
 use grundy_lang::compile::Unsupported;
 use grundy_lang::{Contract, Diagnostic, Entry, Module, Value};
 
-use crate::file::Position;
+use crate::position::Position;
+use crate::question::{Found, Question};
 
 pub const UNSOLVED: u16 = u16::MAX;
 
@@ -49,6 +50,8 @@ impl Native {
     pub fn obstacle(&mut self, _: Entry) -> Option<Unsupported> {
         None
     }
+
+    pub fn run_as_written(&mut self) {}
 
     pub fn has_failed(&self, _: Entry) -> bool {
         true
@@ -116,5 +119,40 @@ pub(crate) enum Lister {}
 impl Lister {
     pub fn list(&mut self, _: i64, _: &mut dyn FnMut(&[Value]) -> ControlFlow<()>) -> Result<bool, Failure> {
         match *self {}
+    }
+}
+
+#[expect(dead_code, reason = "callers match on all that the real engine can report")]
+pub(crate) enum CaseError {
+    Stop(Stop),
+    Fault(Entry, Position, Failure),
+}
+
+#[derive(Default)]
+pub(crate) struct Cases {}
+
+impl Cases {
+    pub fn forget(&mut self) {}
+
+    pub fn carries_input(&mut self, _: &Native, _: Position) -> bool {
+        false
+    }
+
+    pub fn may_answer(&mut self, _: &Native, _: Position) -> bool {
+        false
+    }
+
+    pub fn is_sure_to_pay(&mut self, _: &mut Native, _: Position, _: Question) -> Result<bool, Limit> {
+        Ok(false)
+    }
+
+    pub fn answer(
+        &mut self,
+        _: &mut Native,
+        _: Position,
+        _: Question,
+        _: Option<usize>,
+    ) -> Result<Option<Found>, CaseError> {
+        Ok(None)
     }
 }

@@ -24,7 +24,7 @@ pub use solution::{Line as WinningMove, Missing, Solution, Wishes};
 use self::forecast::Forecaster;
 use self::rule_state::{Rule, RuleState};
 use crate::failure::Failure;
-use crate::rule::TRUST_HELP;
+use crate::rule::{TRUST_HELP, discovery};
 
 /// Less work than this is not worth starting on.
 const LEAST_STEPS: u64 = 64;
@@ -97,6 +97,8 @@ pub struct Answerer {
     /// The work that search has had while a rule could still be looked for.
     searched: u64,
     forecaster: Forecaster,
+    /// Worked out when it is first asked.
+    is_promising: Option<bool>,
     /// Whether a proved rule answers even what is quickly searched.
     prefers_proved_rule: bool,
     quick_searches: Allowance,
@@ -125,6 +127,7 @@ impl Answerer {
             rule,
             searched: 0,
             forecaster: Forecaster::default(),
+            is_promising: None,
             prefers_proved_rule: false,
             quick_searches: Allowance::new(effort::QUICK_SEARCH),
             challenges: Allowance::new(effort::CHALLENGE_IN_HAND),
@@ -225,7 +228,13 @@ impl Answerer {
                 effort::share(&budget, effort::FIRST_SEARCH, 8)
             };
             let before = budget.work();
-            let answer = self.search_within(first_turn.saturating_sub(self.searched), inputs)?;
+            let steps = first_turn.saturating_sub(self.searched);
+            // With threads, how far a search gets is a matter of luck. That must not decide whether a rule answers.
+            let answer = if self.may_find_rule() {
+                search_within(&mut self.analyst, steps, inputs)?
+            } else {
+                self.analyst.with_threads(|analyst| search_within(analyst, steps, inputs))?
+            };
             self.searched += budget.work() - before;
             if let Some(answer) = answer {
                 return Ok(answer);
@@ -237,13 +246,13 @@ impl Answerer {
         }
         let has_reserve = matches!(self.rule, RuleState::InReserve(_));
         if has_reserve || self.may_give_up() {
-            if let Some(answer) = self.search_within(short_turn, inputs)? {
+            if let Some(answer) = search_within(&mut self.analyst, short_turn, inputs)? {
                 return Ok(answer);
             }
             let is_hopeless = self.forecaster.is_out_of_reach(&mut self.analyst, inputs)?;
             if has_reserve {
                 let last_turn = if is_hopeless { 0 } else { effort::share(&budget, effort::LONG_SEARCH, 3) };
-                if let Some(answer) = self.search_within(last_turn, inputs)? {
+                if let Some(answer) = search_within(&mut self.analyst, last_turn, inputs)? {
                     return Ok(answer);
                 }
                 self.use_reserve();
@@ -257,7 +266,7 @@ impl Answerer {
                 return Err(self.explain(failure));
             }
         }
-        Ok(search(&mut self.analyst, inputs)?)
+        Ok(self.analyst.with_threads(|analyst| search(analyst, inputs))?)
     }
 
     /// Whether to skip a search that is forecast to fail. That is done only where a rule was meant to answer.
@@ -271,11 +280,11 @@ impl Answerer {
         if self.withheld().is_some() { has_own_rule || !is_one_heap } else { has_own_rule && !is_scored }
     }
 
-    fn search_within(&mut self, steps: u64, inputs: &[Value]) -> Result<Option<Answer>, Error> {
-        if steps < LEAST_STEPS || !self.analyst.can_start(inputs) {
-            return Ok(None);
-        }
-        self.analyst.optional(steps, |analyst| search(analyst, inputs))
+    /// Whether discovery is likely to find a rule that would be used.
+    fn may_find_rule(&mut self) -> bool {
+        let game = self.analyst.game();
+        self.rules == Rules::Trusted
+            || *self.is_promising.get_or_insert_with(|| discovery::is_promising(game))
     }
 
     /// Adds to the failure of a search why no rule took its place.
@@ -312,6 +321,13 @@ fn attempt<T>(
         allowance.spend(stake);
     }
     Ok(result)
+}
+
+fn search_within(analyst: &mut Analyst, steps: u64, inputs: &[Value]) -> Result<Option<Answer>, Error> {
+    if steps < LEAST_STEPS || !analyst.can_start(inputs) {
+        return Ok(None);
+    }
+    analyst.optional(steps, |analyst| search(analyst, inputs))
 }
 
 fn search(analyst: &mut Analyst, inputs: &[Value]) -> Result<Answer, Error> {

@@ -103,7 +103,7 @@ impl Answerer {
         } else {
             analyst.unless_faulty(8 * effort::FURTHER_MOVES + work, first)?;
         }
-        if !moves.found.is_empty() {
+        if !moves.found.is_empty() && analyst.shared_win(&moves.start, Player::Left).is_none() {
             let further = self.moves.scale(effort::FURTHER_MOVES);
             let rest = |analyst: &mut Analyst| moves.gather(analyst, basis, PLENTY);
             if analyst.unless_faulty(further.max(work / 16), rest)?.is_none() {

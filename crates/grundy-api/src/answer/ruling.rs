@@ -76,9 +76,9 @@ impl Answerer {
         let has_withheld_rule = withheld.is_some();
         self.rule = RuleState::Absent { withheld: withheld.take() };
         let wanted = if self.rules == Rules::Trusted { Wanted::Any } else { Wanted::Proved };
-        // A rule that cannot be proved is looked for only so that the user can be told of it.
-        if wanted == Wanted::Proved && !discovery::could_prove(self.analyst.game()) {
-            if has_withheld_rule {
+        // With little hope of a proof, a rule is looked for only where search is hopeless too.
+        if !self.may_find_rule() {
+            if has_withheld_rule && !discovery::could_prove(self.analyst.game()) {
                 return Ok(());
             }
             if let Some(inputs) = in_hand

@@ -149,7 +149,7 @@ impl Solution {
     fn find_value(&mut self, answerer: &mut Answerer, inputs: &[Value]) -> Result<(), Error> {
         let analyst = answerer.analyst();
         let parts = analyst.game().start(inputs)?;
-        let (outcome, worth) = analyst.worth_of(&parts)?;
+        let (outcome, worth) = analyst.with_threads(|analyst| analyst.worth_of(&parts))?;
         let answer = Answer::of_search(analyst, outcome, None);
         self.answer = Some((answer, analyst.path().name.into()));
         let kind = if analyst.game().rules().partisan { ValueKind::CanonicalForm } else { ValueKind::Nimber };

@@ -204,7 +204,15 @@ impl<'a, R: BufRead> Reader<'a, R> {
             Annotation::Any => Ok(input::loose(self.words.next()?)),
             Annotation::Str => self.text(lengths.first()),
             Annotation::Fixed(kinds) => {
-                kinds.iter().map(|kind| self.value(kind, &[], None)).collect::<Result<_, _>>().map(Value::Row)
+                let mut items = Vec::with_capacity(kinds.len());
+                for kind in kinds {
+                    items.push(if *kind == Annotation::Int {
+                        self.integer()?
+                    } else {
+                        self.value(kind, &[], None)?
+                    });
+                }
+                Ok(Value::Row(items))
             }
             _ => self.collection(annotation, lengths, board),
         }

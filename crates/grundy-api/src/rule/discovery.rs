@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use grundy_lang::Contract;
+use grundy_lang::syntax::{Expr, ExprKind, Node, Operator};
+use grundy_lang::{Contract, Entry, Module};
 use grundy_proof::discover::{self, Discovery, Wanted};
 use grundy_proof::oracle::{Halt, Real};
 use grundy_proof::prove::{self, Smt, Standing};
@@ -66,6 +67,33 @@ pub fn find_within(
 /// Whether the prover can read the moves, without which no rule can be proved.
 pub fn could_prove(game: &GameFile) -> bool {
     prove::can_read(game.module(), game.contract())
+}
+
+/// Whether a proof is likely enough to hold up a search for it. The prover knows too little of bit masks.
+pub fn is_promising(game: &GameFile) -> bool {
+    !uses_bit_masks(game.module()) && could_prove(game)
+}
+
+/// Whether play both shifts by a count that varies, and combines the bits of numbers that vary.
+fn uses_bit_masks(module: &Module) -> bool {
+    let entries = [Entry::Moves, Entry::LeftMoves, Entry::RightMoves, Entry::Ending];
+    let functions = entries.iter().filter_map(|entry| module.function(entry.name()));
+    let varies = |expr: &Expr| {
+        !matches!(expr.kind, ExprKind::Compare(..))
+            && Node::Expr(expr).any(|inner| inner.as_local().is_some())
+    };
+    let mut shifts = false;
+    let mut combines = false;
+    module.reach(functions.flat_map(|function| function.nodes()), &mut |node| {
+        if let Node::Expr(Expr { kind: ExprKind::Binary(operator, left, right), .. }) = node {
+            match operator {
+                Operator::ShiftLeft | Operator::ShiftRight => shifts |= varies(right),
+                Operator::And | Operator::Or | Operator::Xor => combines |= varies(left) && varies(right),
+                _ => {}
+            }
+        }
+    });
+    shifts && combines
 }
 
 /// Why there is no rule, and the inputs that were looked at.

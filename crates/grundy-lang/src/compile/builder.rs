@@ -17,6 +17,8 @@ pub struct Code {
     /// The items and the length of each immutable argument, by its word and their offsets. They are read
     /// once.
     pub headers: Vec<((Word, i32), Word)>,
+    /// What the file's own loops around the current block are at, in code for one case.
+    pub loop_items: Vec<Data>,
 }
 
 impl Code {
@@ -29,6 +31,7 @@ impl Code {
             loops: Vec::new(),
             suspended: false,
             headers: Vec::new(),
+            loop_items: Vec::new(),
         }
     }
 }
@@ -226,6 +229,19 @@ impl<'m> Lower<'m> {
     pub(super) fn when(&mut self, test: Word, work: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
         let after = self.label();
         let _ = self.guard(test, after).and_then(|()| work(self));
+        self.enter(after)
+    }
+
+    /// As [`Lower::when`], for work that is kept out of the way of the usual path.
+    pub(super) fn seldom(&mut self, test: Word, work: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+        let after = self.label();
+        let first = self.code.function.blocks.len();
+        if self.guard(test, after).and_then(|()| work(self)).is_ok() {
+            self.end(Exit::Jump(after));
+        }
+        for block in &mut self.code.function.blocks[first..] {
+            block.cold = true;
+        }
         self.enter(after)
     }
 

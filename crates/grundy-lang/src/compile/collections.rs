@@ -15,7 +15,7 @@ fn may_be_set(kind: CollectionKind) -> bool {
 }
 
 impl<'m> Lower<'m> {
-    fn field(&mut self, collection: &Data, offset: i32) -> Word {
+    pub(super) fn field(&mut self, collection: &Data, offset: i32) -> Word {
         let known = self.code.headers.iter().find(|(place, _)| *place == (collection.word(), offset));
         let known = known.map(|(_, word)| *word);
         known.unwrap_or_else(|| {
@@ -111,7 +111,7 @@ impl<'m> Lower<'m> {
     }
 
     /// A new header, followed by room for `room` items.
-    fn header(&mut self, ty: Type, items: Option<Word>, length: Word, room: Word) -> Data {
+    pub(super) fn header(&mut self, ty: Type, items: Option<Word>, length: Word, room: Word) -> Data {
         let bytes = self.op(Op::Multiply, room, 8 * ty.inner()[0].width() as i64);
         let bytes = self.op(Op::Add, bytes, header::SIZE);
         let address = self.define(true, |var| Inst::Allocate(var, bytes));
@@ -210,7 +210,7 @@ impl<'m> Lower<'m> {
             self.settle(&data)?;
             let copy =
                 if from.is_mutable() || kind.is_mutable() || kind != CollectionKind::Tuple && kind != from {
-                    self.copied(&data)?
+                    self.copied(&data, kind)?
                 } else {
                     data
                 };
@@ -224,10 +224,33 @@ impl<'m> Lower<'m> {
         self.sealed(made, kind)
     }
 
-    fn copied(&mut self, data: &Data) -> Lowered<Data> {
+    /// A copy that is to become a collection of this kind.
+    fn copied(&mut self, data: &Data, kind: CollectionKind) -> Lowered<Data> {
         let item = self.type_word(item_type(data));
         let length = self.length(data.clone().into())?;
-        Ok(self.runtime(Routine::Copy, &[item, data.word(), 0.into(), 1.into(), length], data.ty.clone()))
+        let may_share = if matches!(kind, CollectionKind::Tuple | CollectionKind::List) {
+            self.may_share(data)
+        } else {
+            0.into()
+        };
+        let arguments = [item, data.word(), 0.into(), 1.into(), length];
+        if may_share == Word::Const(0) {
+            return Ok(self.runtime(Routine::Copy, &arguments, data.ty.clone()));
+        }
+        if may_share == Word::Const(1) {
+            return Ok(self.share(data, 0.into(), length));
+        }
+        let copy = self.var(true);
+        let other = self.label();
+        let after = self.label();
+        self.guard(may_share, other)?;
+        let shared = self.share(data, 0.into(), length);
+        self.set(copy, shared.word());
+        self.jump(after);
+        self.enter(other)?;
+        self.push(Inst::Runtime(copy, Routine::Copy, arguments.to_vec()));
+        self.enter(after)?;
+        Ok(Data::new(data.ty.clone(), copy))
     }
 
     /// Converts an unshared collection to `kind`, and sorts it if that is a set.

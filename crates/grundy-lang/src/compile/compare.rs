@@ -102,6 +102,10 @@ impl<'m> Lower<'m> {
                         lower.settle_all(original)?;
                     }
                     let letters = lower.same_letters(&a, &b).or_else(|| lower.same_letters(&b, &a));
+                    if letters.is_none() && super::packed::PackedRow::suits(&a.ty) {
+                        let same = lower.prelude("operators", "same_numbers", vec![a.into(), b.into()])?;
+                        return lower.data(same);
+                    }
                     let difference = letters.unwrap_or_else(|| lower.order(&a, &b));
                     Ok(Data::bool(lower.not(difference)))
                 };

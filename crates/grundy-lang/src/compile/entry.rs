@@ -20,7 +20,7 @@ use crate::contract::{Contract, Entry, Field};
 use crate::syntax::{Function, Stmt};
 
 /// What [`Inst::Emit`] gives for an `ending` that is `None`.
-const NOT_ENDED: i64 = -1;
+pub(super) const NOT_ENDED: i64 = -1;
 
 /// Whether a value of type `ty` already has the layout that `annotation` needs, with no conversion.
 fn conforms(ty: &Type, annotation: &Annotation) -> bool {
@@ -46,7 +46,7 @@ fn conforms(ty: &Type, annotation: &Annotation) -> bool {
 }
 
 impl<'m> Lower<'m> {
-    fn close(&mut self, index: usize) {
+    pub(super) fn close(&mut self, index: usize) {
         self.end(Exit::Return);
         self.program.functions[index] = std::mem::replace(&mut self.code, Code::new()).function;
     }
@@ -58,10 +58,16 @@ impl<'m> Lower<'m> {
         self.close(Program::SETUP);
     }
 
-    pub(super) fn main(&mut self, contract: &Contract, entry: Entry, function: &'m Function) {
-        self.site = function.name_span;
-        let _ = self.main_body(contract, entry, &Closure::top_level(function, self.module));
+    pub(super) fn main(&mut self, contract: &Contract, entry: Entry) {
+        let _ = self.entry_closure(entry).and_then(|closure| self.main_body(contract, entry, &closure));
         self.close(Program::MAIN);
+    }
+
+    /// The file's function for `entry`, which becomes the place for faults.
+    pub(super) fn entry_closure(&mut self, entry: Entry) -> Lowered<Closure<'m>> {
+        let function: &'m Function = self.module.function(entry.name()).ok_or(Dead)?;
+        self.site = function.name_span;
+        Ok(Closure::top_level(function, self.module))
     }
 
     pub(super) fn empty_main(&mut self) {
@@ -124,13 +130,18 @@ impl<'m> Lower<'m> {
     }
 
     /// An argument, with its lists as wide as the hints say. It is fresh, so copying cannot be seen.
-    fn refreshed(&mut self, data: Data) -> Lowered<Data> {
+    pub(super) fn refreshed(&mut self, data: Data) -> Lowered<Data> {
         let ty = self.widened(&data.ty);
         self.view(data, &ty)
     }
 
     /// Gives `each` what the function returns, at the `return` if it is inlined.
-    fn results(&mut self, closure: &Closure<'m>, values: Vec<Value<'m>>, each: Each<'_, 'm>) -> Lowered {
+    pub(super) fn results(
+        &mut self,
+        closure: &Closure<'m>,
+        values: Vec<Value<'m>>,
+        each: Each<'_, 'm>,
+    ) -> Lowered {
         if closure.function.generator || !self.inlines(closure, &values, &[])? {
             let value = self.enter_function(closure, values, &[])?;
             return each(self, value);
@@ -140,7 +151,12 @@ impl<'m> Lower<'m> {
     }
 
     /// Gives `each` what the function yields, or the items of what it returns.
-    fn listing(&mut self, closure: &Closure<'m>, values: Vec<Value<'m>>, each: Each<'_, 'm>) -> Lowered {
+    pub(super) fn listing(
+        &mut self,
+        closure: &Closure<'m>,
+        values: Vec<Value<'m>>,
+        each: Each<'_, 'm>,
+    ) -> Lowered {
         let function = closure.function;
         if function.cached {
             let list = self.enter_function(closure, values, &[])?;
@@ -180,7 +196,7 @@ impl<'m> Lower<'m> {
         self.fail(format!("{} is not a list of positions", described(ty)), Some(help), &[])
     }
 
-    fn answer(&mut self, entry: Entry, value: Value<'m>) -> Lowered<Word> {
+    pub(super) fn answer(&mut self, entry: Entry, value: Value<'m>) -> Lowered<Word> {
         match (entry, value.as_data()) {
             (_, Some(data @ Data { ty: Type::Optional(_), .. })) => {
                 let some = |lower: &mut Self| lower.answer(entry, data.payload().into()).map(Data::int);
@@ -232,7 +248,7 @@ impl<'m> Lower<'m> {
             ));
         }
         self.each(sum.payload().into(), &mut |lower, part| {
-            let words = lower.fit_fields(part, &contract.position)?;
+            let words = lower.named_fields(part, &contract.position)?;
             lower.push(Inst::Part(words));
             Ok(())
         })?;
@@ -241,12 +257,21 @@ impl<'m> Lower<'m> {
     }
 
     fn emit(&mut self, result: Value<'m>, fields: &[Field], points: Word) -> Lowered {
-        let words = self.fit_fields(result, fields)?;
+        let words = self.named_fields(result, fields)?;
         self.push(Inst::Emit(Some(words), points));
         Ok(())
     }
 
-    fn fit_fields(&mut self, value: Value<'m>, fields: &[Field]) -> Lowered<Vec<Word>> {
+    /// The words of a result, and after them its name if the code is for one case.
+    fn named_fields(&mut self, result: Value<'m>, fields: &[Field]) -> Lowered<Vec<Word>> {
+        let mut words = self.fit_fields(result, fields)?;
+        if self.in_case {
+            words.push(self.move_name(&words));
+        }
+        Ok(words)
+    }
+
+    pub(super) fn fit_fields(&mut self, value: Value<'m>, fields: &[Field]) -> Lowered<Vec<Word>> {
         if let [only] = fields {
             return self.fit(value, &only.annotation);
         }

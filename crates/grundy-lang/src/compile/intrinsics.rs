@@ -72,6 +72,7 @@ impl<'m> Lower<'m> {
                 }
                 Data::none()
             }
+            ("has_sum", [items]) => Data::bool(self.has_input_sum(items)),
             ("present", [value]) => return self.present(value.clone()),
             ("integer", [value]) => Data::int(self.integer(value.clone())?),
             ("sized", [items, count]) => match count.constant() {
@@ -164,6 +165,8 @@ impl<'m> Lower<'m> {
                 self.item(&Data { ty: tuple, words: items.words }, place)?
             }
             ("built", []) => items,
+            ("may_share", []) => Data::bool(self.may_share(&items)),
+            ("input_sum", []) => Data::int(self.input_sum(&items)),
             ("stored", []) => {
                 if !items.ty.kind().is_some_and(CollectionKind::is_dict) {
                     self.settle(&items)?;
@@ -185,7 +188,10 @@ impl<'m> Lower<'m> {
             }
             ("copied", numbers) => self.on_items(Routine::Copy, &items, numbers, tuple)?,
             ("repeated", numbers) => self.on_items(Routine::Repeat, &items, numbers, tuple)?,
-            ("sort_items", unique) => self.on_items(Routine::Sort, &items, unique, Type::Int)?,
+            ("sort_items", unique) => {
+                self.own_items(&items)?;
+                self.on_items(Routine::Sort, &items, unique, Type::Int)?
+            }
             ("concat", [other]) => {
                 let other = self.collection(other.clone())?;
                 self.concat(items, other)?
@@ -255,6 +261,7 @@ impl<'m> Lower<'m> {
     }
 
     fn change_collection(&mut self, name: &str, items: &Data, rest: &[Value<'m>]) -> Lowered {
+        self.own_items(items)?;
         match (name, rest) {
             ("push", [item]) => {
                 let item = self.data(item.clone()).and_then(|item| self.admit(items, item))?;

@@ -32,6 +32,8 @@ pub struct Program {
     pub globals: usize,
     /// Whether a call may change what they hold, so that they must be set up again if it is cut short.
     pub changes_globals: bool,
+    /// Whether it reads the prefix sums of a case's input.
+    pub sums_input: bool,
     /// The words that [`Program::MAIN`] reads its arguments into, and never changes.
     pub arguments: Vec<Word>,
 }
@@ -70,6 +72,10 @@ pub enum Word {
     Type(usize),
     /// The address of the module's variables.
     Globals,
+    /// The address of the zone that holds one case's input.
+    InputStart,
+    /// Its size. As many bytes follow it if [`Program::sums_input`]: for each word, the sum of those before it.
+    InputBytes,
 }
 
 impl From<i64> for Word {
@@ -134,6 +140,9 @@ pub enum Inst {
     Load(Var, Word, i32),
     /// The address, the offset and the value.
     Store(Word, i32, Word),
+    /// The same for a signed number of 16 bits.
+    LoadShort(Var, Word),
+    StoreShort(Word, Word),
     /// Takes this many bytes from the arena; never so many that an address could wrap.
     Allocate(Var, Word),
     /// Copies words to the stack, and gives their address.
@@ -155,6 +164,8 @@ pub enum Inst {
     /// Three words follow such a position's arguments: its own packed items, the first highest; the bits that
     /// each takes, or 0 if it is not packed; and the address of the letters' codes (see [`CODED_LETTERS`]).
     EmitRow(Var, Vec<Word>),
+    /// Counts one more position as solved.
+    Solved,
     /// Lets the budget stop a long loop.
     Poll,
     /// The same in a loop over an immutable collection or its places, which needs it only if an iteration may
@@ -326,6 +337,7 @@ impl Inst {
             | Self::Op(var, ..)
             | Self::Checked(var, ..)
             | Self::Load(var, ..)
+            | Self::LoadShort(var, _)
             | Self::Allocate(var, _)
             | Self::Spill(var, _)
             | Self::EmitEdit(var, _)
@@ -337,8 +349,15 @@ impl Inst {
 
     pub fn reads(&self, mut read: impl FnMut(Word)) {
         match self {
-            Self::Copy(_, a) | Self::Load(_, a, _) | Self::Allocate(_, a) | Self::Touch(a) => read(*a),
-            Self::Op(_, _, a, b) | Self::Checked(_, _, a, b, _) | Self::Store(a, _, b) => {
+            Self::Copy(_, a)
+            | Self::Load(_, a, _)
+            | Self::LoadShort(_, a)
+            | Self::Allocate(_, a)
+            | Self::Touch(a) => read(*a),
+            Self::Op(_, _, a, b)
+            | Self::Checked(_, _, a, b, _)
+            | Self::Store(a, _, b)
+            | Self::StoreShort(a, b) => {
                 read(*a);
                 read(*b);
             }
@@ -358,7 +377,12 @@ impl Inst {
                 }
                 read(*points);
             }
-            Self::Poll | Self::PollIfSlow | Self::Mark(_) | Self::Release(_) | Self::Abandon(_) => {}
+            Self::Solved
+            | Self::Poll
+            | Self::PollIfSlow
+            | Self::Mark(_)
+            | Self::Release(_)
+            | Self::Abandon(_) => {}
         }
     }
 }

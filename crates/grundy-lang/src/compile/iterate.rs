@@ -100,7 +100,7 @@ impl<'m> Lower<'m> {
         };
         self.each(items, &mut |lower, item| {
             let next = lower.label();
-            let _ = iteration(lower, item, next);
+            let _ = lower.with_loop_item(&item, frame, |lower| iteration(lower, item.clone(), next));
             lower.enter(next)
         })
     }

@@ -13,6 +13,7 @@ mod compare;
 mod convert;
 mod entry;
 mod expr;
+mod input;
 mod intrinsics;
 pub mod ir;
 mod iterate;
@@ -24,6 +25,7 @@ mod packed;
 mod reclaim;
 mod rotate;
 mod stmt;
+pub mod table;
 mod types;
 mod value;
 mod variables;
@@ -66,18 +68,53 @@ pub(crate) fn entry_function(module: &Module, entry: Entry) -> Result<&Function,
 
 /// Compiles one function that the file defines, with all that it needs.
 pub fn compile(module: &Module, contract: &Contract, entry: Entry) -> Result<ir::Program, Unsupported> {
-    let function = entry_function(module, entry)?;
+    compile_entries(module, contract, &[entry], false, |pass| pass.main(contract, entry))
+}
+
+/// As [`compile`], for the calls of one case: see `input`. A word for its name follows those of each move.
+pub fn compile_for_case(
+    module: &Module,
+    contract: &Contract,
+    entry: Entry,
+) -> Result<ir::Program, Unsupported> {
+    compile_entries(module, contract, &[entry], true, |pass| pass.main(contract, entry))
+}
+
+/// Compiles the moves and the ending of one case into a program that fills a [`table`].
+pub fn compile_table(
+    module: &Module,
+    contract: &Contract,
+    design: &table::Design,
+) -> Result<ir::Program, Unsupported> {
+    let mut entries = vec![Entry::Moves, Entry::LeftMoves, Entry::RightMoves, Entry::Ending];
+    entries.retain(|entry| contract.has(*entry));
+    compile_entries(module, contract, &entries, true, |pass| pass.table_main(contract, design))
+}
+
+/// Sets up what `entries` need, and has `main` lower the rest.
+fn compile_entries(
+    module: &Module,
+    contract: &Contract,
+    entries: &[Entry],
+    in_case: bool,
+    main: impl Fn(&mut Lower<'_>),
+) -> Result<ir::Program, Unsupported> {
+    let functions =
+        entries.iter().map(|entry| entry_function(module, *entry)).collect::<Result<Vec<_>, _>>()?;
     let variables = Variables::of(module);
-    let setup = variables.setup(function);
-    let program = lower(&variables, module, function.name_span, |pass| {
+    let setup = variables.setup(&functions);
+    let program = lower(&variables, module, functions[0].name_span, |pass| {
+        pass.in_case = in_case;
         pass.setup(&setup);
-        pass.main(contract, entry, function);
+        main(pass);
     })?;
-    set_order::check_entry(module, contract, entry)?;
-    match module.facts.doubts.get(&entry) {
-        Some(doubt) => Err(doubt.into()),
-        None => Ok(program),
+    for entry in entries {
+        set_order::check_entry(module, contract, *entry)?;
+        if let Some(doubt) = module.facts.doubts.get(entry) {
+            return Err(doubt.into());
+        }
     }
+    Ok(program)
 }
 
 /// Compiles the top-level code that may fail, loop or print, as a program that does nothing else.
@@ -89,7 +126,8 @@ pub fn top_level(module: &Module, entry: Entry) -> Result<Option<ir::Program>, U
     }
     let variables = Variables::of(module);
     let statements = variables.top_level();
-    let covered = module.function(entry.name()).map(|function| variables.setup(function)).unwrap_or_default();
+    let covered =
+        module.function(entry.name()).map(|function| variables.setup(&[function])).unwrap_or_default();
     let is_covered = |stmt: &Stmt| covered.iter().any(|other| std::ptr::eq(*other, stmt));
     let Some(first) = statements.iter().find(|stmt| !is_covered(stmt)) else { return Ok(None) };
     let program = lower(&variables, module, first.span, |pass| {
@@ -130,6 +168,8 @@ struct Hints {
     /// Whether to inline a function, where the first guess failed.
     inline: HashMap<usize, bool>,
     webs: HashMap<usize, Rc<webs::Webs>>,
+    /// Whether the code changes any collection in place.
+    changes_collections: bool,
     /// The keys that this pass has relied on.
     consulted: HashSet<u64>,
     /// Whether this pass relied on something that it then found wrong.
@@ -151,6 +191,10 @@ struct Lower<'m> {
     globals: HashMap<&'m str, variables::GlobalSlot>,
     instances: HashMap<u64, usize>,
     packed_row: Option<packed::PackedRow>,
+    /// Whether the code is for one case, whose input has a zone of its own.
+    in_case: bool,
+    /// How many places that make a move have been lowered.
+    moves_named: i64,
     /// The user's expression being lowered; faults in the prelude are reported there.
     site: Span,
     /// Names the expression being lowered, for hints.
@@ -178,6 +222,8 @@ impl<'m> Lower<'m> {
             globals: HashMap::new(),
             instances: HashMap::new(),
             packed_row: None,
+            in_case: false,
+            moves_named: 0,
             site: Span::default(),
             key: 0,
             steps: 0,

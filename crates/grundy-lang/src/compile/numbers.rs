@@ -133,17 +133,26 @@ impl<'m> Lower<'m> {
     }
 
     fn shift(&mut self, left: bool, a: Word, count: Word) -> Lowered<Word> {
-        let natural = self.op(Op::LessOrEqual, 0, count);
-        self.require(natural, "a shift by {}, which is negative", &[count])?;
-        let capped = self.op(Op::Min, count, 63);
+        // One test lets the usual counts through.
+        let capped = self.counter(count);
+        let is_long = self.op(Op::Below, 62, count);
+        let count = if is_long == Word::Const(0) { count } else { capped.into() };
+        self.seldom(is_long, |lower| {
+            let natural = lower.op(Op::LessOrEqual, 0, count);
+            lower.require(natural, "a shift by {}, which is negative", &[count])?;
+            if left {
+                let fits = lower.op(Op::Equal, count, 63);
+                lower.unless(fits, |lower| lower.leave(OVERFLOW))?;
+            }
+            lower.set(capped, 63);
+            Ok(())
+        })?;
         if !left {
-            return Ok(self.op(Op::ShiftRight, a, capped));
+            return Ok(self.op(Op::ShiftRight, a, count));
         }
-        let shifted = self.op(Op::ShiftLeft, a, capped);
-        let back = self.op(Op::ShiftRight, shifted, capped);
-        let whole = self.op(Op::Equal, back, a);
-        let short = self.op(Op::Equal, capped, count);
-        let fits = self.op(Op::And, whole, short);
+        let shifted = self.op(Op::ShiftLeft, a, count);
+        let back = self.op(Op::ShiftRight, shifted, count);
+        let fits = self.op(Op::Equal, back, a);
         self.unless(fits, |lower| lower.leave(OVERFLOW))?;
         Ok(shifted)
     }

@@ -111,8 +111,8 @@ impl<'m> Lower<'m> {
             StmtKind::For { target, iterable, body: block, orelse } => {
                 self.looping(orelse, body, |lower, body, broken| {
                     lower.each_of(iterable, frame, &mut |lower, item| {
-                        lower.assign(target, item, frame)?;
-                        lower.iteration(block, body, broken)
+                        lower.assign(target, item.clone(), frame)?;
+                        lower.with_loop_item(&item, frame, |lower| lower.iteration(block, body, broken))
                     })
                 })
             }

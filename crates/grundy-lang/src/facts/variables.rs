@@ -57,9 +57,10 @@ impl<'m> Variables<'m> {
                 .all(|child| matches!(child, Node::Expr(e) if self.is_constant(e)))
     }
 
-    /// The statements that set or may change what `function` reads.
-    pub fn setup(&self, function: &'m Function) -> Vec<&'m Stmt> {
-        self.statements(variables_in(self.module, function.nodes()), |_| false)
+    /// The statements that set or may change what `functions` read.
+    pub fn setup(&self, functions: &[&'m Function]) -> Vec<&'m Stmt> {
+        let nodes = functions.iter().flat_map(|function| function.nodes());
+        self.statements(variables_in(self.module, nodes), |_| false)
     }
 
     /// The statements that are not known to be harmless, and those that they need.

@@ -4,9 +4,11 @@ use grundy_core::search::Meter;
 use grundy_core::value::{Form, Values};
 use grundy_core::{Game, Goal, Outcome, Player, Rules, Solver};
 
+use super::case::SharedMove;
 use super::parts::{Parts, Way};
 use crate::fast::{Fast, Known};
 use crate::file::{GameFile, Position};
+use crate::question::Question;
 use crate::{Error, effort};
 
 /// The work of putting one question to the methods, apart from any search.
@@ -53,6 +55,9 @@ pub(super) struct Methods {
     pub fast: Fast,
     pub parts: Parts,
     pub path: Path,
+    /// Whether a long search may use every thread, though its count of work then varies from run to run.
+    pub uses_threads: bool,
+    pub shared_move: Option<SharedMove>,
 }
 
 fn wins(wins: bool) -> Outcome {
@@ -62,10 +67,18 @@ fn wins(wins: bool) -> Outcome {
 impl Methods {
     pub fn new(game: &GameFile) -> Self {
         let solver = Solver::new(game.options().budget.clone());
-        Self { solver, fast: Fast::new(game), parts: Parts::new(game), path: Path::named("search") }
+        Self {
+            solver,
+            fast: Fast::new(game),
+            parts: Parts::new(game),
+            path: Path::named("search"),
+            uses_threads: false,
+            shared_move: None,
+        }
     }
 
-    pub fn forget(&mut self, game: &GameFile) {
+    pub fn forget(&mut self, game: &mut GameFile) {
+        game.forget_case();
         self.solver = Solver::new(game.options().budget.clone());
         self.fast = Fast::new(game);
     }
@@ -90,12 +103,14 @@ impl Methods {
         if let Some(outcome) = self.by_fast_path(|fast| fast.outcome(game, parts))? {
             return Ok(outcome);
         }
-        self.with_or_without_parts(game, parts, |this, game, way| {
-            let child = |game: &mut GameFile| match parts {
-                [position] if way == Way::Whole => game.searched_outcome(*position, player),
-                _ => Ok(searched_nimber(game, parts, way)?.map(|nimber| wins(nimber != 0))),
-            };
-            this.by_search(game, child, |solver, game| solver.outcome(game, parts, player))
+        self.with_or_without_case(game, (parts, Question::Lead(player)), Outcome::of_lead, |this, game| {
+            this.with_or_without_parts(game, parts, |this, game, way| {
+                let child = |game: &mut GameFile| match parts {
+                    [position] if way == Way::Whole => game.searched_outcome(*position, player),
+                    _ => Ok(searched_nimber(game, parts, way)?.map(|nimber| wins(nimber != 0))),
+                };
+                this.by_search(game, child, |solver, game| solver.outcome(game, parts, player))
+            })
         })
     }
 
@@ -106,10 +121,17 @@ impl Methods {
         if let Some(nimber) = self.by_fast_path(|fast| fast.nimber(game, parts))? {
             return Ok(Some(nimber));
         }
-        self.with_or_without_parts(game, parts, |this, game, way| {
-            let child = |game: &mut GameFile| Ok(searched_nimber(game, parts, way)?.map(Some));
-            this.by_search(game, child, |solver, game| solver.nimber(game, parts))
-        })
+        self.with_or_without_case(
+            game,
+            (parts, Question::Nimber),
+            |nimber| Some(nimber as u64),
+            |this, game| {
+                this.with_or_without_parts(game, parts, |this, game, way| {
+                    let child = |game: &mut GameFile| Ok(searched_nimber(game, parts, way)?.map(Some));
+                    this.by_search(game, child, |solver, game| solver.nimber(game, parts))
+                })
+            },
+        )
     }
 
     pub fn score(&mut self, game: &mut GameFile, parts: &[Position], player: Player) -> Result<i128, Error> {
@@ -117,7 +139,12 @@ impl Methods {
             [position] => game.searched_score(*position, player),
             _ => Ok(None),
         };
-        self.by_search(game, child, |solver, game| solver.score(game, parts, player))
+        self.with_or_without_case(
+            game,
+            (parts, Question::Lead(player)),
+            |lead| lead,
+            |this, game| this.by_search(game, child, |solver, game| solver.score(game, parts, player)),
+        )
     }
 
     pub fn worth(

@@ -3,6 +3,7 @@
 //! Every question goes to the [fast paths](crate::fast) first, then to the Python child's own search if the
 //! moves run there, and then to the general solver. The file's rule is never used here, only checked.
 
+mod case;
 mod check;
 mod distance;
 mod methods;
@@ -82,8 +83,18 @@ impl Analyst {
 
     /// Frees every table.
     pub fn forget(&mut self) {
-        self.methods.forget(&self.game);
+        self.methods.forget(&mut self.game);
         self.distances = Distances::new(self.budget());
+    }
+
+    /// Runs `work`, in which a long search uses every thread.
+    ///
+    /// Its answers are the same as ever, but the work that it counts and what it leaves in the tables are not.
+    pub fn with_threads<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.methods.uses_threads, true);
+        let result = work(self);
+        self.methods.uses_threads = before;
+        result
     }
 
     /// Runs `work`, and gives `None` if it takes more than `effort` steps.

@@ -27,6 +27,11 @@ impl Analyst {
         if self.fast_moves(parts, found)? {
             return Ok(());
         }
+        if let Some(choice) = self.shared_win(parts, player)
+            && found(choice).is_break()
+        {
+            return Ok(());
+        }
         if parts.len() > FEW {
             // The question itself settles whether `parts` is to be used.
             self.outcome_of(parts, player)?;
@@ -43,6 +48,16 @@ impl Analyst {
             Ok(this.outcome_of(&left, player.opponent())? == Outcome::Loss)
         };
         self.sift(parts, player, 1 << 12, wins, found)
+    }
+
+    /// The winning move that a search on several threads has named, if one was made of this position.
+    ///
+    /// It is the same for any number of threads. Which other moves a bounded effort would find is not.
+    pub fn shared_win(&self, parts: &[Position], player: Player) -> Option<Choice> {
+        let shared = self.methods.shared_move.as_ref()?;
+        let is_meant = parts == [shared.position]
+            && self.game.rules().mover(player) == self.game.rules().mover(shared.mover);
+        if is_meant && shared.value > 0 { Some(shared.choice.clone()) } else { None }
     }
 
     /// Hands `found` the moves that pass `test`. Those that take more than `first_turn` moves to test wait

@@ -97,7 +97,7 @@ fn turn_to_python(
 
 /// The arguments of a call, for the note on its fault.
 #[derive(Clone, Copy)]
-enum Called<'a> {
+pub(super) enum Called<'a> {
     On(Position),
     With(&'a [Value]),
 }
@@ -183,7 +183,12 @@ impl GameFile {
     /// Returns `Ok` if Python should retry a call that failed in compiled code, and otherwise the error to
     /// report.
     #[cold]
-    fn hand_over(&mut self, entry: Entry, called: Called<'_>, failure: Failure) -> Result<(), Error> {
+    pub(super) fn hand_over(
+        &mut self,
+        entry: Entry,
+        called: Called<'_>,
+        failure: Failure,
+    ) -> Result<(), Error> {
         match failure {
             Failure::Fault(_) if self.may_run_too_far() => {
                 self.left_to_python.push(entry);

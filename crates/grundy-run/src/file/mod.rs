@@ -1,24 +1,25 @@
 //! A game file as a [`Game`], whichever engine runs it.
 
+mod case;
 mod engine;
 mod inputs;
 mod interned;
 mod judge;
 mod sizes;
 
-use std::cmp::Ordering;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use grundy_core::{Budget, Game, Goal, Move, Outcome, Player, Rules};
+use grundy_core::{Budget, Game, Move, Outcome, Player, Rules};
 use grundy_lang::{Annotation, Contract, Diagnostic, Entry, Module, Source, Value, parse};
 
 use self::interned::Interned;
 use crate::Error;
 use crate::folder;
-use crate::native::Native;
 pub use crate::native::UNSOLVED;
+use crate::native::{Cases, Native};
+pub use crate::position::Position;
 use crate::python::{self, Python, Question};
 use crate::symbolic::picks::Picks;
 
@@ -53,68 +54,6 @@ impl Default for Options {
     }
 }
 
-/// The key of a position. Within one [`GameFile`], equal positions have equal keys, even after an error.
-///
-/// It has no alignment, so that tables can pack it beside a byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position([u8; 8]);
-
-impl Position {
-    /// A key with both top bits set holds a shelf number in the next eight bits.
-    const SHELVED: u64 = 0b11 << 62;
-    const BELOW_SHELF: u32 = 54;
-
-    /// The key for these bits, tagged with its shelf in the search table if they leave room for the tag.
-    #[inline]
-    pub(crate) fn on_shelf(bits: u64, shelf: u8) -> Self {
-        let label = Self::SHELVED | u64::from(shelf) << Self::BELOW_SHELF;
-        Self::new(if bits >> Self::BELOW_SHELF == 0 { label | bits } else { bits })
-    }
-
-    #[inline]
-    pub(crate) fn shelf(self) -> Option<u8> {
-        (self.bits() >= Self::SHELVED).then_some((self.bits() >> Self::BELOW_SHELF) as u8)
-    }
-
-    /// Its bits without the shelf.
-    #[inline]
-    pub(crate) fn off_shelf(self) -> u64 {
-        if self.shelf().is_some() { self.bits() & ((1 << Self::BELOW_SHELF) - 1) } else { self.bits() }
-    }
-
-    #[inline]
-    pub(crate) fn new(bits: u64) -> Self {
-        Self(bits.to_ne_bytes())
-    }
-
-    #[inline]
-    pub(crate) fn bits(self) -> u64 {
-        u64::from_ne_bytes(self.0)
-    }
-}
-
-impl std::hash::Hash for Position {
-    #[inline]
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        state.write_u8(self.shelf().unwrap_or(0));
-        state.write_u64(self.bits());
-    }
-}
-
-impl Ord for Position {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.bits().cmp(&other.bits())
-    }
-}
-
-impl PartialOrd for Position {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
 /// An opened game file. Values given to it must already fit their annotations.
 pub struct GameFile {
     module: Arc<Module>,
@@ -123,6 +62,7 @@ pub struct GameFile {
     options: Options,
     /// `None` if the whole file runs in Python.
     native: Option<Native>,
+    pub(crate) cases: Cases,
     /// Whether the user has been told that some call needs Python.
     turned_to_python: bool,
     /// The functions that are compiled, but that Python now runs.
@@ -131,15 +71,6 @@ pub struct GameFile {
     interned: Interned,
     /// The starting position of the inputs that are being visited in Python's window, once it is known.
     opening: Option<Position>,
-}
-
-fn rules(contract: &Contract) -> Rules {
-    let goal = match (contract.misere, contract.scoring) {
-        (true, _) => Goal::Misere,
-        (_, true) => Goal::Scoring,
-        _ => Goal::Normal,
-    };
-    Rules { partisan: contract.partisan(), goal, endings: contract.has(Entry::Ending) }
 }
 
 impl GameFile {
@@ -156,10 +87,11 @@ impl GameFile {
         let interned = Interned::new(contract.position.len(), options.budget.clone());
         let mut file = Self {
             module,
-            rules: rules(&contract),
+            rules: crate::rules::of(&contract),
             contract,
             options,
             native,
+            cases: Cases::default(),
             turned_to_python: false,
             left_to_python: Vec::new(),
             python,

@@ -155,6 +155,16 @@ impl Arena {
         Self::of_size(Self::FIRST_SIZE)
     }
 
+    /// An arena of this many bytes, which must be more than 0.
+    pub fn with_room(bytes: usize, budget: &Budget) -> Result<Self, Limit> {
+        budget.reserve(bytes)?;
+        Self::of_size(bytes.next_multiple_of(8))
+    }
+
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
     fn of_size(bytes: usize) -> Result<Self, Limit> {
         let layout = Layout::from_size_align(bytes, 8).map_err(|_| Limit::Memory)?;
         // SAFETY: the size is never 0.
@@ -173,7 +183,7 @@ impl Arena {
         *self = Self::EMPTY;
         budget.reserve(needed)?;
         // Each growth starts the call again, so it takes plenty. Spare room counts towards the limit, though.
-        let plenty = needed.max(2 * size).saturating_mul(2);
+        let plenty = needed.saturating_mul(4);
         let spare = budget.memory_left().map_or(usize::MAX, |left| left.saturating_sub(needed));
         let larger = needed + (plenty - needed).min(spare / 4);
         *self = Self::of_size(larger).or_else(|_| Self::of_size(needed))?;
@@ -220,6 +230,27 @@ impl Arena {
             start.cast::<Header>().write(Header { items, length, room, index: 0 });
         }
         Ok(Items(start.cast()))
+    }
+
+    /// A new collection of `count` items, all of whose words are 0.
+    #[inline]
+    pub fn zeros(&mut self, count: usize, width: usize) -> Result<Items, Full> {
+        self.make(count, width, |out| {
+            out.fill(std::iter::repeat(0));
+            count
+        })
+    }
+
+    /// A new header for the first `count` items in `words`, which must outlast it. It has no room, so the items
+    /// are copied before any is added.
+    #[inline]
+    pub fn sharing(&mut self, words: &[i64], count: usize) -> Result<Items, Full> {
+        let header = self.take(HEADER_WORDS)?.cast::<Header>();
+        // SAFETY: the header lies in what was just taken.
+        unsafe {
+            header.write(Header { items: words.as_ptr().cast_mut(), length: count, room: 0, index: 0 })
+        };
+        Ok(Items(header))
     }
 
     /// A new collection of exactly these words.
@@ -286,6 +317,7 @@ impl Writer {
         // SAFETY: there is room, and new memory overlaps nothing.
         unsafe {
             match *words {
+                [] => {}
                 [a] => self.next.write(a),
                 [a, b] => self.next.cast::<[i64; 2]>().write([a, b]),
                 _ => self.next.copy_from_nonoverlapping(words.as_ptr(), words.len()),

@@ -45,6 +45,13 @@ impl Board {
         })
     }
 
+    /// The board with these bits in columns of this height, if it has a code.
+    #[inline]
+    pub fn with_height(bits: u128, height: u64) -> Option<Self> {
+        let fits = bits >> SQUARES == 0 && height <= below(HEIGHT_BITS);
+        if fits { Some(Self { bits: bits as u64, height: height as u32 }) } else { None }
+    }
+
     #[inline]
     pub fn decode(code: u64) -> Self {
         Self { bits: code >> HEIGHT_BITS, height: (code & below(HEIGHT_BITS)).max(1) as u32 }

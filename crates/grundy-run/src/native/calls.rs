@@ -16,7 +16,7 @@ use super::layout::Layout;
 use super::machine::{Caller, Failure, Machine};
 use super::rows::Row;
 use super::{BATCH, Entries, Native};
-use crate::file::Position;
+use crate::position::Position;
 
 /// What an entry is called on.
 #[derive(Clone, Copy)]
@@ -427,7 +427,9 @@ impl Native {
                 let construct = format!("code that cannot be made on this machine ({cause})");
                 Failure::NeedsPython(Unsupported { span, construct })
             })?;
-            return Machine::new(code, span, self.entries.budget.clone())?.call(&mut TopLevel).map(drop);
+            return Machine::new(code.into(), span, self.entries.budget.clone())?
+                .call(&mut TopLevel)
+                .map(drop);
         }
         let eventful = |block: &Block| {
             matches!(block.exit, Exit::Fail(..))

@@ -52,6 +52,11 @@ pub struct Code {
     module: Option<JITModule>,
 }
 
+// SAFETY: once it is made, the code and its constants are only read.
+unsafe impl Send for Code {}
+// SAFETY: likewise.
+unsafe impl Sync for Code {}
+
 impl Code {
     /// Fails, with the cause, where Cranelift has no back end or the system allows no new code.
     pub fn new(program: &Program, lookup: Option<&Lookup>) -> Result<Self, Box<dyn std::error::Error>> {

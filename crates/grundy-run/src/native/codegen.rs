@@ -272,6 +272,8 @@ impl<'a> Codegen<'a> {
             Word::Literal(index) => self.int(self.constants.literal(index)),
             Word::Type(index) => self.int(self.constants.layout(index)),
             Word::Globals => self.field(offset_of!(Context, globals)),
+            Word::InputStart => self.field(offset_of!(Context, input_start)),
+            Word::InputBytes => self.field(offset_of!(Context, input_bytes)),
         }
     }
 
@@ -378,6 +380,10 @@ impl<'a> Codegen<'a> {
                 let address = self.word(*address);
                 self.builder.ins().load(I64, MemFlagsData::trusted(), address, *offset)
             }
+            Inst::LoadShort(_, address) => {
+                let address = self.word(*address);
+                self.builder.ins().sload16(I64, MemFlagsData::trusted(), address, 0)
+            }
             Inst::Allocate(_, bytes) => {
                 let top = self.field(TOP);
                 let end = self.field(END);
@@ -417,6 +423,11 @@ impl<'a> Codegen<'a> {
                 let value = self.word(*word);
                 self.builder.ins().store(MemFlagsData::trusted(), value, address, *offset);
             }
+            Inst::StoreShort(address, word) => {
+                let address = self.word(*address);
+                let value = self.word(*word);
+                self.builder.ins().istore16(MemFlagsData::trusted(), value, address, 0);
+            }
             Inst::Call(index, words) => {
                 let arguments = [vec![self.context], self.words(words)].concat();
                 self.call_own(self.ids[*index], &arguments);
@@ -439,6 +450,11 @@ impl<'a> Codegen<'a> {
                 let fuel = self.builder.ins().iadd_imm_s(fuel, -1);
                 self.builder.def_var(self.fuel, fuel);
                 self.poll_unless(fuel);
+            }
+            Inst::Solved => {
+                let before = self.field(offset_of!(Context, solved));
+                let after = self.builder.ins().iadd_imm_s(before, 1);
+                self.set_field(offset_of!(Context, solved), after);
             }
             Inst::Touch(address) => {
                 let address = self.word(*address);

@@ -61,12 +61,17 @@ pub struct Context {
     /// The numbers for a fault's message.
     pub numbers: [i64; 2],
     pub globals: *mut i64,
+    /// The zone of a case's input.
+    pub input_start: usize,
+    pub input_bytes: usize,
     /// The lowest address that the stack may reach.
     pub stack_limit: usize,
     /// Counts calls, and the work of routines, down to the next look at the budget.
     pub fuel: i64,
     /// How many more such looks the call may take.
     pub patience: u64,
+    /// The positions that the budget has not been told of.
+    pub solved: u64,
     pub tables: Tables,
     pub callbacks: Callbacks,
     pub batch: Batch,
@@ -89,9 +94,12 @@ impl Context {
             status: 0,
             numbers: [0; 2],
             globals: null_mut(),
+            input_start: 0,
+            input_bytes: 0,
             stack_limit: 0,
             fuel: FUEL,
             patience: u64::MAX,
+            solved: 0,
             tables: Tables { entries: null(), seen: null_mut(), visit: 0 },
             callbacks: Callbacks { part: null(), emit: null(), edit: null(), sink: null_mut() },
             batch: Batch::NONE,
@@ -115,6 +123,9 @@ impl Context {
     pub fn poll(&mut self) {
         self.fuel = FUEL;
         self.patience = self.patience.saturating_sub(1);
+        if self.solved > 0 {
+            self.budget.count(std::mem::take(&mut self.solved));
+        }
         match self.budget.spend(STEPS_A_POLL) {
             Err(limit) => self.stop_at(limit),
             Ok(()) if self.patience == 0 => self.status = status::ENDLESS,

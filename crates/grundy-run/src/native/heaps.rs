@@ -2,7 +2,7 @@
 
 use super::bits::{below, deposit};
 use super::inline::BITS;
-use crate::file::Position;
+use crate::position::Position;
 
 /// What a heap adds to a shelf's number beside its size. It is odd, and large enough that heaps whose
 /// totals and counts are both near get different shelves.

@@ -17,7 +17,7 @@ use super::arena::{Arena, Full, Items};
 use super::heaps::{self, Pairs};
 use super::inline::{Code, Packing};
 use super::layout::{self, Layout};
-use crate::file::Position;
+use crate::position::Position;
 
 const TAG_BITS: u32 = 3;
 const INTERNED: u64 = 0b100 << (64 - TAG_BITS);
@@ -164,6 +164,30 @@ impl Keys {
             return Ok(Position::new(*key));
         }
         self.with_words(|keys, arena, words| keys.layout.load(values, arena, words), Self::of_words)
+    }
+
+    /// A position that is not foreign, as [`Layout::pack`] writes it.
+    pub fn packed(&mut self, position: Position) -> Result<Vec<u8>, Limit> {
+        if let Some(offset) = position.off_shelf().checked_sub(INTERNED) {
+            return Ok(interned(&self.bytes, offset as usize).to_vec());
+        }
+        let mut bytes = Vec::new();
+        let pack = |keys: &mut Self, words: &[i64]| {
+            keys.layout.pack(words, &mut bytes);
+            Ok(())
+        };
+        self.with_words(|keys, arena, words| keys.load(position, arena, words), pack)?;
+        Ok(bytes)
+    }
+
+    /// The length of [`Keys::packed`] if the position is interned, and otherwise 0.
+    pub fn packed_size(&self, position: Position) -> usize {
+        let offset = position.off_shelf().checked_sub(INTERNED);
+        offset.map_or(0, |offset| interned(&self.bytes, offset as usize).len())
+    }
+
+    pub fn of_packed(&mut self, packed: &[u8]) -> Result<Position, Limit> {
+        self.with_words(|keys, arena, words| keys.layout.unpack(&mut &*packed, arena, words), Self::of_words)
     }
 
     pub fn values(&mut self, position: Position) -> Result<Vec<Value>, Limit> {

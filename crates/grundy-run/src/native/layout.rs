@@ -31,6 +31,11 @@ impl Layout {
         }
     }
 
+    #[inline]
+    pub fn inner(&self) -> &[Layout] {
+        &self.inner
+    }
+
     /// Python's order where it has one. Sets compare as their sorted items, and `None` comes first.
     #[inline]
     pub fn compare(&self, a: &[i64], b: &[i64]) -> Ordering {
@@ -38,6 +43,7 @@ impl Layout {
             (true, [a], [b]) => a.cmp(b),
             (true, [a, x], [b, y]) => (a, x).cmp(&(b, y)),
             (true, ..) => a.cmp(b),
+            (false, [a], [b]) if a == b => Ordering::Equal,
             _ => self.compare_deeply(a, b),
         }
     }
@@ -309,6 +315,17 @@ impl Layout {
             (Type::Collection(..), [item]) if item.flat => item.all(words[0]).len(),
             (Type::Collection(..), [item]) => item.each(words[0]).map(|each| 1 + item.item_count(each)).sum(),
             _ => self.fields(words).map(|(field, words)| field.item_count(words)).sum(),
+        }
+    }
+
+    /// The sum of the absolute values of all the numbers in a value, or the largest `u64` if that is less.
+    pub fn magnitude(&self, words: &[i64]) -> u64 {
+        match (&self.ty, &self.inner[..]) {
+            _ if self.flat => words.iter().map(|word| word.unsigned_abs()).fold(0, u64::saturating_add),
+            (Type::Collection(..), [item]) => {
+                item.each(words[0]).map(|each| item.magnitude(each)).fold(0, u64::saturating_add)
+            }
+            _ => self.fields(words).map(|(field, words)| field.magnitude(words)).fold(0, u64::saturating_add),
         }
     }
 

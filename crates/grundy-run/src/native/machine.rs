@@ -1,6 +1,7 @@
 //! Runs one entry's code: sets up its memory, and starts again when the arena or the stack is too small.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use grundy_core::{Budget, Limit};
 use grundy_lang::compile::Unsupported;
@@ -32,7 +33,7 @@ pub enum Failure {
     /// A dense table gave up on a position's moves.
     Endless,
     /// `parts` failed on this result of a move.
-    InParts(crate::file::Position, Box<Failure>),
+    InParts(crate::position::Position, Box<Failure>),
 }
 
 impl From<Limit> for Failure {
@@ -127,7 +128,7 @@ unsafe extern "C" fn edit<C: Caller>(
 }
 
 pub struct Machine {
-    code: Code,
+    code: Arc<Code>,
     pub context: Context,
     /// The top of what outlives a call: the module's variables. `None` until they are set up.
     base: Option<usize>,
@@ -141,7 +142,7 @@ pub struct Machine {
 unsafe impl Send for Machine {}
 
 impl Machine {
-    pub fn new(code: Code, span: Span, budget: Budget) -> Result<Self, Limit> {
+    pub fn new(code: Arc<Code>, span: Span, budget: Budget) -> Result<Self, Limit> {
         Ok(Self {
             code,
             context: Context::new(budget)?,
@@ -150,6 +151,11 @@ impl Machine {
             has_own_stack: false,
             span,
         })
+    }
+
+    /// The same code with memory of its own, for another thread.
+    pub fn fork(&self, budget: Budget) -> Result<Self, Limit> {
+        Self::new(self.code.clone(), self.span, budget)
     }
 
     /// Whether the call ran to its end, and was not stopped by the caller.

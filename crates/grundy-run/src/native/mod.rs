@@ -10,6 +10,7 @@ mod bitboard;
 mod bits;
 mod board;
 mod calls;
+mod case;
 mod cells;
 mod code;
 mod codegen;
@@ -39,6 +40,7 @@ use grundy_lang::compile::ir::Program;
 use grundy_lang::compile::{Unsupported, compile};
 use grundy_lang::{Contract, Entry, Module, Span};
 
+pub(crate) use self::case::{CaseError, Cases};
 use self::code::Code;
 pub use self::dense::UNSOLVED;
 use self::keys::Keys;
@@ -89,7 +91,7 @@ impl Entries {
             self.slots[entry as usize].program = Some(Err(unsupported.clone()));
             Failure::NeedsPython(unsupported)
         })?;
-        Ok(Box::new(Machine::new(code, span, self.budget.clone())?))
+        Ok(Box::new(Machine::new(code.into(), span, self.budget.clone())?))
     }
 
     #[inline]
@@ -110,7 +112,7 @@ pub(crate) struct Native {
     /// The tuple of the inputs.
     inputs: layout::Layout,
     /// The parts of the move being made, before and after `parts` is applied.
-    buffers: [Vec<crate::file::Position>; 2],
+    buffers: [Vec<crate::position::Position>; 2],
     batch: Vec<u64>,
 }
 

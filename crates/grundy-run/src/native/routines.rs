@@ -174,6 +174,14 @@ extern "C" fn splice(
     stop: usize,
     new: Items,
 ) -> i64 {
+    if !matches!(items.hint(), Hint::Front(_)) {
+        items.set_hint(Hint::None);
+    }
+    // Nothing moves when items are added at the end, so they may even be the collection's own.
+    if start == items.len() {
+        let done = append(context, item, items, new);
+        return context.give(done);
+    }
     // The new items may be the collection's own.
     let mut words = std::mem::take(&mut context.words);
     words.clear();
@@ -182,12 +190,28 @@ extern "C" fn splice(
         return 0;
     }
     words.extend_from_slice(new.words(item.width));
-    if !matches!(items.hint(), Hint::Front(_)) {
-        items.set_hint(Hint::None);
-    }
     let done = replace(context, item, items, start..stop, &words, new.len());
     context.words = words;
     context.give(done.map(|()| 0))
+}
+
+#[inline]
+fn append(context: &mut Context, item: &Layout, items: Items, new: Items) -> Result<i64, Full> {
+    let words = new.words(item.width);
+    let length = items.len();
+    let longer = length + new.len();
+    reserve(context, item.width, items, longer)?;
+    // SAFETY: there is room for the new length, and the new items do not lie in that room.
+    unsafe {
+        let header = items.header();
+        header.items.add(length * item.width).copy_from_nonoverlapping(words.as_ptr(), words.len());
+        header.length = longer;
+    }
+    if !item.flat {
+        context.arena.touch(items);
+    }
+    context.spend(words.len());
+    Ok(0)
 }
 
 /// Replaces the items at `places` by `added` others, whose words lie outside the collection.
@@ -261,6 +285,9 @@ extern "C" fn join_text(context: &mut Context, first: Items, second: Items) -> i
     const LONG: usize = 256;
     let head = first.words(1);
     let tail = second.words(1);
+    if tail.is_empty() {
+        return first.word();
+    }
     let length = head.len() + tail.len();
     // SAFETY: the reference is dropped at once.
     let room = unsafe { first.header().room };
@@ -292,6 +319,14 @@ extern "C" fn sort(context: &mut Context, item: &Layout, items: Items, unique: i
     let width = item.width;
     // SAFETY: nothing else reads the collection during this call.
     let words = unsafe { items.words_mut(width) };
+    if unique != 0
+        && item.flat
+        && let Some(count) = sets::sort_small(words, width)
+    {
+        items.truncate(count);
+        context.spend(8 * count);
+        return 0;
+    }
     item.sort(words);
     if unique != 0 {
         let mut kept = 0;

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::arena::{Full, Hint, Items};
+use super::bits::ones;
 use super::context::Context;
 use super::index::{self, Keyed};
 use super::layout::Layout;
@@ -19,10 +20,45 @@ fn set<'a>(item: &'a Layout, items: Items) -> Keyed<'a> {
     Keyed { items, key: item, width: item.width, is_dict: false }
 }
 
+/// One number in the order of the pair, which is compared without a branch.
+#[inline]
+fn rank([x, y]: [i64; 2]) -> i128 {
+    (i128::from(x) << 64) + i128::from(y)
+}
+
+/// Sorts distinct numbers below 64, or pairs of numbers below 8, as the bits of a word. Gives their count.
+#[inline]
+pub fn sort_small(words: &mut [i64], width: usize) -> Option<usize> {
+    let all = words.iter().fold(0, |all, word| all | word.cast_unsigned());
+    if width == 1 && all < 64 {
+        let bits = words.iter().fold(0, |bits, number| bits | 1 << number);
+        for (place, bit) in words.iter_mut().zip(ones(bits)) {
+            *place = bit.into();
+        }
+        return Some(bits.count_ones() as usize);
+    }
+    if width == 2 && all < 8 {
+        let pairs = words.as_chunks_mut().0;
+        let bits = pairs.iter().fold(0, |bits, [x, y]| bits | 1 << (8 * x + y));
+        for (place, bit) in pairs.iter_mut().zip(ones(bits)) {
+            *place = [bit / 8, bit % 8].map(i64::from);
+        }
+        return Some(bits.count_ones() as usize);
+    }
+    None
+}
+
 /// The place of `wanted` in sorted items, or else where it would go.
 fn bisect(item: &Layout, items: Items, wanted: &[i64]) -> Result<usize, usize> {
     let width = item.width;
     let words = items.words(width);
+    match (item.flat, wanted) {
+        (true, [number]) => return words.binary_search(number),
+        (true, &[x, y]) => {
+            return words.as_chunks().0.binary_search_by_key(&rank([x, y]), |pair| rank(*pair));
+        }
+        _ => {}
+    }
     let mut low = 0;
     let mut high = items.len();
     while low < high {
@@ -152,18 +188,47 @@ pub extern "C" fn merge(context: &mut Context, item: &Layout, first: Items, seco
     }
     index::settle(item, first);
     index::settle(item, second);
-    let width = item.width;
+    // To take one member out, a search for it is quicker than comparing it with each.
+    if keep == ONLY_FIRST && second.len() == 1 && !item.flat {
+        let place = bisect(item, first, second.words(item.width)).unwrap_or(first.len());
+        let words = first.words(item.width);
+        let count = first.len() - usize::from(place < first.len());
+        return make(context, count, item.width, |out| {
+            out.extend(&words[..place * item.width]);
+            out.extend(words.get((place + 1) * item.width..).unwrap_or_default());
+            count
+        });
+    }
+    match (item.flat, item.width) {
+        (true, 1) => merge_by(context, (first, second), 1, keep, |x, y| x[0].cmp(&y[0])),
+        (true, 2) => {
+            merge_by(context, (first, second), 2, keep, |x, y| rank([x[0], x[1]]).cmp(&rank([y[0], y[1]])))
+        }
+        (_, width) => merge_by(context, (first, second), width, keep, |x, y| item.compare(x, y)),
+    }
+}
+
+#[inline(always)]
+fn merge_by(
+    context: &mut Context,
+    (first, second): (Items, Items),
+    width: usize,
+    keep: i64,
+    compare: impl Fn(&[i64], &[i64]) -> Ordering,
+) -> i64 {
     let room = first.len() + if keep & ONLY_SECOND != 0 { second.len() } else { 0 };
     let a = first.words(width);
     let b = second.words(width);
+    let a_length = first.len();
+    let b_length = second.len();
     make(context, room, width, |out| {
         let mut i = 0;
         let mut j = 0;
         let mut count = 0;
-        while i < first.len() && j < second.len() {
+        while i < a_length && j < b_length {
             let x = &a[i * width..][..width];
             let y = &b[j * width..][..width];
-            let order = item.compare(x, y);
+            let order = compare(x, y);
             if keep >> (order as i64 + 1) & 1 != 0 {
                 out.extend(if order.is_gt() { y } else { x });
                 count += 1;
@@ -173,11 +238,11 @@ pub extern "C" fn merge(context: &mut Context, item: &Layout, first: Items, seco
         }
         if keep & ONLY_FIRST != 0 {
             out.extend(&a[i * width..]);
-            count += first.len() - i;
+            count += a_length - i;
         }
         if keep & ONLY_SECOND != 0 {
             out.extend(&b[j * width..]);
-            count += second.len() - j;
+            count += b_length - j;
         }
         count
     })

@@ -9,7 +9,7 @@ use grundy_lang::syntax::{Arguments, ComprehensionKind, Expr, ExprKind, Local, S
 
 use super::bits::with_bit_instructions;
 use super::board::Board;
-use crate::file::Position;
+use crate::position::Position;
 
 /// What `parts` does to a lone `Cells`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ mod engines;
 mod fast_paths;
 mod json;
 mod judge;
+mod large_games;
 mod loading;
 mod memory;
 mod overwriting;

@@ -58,6 +58,15 @@ def make_score(points: int, position: Any, /) -> Any: ...
 def share(items: Any, start: int, count: int, /) -> Any:
     """A run of an immutable collection, without a copy. It must be in range."""
 
+def may_share(items: Any, /) -> bool:
+    """Whether `share` can take a list, since nothing will change its items."""
+
+def has_sum(items: Any, /) -> bool:
+    """Whether `input_sum` can take them."""
+
+def input_sum(items: Any, /) -> int:
+    """The sum of a run of the input, in constant time."""
+
 def peek(items: Any, place: int, /) -> Any:
     """What a collection stores at a place. It must be in range."""
 

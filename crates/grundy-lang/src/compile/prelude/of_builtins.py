@@ -7,6 +7,8 @@ import of_str
 from intrinsics import (
     fail,
     gather,
+    has_sum,
+    input_sum,
     inspect,
     integer,
     kind,
@@ -163,6 +165,8 @@ def isinstance(value: Any, classes: Any, /) -> Any:
 def sum(items: Any, /, start: Any = 0) -> Any:
     if kind(start, "str float"):
         unsupported("a sum of strings or floats")
+    if kind(start, "int") and has_sum(items):
+        return start + input_sum(items)
     total = start
     for item in items:
         total = total + item

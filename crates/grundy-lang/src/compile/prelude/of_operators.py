@@ -14,11 +14,14 @@ from intrinsics import (
     integer,
     join_text,
     kind,
+    known,
     larger,
     leave,
     locate,
+    may_share,
     merge,
     minus,
+    peek,
     plus,
     present,
     put,
@@ -28,6 +31,7 @@ from intrinsics import (
     share,
     smaller,
     splice,
+    stored,
     unsupported,
     within,
 )
@@ -98,6 +102,8 @@ def power(base: int, exponent: int) -> int:
 
 
 def contains(items: Any, wanted: Any) -> bool:
+    if kind(items, "str") and kind(wanted, "str") and known(len(wanted)) and len(wanted) == 1:
+        return peek(wanted, 0) in stored(items)
     if kind(items, "str"):
         return of_str.find(items, wanted) >= 0
     if kind(items, "set frozenset mapping") and kind(wanted, "list mapping"):
@@ -118,6 +124,16 @@ def contains(items: Any, wanted: Any) -> bool:
         if item == wanted:
             return True
     return False
+
+
+def same_numbers(a: Any, b: Any) -> bool:
+    """Whether two rows of ints, or two strings, of one length are equal."""
+    place = 0
+    for number in stored(a):
+        if number != peek(b, place):
+            return False
+        place = plus(place, 1)
+    return True
 
 
 def subset(a: Any, b: Any, or_equal: bool) -> bool:
@@ -177,11 +193,9 @@ def get_slice(items: Any, start: Any, stop: Any, step: Any) -> Any:
     length = len(items)
     if step is None and not kind(items, "range"):
         first, count = run(items, start, stop)
-        return (
-            recast(copied(items, first, 1, count), "list")
-            if kind(items, "list")
-            else share(items, first, count)
-        )
+        if kind(items, "list") and not may_share(items):
+            return recast(copied(items, first, 1, count), "list")
+        return share(items, first, count)
     stride = 1 if step is None else integer(step)
     least = 0 if stride > 0 else -1
     first = bound(start, 0 if stride > 0 else length - 1, length, least)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import of_operators
-from intrinsics import fail, kind, leave, present, recast, stored
+from intrinsics import fail, kind, known, leave, peek, plus, present, recast, stored
 
 
 def text_of(value: Any) -> Any:
@@ -24,7 +24,9 @@ def stands_at(text: Any, part: Any, place: int) -> bool:
     codes, wanted = stored(text), stored(text_of(part))
     if place < 0 or place + len(part) > len(text):
         return False
-    return all(codes[place + i] == wanted[i] for i in range(len(part)))
+    if known(len(part)) and len(part) == 1:
+        return bool(peek(codes, place) == peek(wanted, 0))
+    return all(peek(codes, plus(place, i)) == peek(wanted, i) for i in range(len(part)))
 
 
 def places(text: Any, part: Any, start: Any, stop: Any) -> range:
@@ -81,6 +83,11 @@ def occurrences(text: Any, part: Any, start: Any, stop: Any) -> Any:
 
 
 def count(text: Any, part: Any, start: Any = None, stop: Any = None, /) -> int:
+    if kind(start, "None") and kind(stop, "None") and known(len(text_of(part))) and len(part) == 1:
+        total, wanted = 0, peek(part, 0)
+        for code in stored(text):
+            total = plus(total, code == wanted)
+        return total
     return sum(1 for _ in occurrences(text, part, start, stop))
 
 
@@ -109,14 +116,17 @@ def replace(text: Any, old: Any, new: Any, most: int = -1, /) -> Any:
     return join(text_of(new), pieces(text, old, most))
 
 
-def join(separator: Any, parts: Any, /) -> Any:
-    codes, first = list(stored("")), True
+def joined(separator: Any, parts: Any) -> Any:
+    first = True
     for part in parts:
-        if not first and separator:
-            codes.extend(stored(separator))
-        codes.extend(stored(text_of(part)))
+        if separator and not first:
+            yield from stored(separator)
+        yield from stored(text_of(part))
         first = False
-    return recast(codes, "str")
+
+
+def join(separator: Any, parts: Any, /) -> Any:
+    return recast(tuple(joined(separator, parts)), "str")
 
 
 def is_space(code: int) -> bool:

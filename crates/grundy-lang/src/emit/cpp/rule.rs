@@ -145,9 +145,9 @@ impl<'m> Job<'m> {
         let has_legal = module.globals.contains_key(Entry::Legal.name());
         let legal = if has_legal { Some(entry_function(module, Entry::Legal)?) } else { None };
         let variables = Variables::of(module);
-        let mut needed = variables.setup(first_wins);
+        let mut needed = variables.setup(&[first_wins]);
         if let Some(legal) = legal {
-            needed.extend(variables.setup(legal));
+            needed.extend(variables.setup(&[legal]));
         }
         let is_needed = |stmt: &&Stmt| needed.iter().any(|other| std::ptr::eq(*other, *stmt));
         let setup = module.body.iter().filter(is_needed).collect();

@@ -71,7 +71,7 @@ pub fn check_entry(module: &Module, contract: &Contract, entry: Entry) -> Result
 /// The same for any top-level function, with the top-level statements that it needs.
 pub fn check(module: &Module, name: &str, parameters: &[Field], outcome: Outcome) -> Result<(), Unsupported> {
     let Some(function) = module.function(name) else { return Ok(()) };
-    let setup = Variables::of(module).setup(function);
+    let setup = Variables::of(module).setup(&[function]);
     let roots = function.nodes().chain(setup.iter().map(|stmt| Node::Stmt(stmt)));
     if !makes_set(module, roots) && !parameters.iter().any(|field| may_hold_set(&field.annotation)) {
         return Ok(());

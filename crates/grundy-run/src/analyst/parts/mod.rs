@@ -77,6 +77,10 @@ impl Parts {
         }
     }
 
+    pub fn is_usable(&self) -> bool {
+        self.usable
+    }
+
     pub fn ignore(&mut self) {
         self.usable = false;
     }

@@ -1,0 +1,60 @@
+//! The code that all the cases of a game file share. It is compiled when the first one needs it.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use grundy_lang::compile::table::Design;
+use grundy_lang::compile::{compile_for_case, compile_table};
+use grundy_lang::{Entry, Span};
+
+use crate::native::Entries;
+use crate::native::code::Code;
+use crate::native::machine::Machine;
+
+pub struct Programs {
+    /// Left's moves or everyone's, then Right's if they differ, and then the ending if there is one.
+    pub codes: Vec<(Entry, Arc<Code>, Span)>,
+    pub sums_input: bool,
+}
+
+impl Programs {
+    pub(in crate::native) fn compile(entries: &Entries) -> Option<Self> {
+        let mut programs = Self { codes: Vec::new(), sums_input: false };
+        for entry in [Entry::Moves, Entry::LeftMoves, Entry::RightMoves, Entry::Ending] {
+            if entries.contract.has(entry) {
+                let program = compile_for_case(&entries.module, &entries.contract, entry).ok()?;
+                let span = entries.module.function(entry.name())?.name_span;
+                programs.sums_input |= program.sums_input;
+                programs.codes.push((entry, Code::new(&program, None).ok()?.into(), span));
+            }
+        }
+        Some(programs)
+    }
+}
+
+/// The recursions that fill tables, or `None` for those that do not compile.
+#[derive(Default)]
+pub struct TablePrograms(HashMap<Design, Option<Machine>>);
+
+impl TablePrograms {
+    pub(in crate::native) fn machine(
+        &mut self,
+        entries: &Entries,
+        programs: &Programs,
+        design: Design,
+    ) -> Option<&mut Machine> {
+        let compile = |design: &Design| {
+            let program = compile_table(&entries.module, &entries.contract, design).ok()?;
+            // The recursion could come upon a top-level variable that is half way through a change.
+            if program.changes_globals {
+                return None;
+            }
+            // The input has prefix sums only if the other programs read them.
+            if program.sums_input && !programs.sums_input {
+                return None;
+            }
+            Machine::new(Code::new(&program, None).ok()?.into(), Span::default(), entries.budget.clone()).ok()
+        };
+        self.0.entry(design).or_insert_with_key(compile).as_mut()
+    }
+}
