@@ -13,7 +13,7 @@ use super::input::{Input, Run};
 use crate::native::arena::{Arena, Full};
 use crate::native::bits::ones;
 use crate::native::layout::Layout;
-use crate::native::rows::Row;
+use crate::native::rows::{COUNT_BITS, Row};
 
 /// The most words in a key.
 pub const WIDEST: usize = 4;
@@ -308,6 +308,17 @@ impl Editor {
         match *self {
             Self::Row { width, codes, shift, .. } => [(key >> shift) as i64, width.into(), codes],
             _ => [0, Row::EMPTY.width.into(), 0],
+        }
+    }
+
+    /// The position as a row, if compiled code can store the keys of its moves with their count below them.
+    #[inline]
+    pub fn row(&self, key: u64) -> Option<Row> {
+        match *self {
+            Self::Row { count, width, shift, .. } if count * width + COUNT_BITS <= u64::BITS => {
+                Some(Row { items: key >> shift, count, width })
+            }
+            _ => None,
         }
     }
 

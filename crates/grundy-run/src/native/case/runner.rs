@@ -12,10 +12,14 @@ use super::codec::{Codec, Editor};
 use super::input::Input;
 use super::programs::Programs;
 use crate::native::arena::{Arena, Full, Items};
-use crate::native::calls;
 use crate::native::layout::Layout;
 use crate::native::machine::{Caller, Failure, Machine};
+use crate::native::rows::COUNT_BITS;
+use crate::native::{BATCH, calls};
 use crate::position::Position;
+
+/// After this many listings in bulk that did not pay, no more are tried.
+const MOST_MISSES: u32 = 64;
 
 /// Why a case's search must stop. A position in it is given as [`Layout::pack`] writes it.
 pub enum Trouble {
@@ -59,6 +63,11 @@ pub struct Runner<const WORDS: usize> {
     /// In the order of [`Programs::codes`]. They refer to the plan's input.
     machines: Vec<Machine>,
     parts: Vec<Key<WORDS>>,
+    /// For a listing in bulk: the keys that compiled code stores itself, and the other moves.
+    batch: Vec<u64>,
+    others: Vec<Edge<WORDS>>,
+    /// How many such listings have failed, or stored few keys.
+    misses: u32,
 }
 
 /// Gives a call the position with this key.
@@ -203,7 +212,16 @@ impl<const WORDS: usize> Runner<WORDS> {
         if numbers.len() < 2 || changing.clone().any(|parameter| !parameter.layout.flat) {
             numbers.clear();
         }
-        Ok(Self { editor: plan.codec.editor(), plan, numbers, machines, parts: Vec::new() })
+        Ok(Self {
+            editor: plan.codec.editor(),
+            plan,
+            numbers,
+            machines,
+            parts: Vec::new(),
+            batch: vec![0; BATCH],
+            others: Vec::new(),
+            misses: 0,
+        })
     }
 
     /// The key of a position's words, which must be live.
@@ -245,7 +263,7 @@ impl<const WORDS: usize> Runner<WORDS> {
         (mover, next_mover): (Player, Player),
         take: impl FnMut(&[Key<WORDS>], i64, [u64; 2]) -> ControlFlow<()>,
     ) -> Result<(), Trouble> {
-        let Self { plan, editor, numbers, machines, parts } = self;
+        let Self { plan, editor, numbers, machines, parts, .. } = self;
         let given = Given { key: *key, codec: &plan.codec, input: &plan.input, editor };
         let mut caller =
             Moves { given, layout: &plan.layout, next_mover, numbers, blend: 0, parts, take, misfit: None };
@@ -254,6 +272,34 @@ impl<const WORDS: usize> Runner<WORDS> {
             return Err(Trouble::Misfit(position));
         }
         called.map(drop).map_err(|failure| self.trouble(mover as usize, key, failure))
+    }
+
+    /// Lists the moves of a position that is one short row, with no call for each. Gives how many are in the
+    /// batch, or `None` if they must be listed in the ordinary way, which also reports any trouble.
+    #[inline]
+    fn list_in_bulk(&mut self, key: &Key<WORDS>, (mover, next_mover): (Player, Player)) -> Option<usize> {
+        if self.misses > MOST_MISSES {
+            return None;
+        }
+        let Self { plan, editor, numbers, machines, parts, batch, others, .. } = self;
+        let row = editor.row(key[0])?;
+        others.clear();
+        let take = |parts: &[Key<WORDS>], points, names| match parts {
+            &[key] if others.len() < BATCH => {
+                others.push(Edge { key, points, names });
+                Continue(())
+            }
+            _ => Break(()),
+        };
+        let given = Given { key: *key, codec: &plan.codec, input: &plan.input, editor };
+        let mut caller =
+            Moves { given, layout: &plan.layout, next_mover, numbers, blend: 0, parts, take, misfit: None };
+        let stored = machines[mover as usize].call_in_bulk(&mut caller, row, batch);
+        // A game whose moves are not made for this would pay for listing them all, and gain nothing.
+        if stored.is_none_or(|stored| stored < self.others.len()) {
+            self.misses += 1;
+        }
+        stored
     }
 
     /// The count of a function's results up to `most`, and the number that came with the last.
@@ -283,8 +329,19 @@ impl<const WORDS: usize> Packed<WORDS> for Runner<WORDS> {
         sink: &mut impl FnMut(Edge<WORDS>) -> ControlFlow<()>,
     ) -> Result<(), Trouble> {
         let mover = self.plan.codec.mover(key);
+        let next_mover = self.plan.rules.after(mover);
+        if let Some(stored) = self.list_in_bulk(key, (mover, next_mover)) {
+            let shift = u32::from(self.plan.rules.partisan);
+            let batched = self.batch[..stored].iter().map(|code| {
+                let mut next = [0; WORDS];
+                next[0] = code >> COUNT_BITS << shift | u64::from(next_mover == Player::Right);
+                Edge { key: next, points: 0, names: [next[0] ^ key[0]; 2] }
+            });
+            let _ = batched.chain(self.others.iter().copied()).try_for_each(sink);
+            return Ok(());
+        }
         let mut has_sum = false;
-        self.list(key, (mover, self.plan.rules.after(mover)), |parts, points, names| {
+        self.list(key, (mover, next_mover), |parts, points, names| {
             let &[key] = parts else {
                 has_sum = true;
                 return Break(());
