@@ -8,6 +8,9 @@ use crate::file::{GameFile, Position};
 use crate::question::Question;
 use crate::{Error, effort};
 
+/// A search gets no more threads than the memory limit has room for at this much each.
+const BYTES_A_THREAD: usize = 24 << 20;
+
 /// The best move that a search on several threads has named, and where.
 pub(super) struct SharedMove {
     pub position: Position,
@@ -85,7 +88,7 @@ impl Methods {
         position: Position,
         question: Question,
     ) -> Result<Option<i128>, Error> {
-        let threads = if self.uses_threads { Some(rayon::current_num_threads()) } else { None };
+        let threads = if self.uses_threads { Some(threads_for(game)) } else { None };
         let Some(found) = game.by_case(position, question, threads)? else { return Ok(None) };
         if let Some((result, points)) = found.shared_move {
             let choice = Choice { part: 0, result: vec![result], points: points.into() };
@@ -94,4 +97,9 @@ impl Methods {
         }
         Ok(Some(found.value))
     }
+}
+
+fn threads_for(game: &GameFile) -> usize {
+    let affordable = game.options().budget.memory_limit().map_or(usize::MAX, |bytes| bytes / BYTES_A_THREAD);
+    rayon::current_num_threads().min(affordable).max(1)
 }

@@ -28,6 +28,6 @@ fn the_number_of_threads_changes_nothing_that_is_printed() {
 fn alpha_beta_forgets_what_memory_cannot_hold() {
     let scratch = Scratch::with_game("");
     let run =
-        scratch.feed(&["solve", "connect-four", "--batch", "--search", "--memory-limit", "48M"], "[5, 5]\n");
+        scratch.feed(&["solve", "connect-four", "--batch", "--search", "--memory-limit", "64M"], "[5, 5]\n");
     assert!(run.stdout.contains(r#""winner":"draw""#), "{run:?}");
 }

@@ -203,10 +203,13 @@ impl<const WORDS: usize> Cache<WORDS> {
     /// Makes the table larger, and says whether the memory allowed that.
     pub fn grow(&mut self, budget: &Budget, in_parallel: bool) -> bool {
         const SMALL: usize = 1 << 21;
+        /// Room for what the search needs later, such as a trial of orderings.
+        const LEFT_FREE: usize = 8 << 20;
         let length = self.slots.len();
         let wanted = if length < SMALL { 4 * length } else { 2 * length };
-        let spare =
-            budget.memory_left().map_or(usize::MAX, |bytes| bytes / 8 * 7 / size_of::<CacheSlot<WORDS>>());
+        let spare_slots =
+            |bytes: usize| bytes.saturating_sub(LEFT_FREE.max(bytes / 8)) / size_of::<CacheSlot<WORDS>>();
+        let spare = budget.memory_left().map_or(usize::MAX, spare_slots);
         // A table that left too little for the next one takes all that there is now.
         let larger = if spare / 3 < wanted { spare } else { wanted };
         let mut slots = Vec::new();
