@@ -221,7 +221,7 @@ def period(code: str, heaps: int, length: int, start: int) -> Row:
 
 def igsolve(name: str, line: str, peer_line: str, answer: str) -> Row:
     peer = crate(f"igsolve {peer_line}", r"Nimber of initial position: (\d+)")
-    return Row(name, grundy(line, "nimber"), peer, "igsolve", answer, ratio=1)
+    return Row(name, grundy(line, "nimber"), peer, "igsolve", answer, ratio=2)
 
 
 def everyday(
