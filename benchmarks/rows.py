@@ -234,9 +234,14 @@ def everyday(
         text = given()
         return Job(command, stdin=bench.file(f"{game}-{len(text)}.txt", text))
 
+    def ours(bench: Bench) -> Job:
+        own = folder / f"{game}.py"
+        file = own if own.exists() else bench.game(game)
+        return job(bench, bench.grundy, "judge", file, "--memory-limit", "4G")
+
     return Row(
         name,
-        lambda bench: job(bench, bench.grundy, "judge", folder / f"{game}.py", "--memory-limit", "4G"),
+        ours,
         lambda bench: job(bench, bench.compiled(folder / f"{game}.cpp")),
         "C++",
         ratio=ratio,
