@@ -171,13 +171,10 @@ impl Keys {
         if let Some(offset) = position.off_shelf().checked_sub(INTERNED) {
             return Ok(interned(&self.bytes, offset as usize).to_vec());
         }
-        let mut bytes = Vec::new();
-        let pack = |keys: &mut Self, words: &[i64]| {
-            keys.layout.pack(words, &mut bytes);
-            Ok(())
-        };
-        self.with_words(|keys, arena, words| keys.load(position, arena, words), pack)?;
-        Ok(bytes)
+        self.with_words(
+            |keys, arena, words| keys.load(position, arena, words),
+            |keys, words| Ok(keys.layout.packed(words)),
+        )
     }
 
     /// The length of [`Keys::packed`] if the position is interned, and otherwise 0.

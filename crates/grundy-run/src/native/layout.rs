@@ -202,6 +202,13 @@ impl Layout {
         }
     }
 
+    /// What [`Layout::pack`] writes.
+    pub fn packed(&self, words: &[i64]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.pack(words, &mut bytes);
+        bytes
+    }
+
     /// Appends the words of what [`Layout::pack`] wrote, with its collections made anew.
     pub fn unpack(&self, bytes: &mut &[u8], arena: &mut Arena, words: &mut Vec<i64>) -> Result<(), Full> {
         match (&self.ty, &self.inner[..]) {

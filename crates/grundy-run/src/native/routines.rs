@@ -538,8 +538,7 @@ extern "C" fn remember(
     result: At,
 ) -> i64 {
     let cache = cache_key(context, key_layout, key);
-    let mut bytes = Vec::new();
-    layout.pack(result.words(layout), &mut bytes);
+    let bytes = layout.packed(result.words(layout));
     let cache = &mut context.caches[cache];
     let larger_table =
         if cache.len() == cache.capacity() { 3 * cache.len() * size_of::<[Box<[u8]>; 2]>() } else { 0 };

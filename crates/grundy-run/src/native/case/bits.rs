@@ -2,6 +2,8 @@
 
 use grundy_core::search::bounds::Key;
 
+use crate::native::bits::ones;
+
 /// The bits that the numbers up to `most` need.
 #[inline]
 pub fn bits_for(most: u64) -> u32 {
@@ -73,4 +75,10 @@ impl<const WORDS: usize> BitReader<WORDS> {
         let low = u128::from(self.take(bits.min(64)));
         if bits > 64 { low | u128::from(self.take(bits - 64)) << 64 } else { low }
     }
+}
+
+/// The places of the set bits, ascending.
+#[inline]
+pub fn wide_ones(mask: u128) -> impl Iterator<Item = u32> {
+    ones(mask as u64).chain(ones((mask >> 64) as u64).map(|place| place + 64))
 }

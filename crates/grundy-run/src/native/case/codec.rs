@@ -7,11 +7,10 @@ use grundy_core::Player;
 use grundy_core::search::bounds::Key;
 use grundy_lang::roles::Role;
 
-use super::bits::{BitReader, BitWriter, bits_for};
+use super::bits::{BitReader, BitWriter, bits_for, wide_ones};
 use super::extent::{Extent, Interval, LARGEST_MASK, place_in};
 use super::input::{Input, Run};
 use crate::native::arena::{Arena, Full};
-use crate::native::bits::ones;
 use crate::native::layout::Layout;
 use crate::native::rows::{COUNT_BITS, Row};
 
@@ -115,7 +114,7 @@ impl Parameter {
         let mask = bits.take_wide(whole.len() as u32);
         let count = mask.count_ones() as usize;
         let part = arena.make(count, width, |out| {
-            for place in ones(mask as u64).chain(ones((mask >> 64) as u64).map(|place| place + 64)) {
+            for place in wide_ones(mask) {
                 out.extend(&whole.words[place as usize * width..][..width]);
             }
             count

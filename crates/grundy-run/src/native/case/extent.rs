@@ -6,9 +6,8 @@
 use grundy_lang::compile::ir::CODED_LETTERS;
 use grundy_lang::compile::{CollectionKind, Type};
 
-use super::bits::{BitReader, BitWriter, bits_for, largest};
+use super::bits::{BitReader, BitWriter, bits_for, largest, wide_ones};
 use crate::native::arena::{Arena, Full, Items};
-use crate::native::bits::ones;
 use crate::native::board::Board;
 
 /// A set whose members lie in a box of at most this many points takes a bit for each.
@@ -393,7 +392,7 @@ fn unpack_mask(sides: &[Interval], mask: u128, arena: &mut Arena) -> Result<Item
         return arena.board(board);
     }
     let set = arena.zeros(mask.count_ones() as usize, sides.len())?;
-    let places = ones(mask as u64).chain(ones((mask >> 64) as u64).map(|place| place + 64));
+    let places = wide_ones(mask);
     // SAFETY: nothing else has the new set yet.
     for (point, mut place) in unsafe { set.words_mut(sides.len()) }.chunks_exact_mut(sides.len()).zip(places)
     {

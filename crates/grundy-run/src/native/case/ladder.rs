@@ -172,9 +172,7 @@ impl Case {
             }
             Ok((value, None)) => Ok(Attempt::Answered(value.into())),
             Ok((value, Some(Listed { words, points }))) => {
-                let mut packed = Vec::new();
-                native.keys.layout.pack(&words, &mut packed);
-                Ok(Attempt::Shared(value.into(), packed, points))
+                Ok(Attempt::Shared(value.into(), native.keys.layout.packed(&words), points))
             }
             Err(table::Declined::Limit(limit)) => Err(limit.into()),
             Err(table::Declined::Sum) => Err(Trouble::Sum),

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use grundy_core::{Budget, Limit};
 use grundy_lang::compile::table::Design;
 use grundy_lang::compile::{compile_for_case, compile_table};
 use grundy_lang::{Entry, Span};
 
+use super::input::Input;
 use crate::native::Entries;
 use crate::native::code::Code;
 use crate::native::machine::Machine;
@@ -29,6 +31,17 @@ impl Programs {
             }
         }
         Some(programs)
+    }
+
+    /// A machine for each of the codes. They must not run once `input` is gone.
+    pub fn machines(&self, input: &Input, budget: &Budget) -> Result<Vec<Machine>, Limit> {
+        let mut machines = Vec::new();
+        for (_, code, span) in &self.codes {
+            let mut machine = Machine::new(code.clone(), *span, budget.clone())?;
+            input.lend_to(&mut machine.context);
+            machines.push(machine);
+        }
+        Ok(machines)
     }
 }
 

@@ -107,7 +107,7 @@ impl<F, const WORDS: usize> Moves<'_, F, WORDS> {
     fn key_of(&mut self, words: &[i64]) -> Option<Key<WORDS>> {
         let key = self.given.codec.pack(words, self.next_mover, self.given.input);
         if key.is_none() {
-            self.layout.pack(&words[..self.layout.width], self.misfit.insert(Vec::new()));
+            self.misfit = Some(self.layout.packed(&words[..self.layout.width]));
         }
         key
     }
@@ -201,12 +201,7 @@ impl<const WORDS: usize> Caller for Tally<'_, WORDS> {
 
 impl<const WORDS: usize> Runner<WORDS> {
     pub fn new(plan: Arc<Plan>) -> Result<Self, Limit> {
-        let mut machines = Vec::new();
-        for (_, code, span) in &plan.programs.codes {
-            let mut machine = Machine::new(code.clone(), *span, plan.budget.clone())?;
-            plan.input.lend_to(&mut machine.context);
-            machines.push(machine);
-        }
+        let machines = plan.programs.machines(&plan.input, &plan.budget)?;
         let changing = plan.codec.parameters.iter().filter(|parameter| parameter.role == Role::Changing);
         let mut numbers: Vec<_> = changing.clone().map(|parameter| parameter.offset).collect();
         if numbers.len() < 2 || changing.clone().any(|parameter| !parameter.layout.flat) {
@@ -226,11 +221,8 @@ impl<const WORDS: usize> Runner<WORDS> {
 
     /// The key of a position's words, which must be live.
     pub fn key(&self, words: &[i64], mover: Player) -> Result<Key<WORDS>, Trouble> {
-        self.plan.codec.pack(words, mover, &self.plan.input).ok_or_else(|| {
-            let mut packed = Vec::new();
-            self.plan.layout.pack(words, &mut packed);
-            Trouble::Misfit(packed)
-        })
+        let key = self.plan.codec.pack(words, mover, &self.plan.input);
+        key.ok_or_else(|| Trouble::Misfit(self.plan.layout.packed(words)))
     }
 
     /// A position as [`Layout::pack`] writes it.
@@ -240,9 +232,7 @@ impl<const WORDS: usize> Runner<WORDS> {
         while self.plan.codec.unpack(key, &self.plan.input, &mut arena, &mut words).is_err() {
             arena.grow(&self.plan.budget)?;
         }
-        let mut bytes = Vec::new();
-        self.plan.layout.pack(&words, &mut bytes);
-        Ok(bytes)
+        Ok(self.plan.layout.packed(&words))
     }
 
     #[cold]

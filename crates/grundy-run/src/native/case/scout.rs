@@ -44,13 +44,14 @@ impl<F: FnMut(Option<&[i64]>, i64) -> ControlFlow<()>> Caller for Visit<'_, F> {
     }
 }
 
-pub struct Scout<'a> {
+/// It must not be used once its case's input is gone.
+pub struct Scout {
     movers: Vec<Machine>,
     ending: Option<Machine>,
     /// The words of the input, and the places of those that moves change.
-    input: &'a [i64],
-    numbers: &'a [usize],
-    budget: &'a Budget,
+    input: Vec<i64>,
+    numbers: Vec<usize>,
+    budget: Budget,
 }
 
 /// Whether a call ran to its end. Any failure but a limit only means that it did not.
@@ -61,25 +62,19 @@ fn finished(called: Result<bool, Failure>) -> Result<bool, Limit> {
     }
 }
 
-impl<'a> Scout<'a> {
-    pub fn new(setting: &Setting<'a>, numbers: &'a [usize]) -> Result<Self, Limit> {
-        let mut scout = Self {
-            movers: Vec::new(),
-            ending: None,
-            input: &setting.input.words,
+impl Scout {
+    pub fn new(setting: &Setting<'_>) -> Result<Self, Limit> {
+        let mut movers = setting.programs.machines(setting.input, setting.budget)?;
+        let has_ending = setting.programs.codes.iter().any(|(entry, ..)| *entry == Entry::Ending);
+        let ending = if has_ending { movers.pop() } else { None };
+        let numbers = setting.numbers().unwrap_or_default();
+        Ok(Self {
+            movers,
+            ending,
+            input: setting.input.words.clone(),
             numbers,
-            budget: setting.budget,
-        };
-        for (entry, code, span) in &setting.programs.codes {
-            let mut machine = Machine::new(code.clone(), *span, setting.budget.clone())?;
-            setting.input.lend_to(&mut machine.context);
-            if *entry == Entry::Ending {
-                scout.ending = Some(machine);
-            } else {
-                scout.movers.push(machine);
-            }
-        }
-        Ok(scout)
+            budget: setting.budget.clone(),
+        })
     }
 
     /// The input's words with the numbers of `position`.
@@ -93,7 +88,7 @@ impl<'a> Scout<'a> {
 
     /// The moves of a position. `None` if the game has ended, or they are many, leave a sum or fail.
     pub fn moves(&mut self, position: &[i64], mover: Player) -> Result<Option<Vec<Listed>>, Limit> {
-        let position = &Self::with_numbers(self.input, self.numbers, position);
+        let position = &Self::with_numbers(&self.input, &self.numbers, position);
         if let Some(ending) = &mut self.ending {
             let take = |_: Option<&[i64]>, answer| {
                 if calls::outcome(answer).is_some() { Break(()) } else { Continue(()) }
@@ -105,7 +100,7 @@ impl<'a> Scout<'a> {
         let mut moves = Vec::new();
         let take = |words: Option<&[i64]>, points| match words {
             Some(words) if moves.len() < MOST_MOVES => {
-                moves.push(Listed { words: Self::with_numbers(self.input, self.numbers, words), points });
+                moves.push(Listed { words: Self::with_numbers(&self.input, &self.numbers, words), points });
                 Continue(())
             }
             _ => Break(()),

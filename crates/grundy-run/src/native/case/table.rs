@@ -61,13 +61,13 @@ pub struct Table {
     /// `None` while the axes are being changed.
     entries: Option<Entries>,
     has_scouted: bool,
-    /// For a position that is one interval of a row, once that is known.
-    density: Option<Density>,
+    /// Whether the density of a position that is one interval of a row has been measured.
+    has_density: bool,
     /// The end of the slices that the sweep solves next.
     sweep: Option<i64>,
-    /// Whether a search has been shared among threads. What the table holds is then a matter of luck, so every
-    /// later question names its move too.
-    has_shared: bool,
+    /// Set once a search has been shared among threads. What the table holds is then a matter of luck, so every
+    /// later question names its move too. This lists those moves.
+    lister: Option<Scout>,
 }
 
 impl Table {
@@ -78,9 +78,9 @@ impl Table {
             axes: setting.axes(design.rolling),
             entries: None,
             has_scouted: false,
-            density: None,
+            has_density: false,
             sweep: None,
-            has_shared: false,
+            lister: None,
         }
     }
 
@@ -107,7 +107,7 @@ impl Table {
             let block = setting.block(&self.axes, root.len(), self.tally);
             let mut filler = Filler { machine, block, axes: &self.axes, entries };
             let solved = match setting.interval() {
-                Some(whole) if self.density.is_none() => match sweep::density(&mut filler, whole) {
+                Some(whole) if !self.has_density => match sweep::density(&mut filler, whole) {
                     Ok(density) => {
                         self.heed(density)?;
                         continue;
@@ -119,9 +119,9 @@ impl Table {
             };
             let solved = solved.and_then(|()| {
                 filler.machine.context.patience = if may_share && !is_long { SOLO } else { u64::MAX };
-                if may_share && self.has_shared {
+                if may_share && let Some(lister) = &mut self.lister {
                     let helpers = if is_long { asking.threads.unwrap_or(1) - 1 } else { 0 };
-                    return with_best_move(&mut filler, &root, helpers, asking, setting);
+                    return with_best_move(&mut filler, lister, &root, helpers, asking, setting);
                 }
                 filler.value(&root).map(|value| (value, None))
             });
@@ -129,7 +129,9 @@ impl Table {
                 Ok(found) => return Ok(found),
                 Err(Stopped::Impatient) => {
                     is_long = true;
-                    self.has_shared = true;
+                    if self.lister.is_none() {
+                        self.lister = Some(Scout::new(setting)?);
+                    }
                     continue;
                 }
                 Err(Stopped::Halted(Halt::Outside, needed)) => self.axes.admit(&needed, true),
@@ -150,7 +152,7 @@ impl Table {
     }
 
     fn heed(&mut self, density: Density) -> Result<(), Declined> {
-        self.density = Some(density);
+        self.has_density = true;
         match density {
             Density::Dense => self.sweep = Some(0),
             _ if self.is_rolling => return Err(Declined::Overwritten),
@@ -189,7 +191,7 @@ impl Table {
 
     fn scout(&mut self, numbers: &[usize], setting: &Setting<'_>) -> Result<(), Limit> {
         let mut coordinates = vec![0; 1 + numbers.len()];
-        Scout::new(setting, numbers)?.play(&setting.input.words, |position| {
+        Scout::new(setting)?.play(&setting.input.words, |position| {
             for (coordinate, &place) in coordinates[1..].iter_mut().zip(numbers) {
                 *coordinate = position[place];
             }
@@ -212,14 +214,14 @@ impl Table {
 /// Their work is only a help: whatever stops one of them is left for this thread to meet.
 fn with_best_move(
     filler: &mut Filler<'_>,
+    lister: &mut Scout,
     root: &[i64],
     helpers: usize,
     asking: &Asking<'_>,
     setting: &Setting<'_>,
 ) -> Result<(i64, Option<Listed>), Stopped> {
-    let numbers = setting.numbers().unwrap_or_default();
     let mover = asking.question.mover();
-    let listed = Scout::new(setting, &numbers).and_then(|mut scout| scout.moves(asking.words, mover));
+    let listed = lister.moves(asking.words, mover);
     let Some(moves) = listed.map_err(Stopped::Limit)? else { return Ok((filler.value(root)?, None)) };
     let options = moves.iter().filter_map(|option| setting.coordinates(&option.words, mover.opponent()));
     let options: Vec<Vec<i64>> = options.collect();
